@@ -1,0 +1,88 @@
+/// Several texts in one buffer, cut into lines or words and numbered so that equal ones compare
+/// as equal integers.
+struct Tokens {
+  enum Unit {
+    /// A line with its line end.
+    case line
+    /// A line end, a run of blanks, or a run of anything else. No character is ever cut, in UTF-8
+    /// or in any other encoding that extends ASCII.
+    case word
+  }
+
+  let bytes: [UInt8]
+  /// For each token, a small number that only equal tokens share.
+  private(set) var symbols: [Int32] = []
+  /// The tokens of each text.
+  private(set) var texts: [Range<Int>] = []
+  private var extents: [Range<Int>] = []
+
+  init(_ unit: Unit, of ranges: [Range<Int>], in bytes: [UInt8]) {
+    self.bytes = bytes
+    for range in ranges {
+      let first = extents.count
+      var start = range.lowerBound
+      while start < range.upperBound {
+        let rest = start..<range.upperBound
+        let end = unit == .line ? endOfLine(in: rest) : endOfWord(in: rest)
+        extents.append(start..<end)
+        start = end
+      }
+      texts.append(first..<extents.count)
+    }
+    symbols = intern()
+  }
+
+  /// The bytes that a run of one text's tokens covers.
+  func extent(of tokens: Range<Int>) -> Range<Int> {
+    guard !tokens.isEmpty else { return 0..<0 }
+    return extents[tokens.lowerBound].lowerBound..<extents[tokens.upperBound - 1].upperBound
+  }
+
+  func isBlank(_ token: Int) -> Bool {
+    bytes[extents[token]].allSatisfy(\.isWhitespace)
+  }
+
+  func endsLine(_ token: Int) -> Bool {
+    bytes[extents[token].upperBound - 1] == .lineFeed
+  }
+
+  private func endOfLine(in range: Range<Int>) -> Int {
+    bytes.position(of: .lineFeed, in: range).map { $0 + 1 } ?? range.upperBound
+  }
+
+  private func endOfWord(in range: Range<Int>) -> Int {
+    var end = range.lowerBound + 1
+    switch bytes[range.lowerBound] {
+    case .lineFeed:
+      break
+    case .carriageReturn:
+      if end < range.upperBound, bytes[end] == .lineFeed { end += 1 }
+    case .space, .tab:
+      while end < range.upperBound, bytes[end] == .space || bytes[end] == .tab { end += 1 }
+    default:
+      while end < range.upperBound, !bytes[end].isWhitespace { end += 1 }
+    }
+    return end
+  }
+
+  private func intern() -> [Int32] {
+    var table = SymbolTable()
+    var symbols: [Int32] = []
+    symbols.reserveCapacity(extents.count)
+    var expected = 0
+    for (token, extent) in extents.enumerated() {
+      // Versions mostly repeat each other, so the successor of the last match saves the lookup.
+      if expected < token, bytes.matches(extent, bytes, extents[expected]) {
+        symbols.append(symbols[expected])
+        expected += 1
+        continue
+      }
+      let entry = table.entry(for: token, hash: bytes.hash(of: extent)) {
+        bytes.matches(extent, bytes, extents[$0])
+      }
+      symbols.append(entry.symbol)
+      if entry.firstItem < token { expected = entry.firstItem + 1 }
+    }
+    return symbols
+  }
+}

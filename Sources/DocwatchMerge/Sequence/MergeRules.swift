@@ -1,0 +1,21 @@
+/// What may be combined in a sequence of lines, words or array elements.
+protocol MergeRules {
+  /// Whether each item means something alone, so that two overlapping edits can be taken apart
+  /// into the items on which they agree and the rest.
+  var itemsStandAlone: Bool { get }
+
+  /// Whether the item is only spacing, so that it does not matter which of several is meant.
+  func isBlank(_ item: Int) -> Bool
+
+  /// The items of the base that `change` may be about. It includes `change.old`.
+  func claim(of change: Change) -> Range<Int>
+
+  /// Whether one side's change may directly follow the other side's.
+  func allows(_ second: Change, after first: Change) -> Bool
+}
+
+extension MergeRules {
+  var itemsStandAlone: Bool { true }
+  func claim(of change: Change) -> Range<Int> { change.old }
+  func allows(_ second: Change, after first: Change) -> Bool { true }
+}

@@ -1,0 +1,71 @@
+/// One side's change, with the stretch of the base to which it could equally well apply.
+struct Edit {
+  var change: Change
+  var reach: Range<Int>
+
+  var old: Range<Int> { change.old }
+  var new: Range<Int> { change.new }
+}
+
+/// A stretch of the base whose edits touch each other and no others, with both versions of it.
+struct Region {
+  var base: Range<Int>
+  var mine: Range<Int>
+  var theirs: Range<Int>
+  var myEdits: ArraySlice<Edit>
+  var theirEdits: ArraySlice<Edit>
+
+  /// The regions in which `mine` or `theirs` differs from `base`, in order.
+  static func all(
+    base: Range<Int>, mine: Range<Int>, theirs: Range<Int>, symbols: [Int32],
+    rules: some MergeRules
+  ) -> [Region] {
+    var diff = Diff(symbols: symbols)
+    var my = Cursor(from: base, to: mine, diff: &diff, rules: rules)
+    var their = Cursor(from: base, to: theirs, diff: &diff, rules: rules)
+    var regions: [Region] = []
+    while my.nextStart < .max || their.nextStart < .max {
+      let start = min(my.nextStart, their.nextStart)
+      let (myFirst, myStart) = (my.next, start + my.offset)
+      let (theirFirst, theirStart) = (their.next, start + their.offset)
+      var end = start
+      while my.advance(touching: &end) || their.advance(touching: &end) {}
+      regions.append(
+        Region(
+          base: start..<end, mine: myStart..<end + my.offset,
+          theirs: theirStart..<end + their.offset,
+          myEdits: my.edits[myFirst..<my.next], theirEdits: their.edits[theirFirst..<their.next]))
+    }
+    return regions
+  }
+}
+
+/// Walks one side's edits.
+private struct Cursor {
+  var edits: [Edit] = []
+  var next: Int = 0
+  /// What to add to a position in the base, after the edits passed, to find it in this side.
+  var offset: Int
+
+  init(from base: Range<Int>, to side: Range<Int>, diff: inout Diff, rules: some MergeRules) {
+    offset = side.lowerBound - base.lowerBound
+    let changes = diff.changes(from: base, to: side)
+    for (index, change) in changes.enumerated() {
+      let floor = index > 0 ? changes[index - 1].old.upperBound : base.lowerBound
+      let ceiling = index + 1 < changes.count ? changes[index + 1].old.lowerBound : base.upperBound
+      let earliest = change.old.lowerBound - diff.slack(before: change, limit: floor)
+      let claim = rules.claim(of: change).clamped(to: floor..<ceiling)
+      edits.append(Edit(change: change, reach: min(earliest, claim.lowerBound)..<claim.upperBound))
+    }
+  }
+
+  var nextStart: Int { next < edits.count ? edits[next].reach.lowerBound : .max }
+
+  mutating func advance(touching end: inout Int) -> Bool {
+    guard nextStart <= end else { return false }
+    end = max(end, edits[next].reach.upperBound)
+    offset = edits[next].new.upperBound - edits[next].old.upperBound
+    next += 1
+    return true
+  }
+}

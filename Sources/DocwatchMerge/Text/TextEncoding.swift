@@ -1,0 +1,105 @@
+/// Bytes that are not text in any encoding that Docwatch reads.
+package struct TextEncodingError: Error, Equatable, CustomStringConvertible {
+  /// The position of the first bad byte, from zero.
+  package let offset: Int
+
+  package var description: String {
+    "The byte at offset \(offset) is not valid UTF-8, or UTF-16 with a byte-order mark. "
+      + "Save the file as UTF-8."
+  }
+}
+
+/// How a file spells its characters.
+package enum TextEncoding: Sendable {
+  case utf8
+  case utf8WithMark
+  case utf16LittleEndian
+  case utf16BigEndian
+
+  /// The encoding that the byte-order mark of `file` announces.
+  package init(of file: some Sequence<UInt8>) {
+    let marked: [TextEncoding] = [.utf8WithMark, .utf16LittleEndian, .utf16BigEndian]
+    self = marked.first { file.starts(with: $0.mark) } ?? .utf8
+  }
+
+  var isUTF16: Bool { self == .utf16LittleEndian || self == .utf16BigEndian }
+
+  private var mark: [UInt8] {
+    switch self {
+    case .utf8: []
+    case .utf8WithMark: [0xEF, 0xBB, 0xBF]
+    case .utf16LittleEndian: [0xFF, 0xFE]
+    case .utf16BigEndian: [0xFE, 0xFF]
+    }
+  }
+
+  /// The text of `file` as valid UTF-8, without the mark.
+  package func decode(_ file: [UInt8]) throws(TextEncodingError) -> [UInt8] {
+    let text = try transcode(file)
+    guard !isUTF16 else { return text }
+    if self == .utf8, let offset = Self.firstNullOfUnmarkedUTF16(text) {
+      throw TextEncodingError(offset: offset)
+    }
+    do {
+      _ = try UTF8Span(validating: text.span)
+    } catch {
+      throw TextEncodingError(offset: mark.count + error.byteOffsets.lowerBound)
+    }
+    return text
+  }
+
+  /// Like ``decode(_:)``, but lets the bytes of any encoding other than UTF-16 through.
+  func transcode(_ file: [UInt8]) throws(TextEncodingError) -> [UInt8] {
+    guard isUTF16 else { return self == .utf8 ? file : Array(file.dropFirst(mark.count)) }
+    // The mark of little-endian UTF-32 starts like that of UTF-16.
+    if file.starts(with: [0xFF, 0xFE, 0, 0]) { throw TextEncodingError(offset: 2) }
+    let high = self == .utf16BigEndian ? 0 : 1
+    func unit(at offset: Int) -> UInt32? {
+      guard offset + 1 < file.count else { return nil }
+      return UInt32(file[offset + high]) << 8 | UInt32(file[offset + 1 - high])
+    }
+    var text: [UInt8] = []
+    var offset = mark.count
+    while offset < file.count {
+      guard let first = unit(at: offset),
+        let scalar = Unicode.Scalar(first)
+          ?? Unicode.Scalar(lead: first, trail: unit(at: offset + 2))
+      else { throw TextEncodingError(offset: offset) }
+      text += scalar.utf8
+      offset += 2 * scalar.utf16.count
+    }
+    return text
+  }
+
+  /// The file that holds `text`, which is UTF-8.
+  package func encode(_ text: [UInt8]) -> [UInt8] {
+    guard isUTF16 else {
+      // Without a mark, such a text would be refused when it is read back.
+      let needsMark = self == .utf8WithMark || Self.firstNullOfUnmarkedUTF16(text) != nil
+      return needsMark ? Self.utf8WithMark.mark + text : text
+    }
+    var file = mark
+    for unit in String(decoding: text, as: UTF8.self).utf16 {
+      let ordered = self == .utf16BigEndian ? unit : unit.byteSwapped
+      file.append(UInt8(ordered >> 8))
+      file.append(UInt8(ordered & 0xFF))
+    }
+    return file
+  }
+
+  /// UTF-16 without a mark is often valid UTF-8 too, but editing it as such would ruin it.
+  private static func firstNullOfUnmarkedUTF16(_ text: [UInt8]) -> Int? {
+    let start = text.prefix(16)
+    guard start.count >= 4, let first = start.prefix(2).firstIndex(of: 0) else { return nil }
+    return start.indices.allSatisfy { (start[$0] == 0) == ($0 % 2 == first) } ? first : nil
+  }
+}
+
+extension Unicode.Scalar {
+  /// The character that a UTF-16 surrogate pair stands for.
+  init?(lead: UInt32, trail: UInt32?) {
+    guard let trail, (0xD800..<0xDC00).contains(lead), (0xDC00..<0xE000).contains(trail)
+    else { return nil }
+    self.init(0x10000 + (lead - 0xD800) << 10 + (trail - 0xDC00))
+  }
+}

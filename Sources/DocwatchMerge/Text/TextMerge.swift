@@ -1,0 +1,104 @@
+/// The three-way merge of text: by lines, then by words where lines clash.
+package enum TextMerge {
+  /// Merges two edits of `base`. In a conflict `mine` stands, or, if there are `markers`, both
+  /// versions of the lines are written between them.
+  package static func merge(
+    base: [UInt8], mine: [UInt8], theirs: [UInt8], markers: ConflictMarkers? = nil
+  ) -> (bytes: [UInt8], conflicts: Int) {
+    if theirs.matches(base) || theirs.matches(mine) { return (mine, 0) }
+    if mine.matches(base) { return (theirs, 0) }
+
+    // Lines at the start that nobody changed are not even split: appends to a long log stay cheap.
+    let shared = min(base.commonPrefixLength(with: mine), base.commonPrefixLength(with: theirs))
+    let start = base[..<shared].lastIndex(of: .lineFeed).map { $0 + 1 } ?? 0
+    var buffer: [UInt8] = []
+    buffer.reserveCapacity(base.count + mine.count + theirs.count - 3 * start + 3)
+    let ranges = [base, mine, theirs].map { text in
+      let first = buffer.count
+      buffer += text[start...]
+      // With a line end lent to the last line, adding lines after it is no edit of it.
+      if text.isUnterminated { buffer.append(.lineFeed) }
+      return first..<buffer.count
+    }
+
+    var output = MergeOutput(markers: markers)
+    output.bytes.reserveCapacity(max(mine.count, theirs.count))
+    output.bytes += base[..<start]
+    mergeLines(Tokens(.line, of: ranges, in: buffer), into: &output)
+    if output.bytes.count > output.endOfMarkers, !output.bytes.lastLine.isEmpty,
+      endsUnterminated(output.bytes, base: base, mine: mine, theirs: theirs)
+    {
+      output.bytes.removeLast()
+    }
+    return (output.bytes, output.conflicts)
+  }
+
+  private static func mergeLines(_ lines: Tokens, into output: inout MergeOutput) {
+    let combiner = Combiner(symbols: lines.symbols, rules: LineRules(lines: lines))
+    var position = lines.texts[0].lowerBound
+    for region in lines.regions(rules: combiner.rules) {
+      output.bytes += lines[position..<region.base.lowerBound]
+      position = region.base.upperBound
+      if let runs = combiner.combine(region) {
+        for run in runs { output.bytes += lines[run] }
+      } else {
+        let ranges = [region.base, region.mine, region.theirs].map(lines.extent)
+        mergeWords(Tokens(.word, of: ranges, in: lines.bytes), into: &output)
+      }
+    }
+    output.bytes += lines[position..<lines.texts[0].upperBound]
+  }
+
+  private static func mergeWords(_ words: Tokens, into output: inout MergeOutput) {
+    let base = words.texts[0]
+    let combiner = Combiner(symbols: words.symbols, rules: WordRules(words: words, base: base))
+    var position = base.lowerBound
+    for region in words.regions(rules: combiner.rules) {
+      output.append(words[position..<region.base.lowerBound])
+      position = region.base.upperBound
+      if let runs = combiner.combine(region) {
+        for run in runs { output.append(words[run]) }
+      } else {
+        output.appendConflict(mine: words[region.mine], theirs: words[region.theirs])
+      }
+    }
+    output.append(words[position..<base.upperBound])
+    output.closeConflict()
+  }
+
+  /// A new last line ends as its author left it. Otherwise the final line end is merged like any
+  /// other edit.
+  private static func endsUnterminated(
+    _ merged: [UInt8], base: [UInt8], mine: [UInt8], theirs: [UInt8]
+  ) -> Bool {
+    if mine.isUnterminated == theirs.isUnterminated { return mine.isUnterminated }
+    let last = merged.lastLine
+    if last != base.lastLine, (last == mine.lastLine) != (last == theirs.lastLine) {
+      return last == mine.lastLine ? mine.isUnterminated : theirs.isUnterminated
+    }
+    return !base.isUnterminated
+  }
+}
+
+private struct LineRules: MergeRules {
+  let lines: Tokens
+
+  func isBlank(_ item: Int) -> Bool { lines.isBlank(item) }
+}
+
+extension Tokens {
+  fileprivate subscript(tokens: Range<Int>) -> ArraySlice<UInt8> { bytes[extent(of: tokens)] }
+
+  fileprivate func regions(rules: some MergeRules) -> [Region] {
+    Region.all(base: texts[0], mine: texts[1], theirs: texts[2], symbols: symbols, rules: rules)
+  }
+}
+
+extension [UInt8] {
+  fileprivate var isUnterminated: Bool { !isEmpty && last != .lineFeed }
+
+  fileprivate var lastLine: ArraySlice<UInt8> {
+    let text = isUnterminated ? self[...] : dropLast()
+    return text[(text.lastIndex(of: .lineFeed).map { $0 + 1 } ?? 0)...]
+  }
+}

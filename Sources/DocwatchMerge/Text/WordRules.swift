@@ -1,0 +1,66 @@
+/// The rules for words, which unlike lines depend on their neighbours.
+struct WordRules: MergeRules {
+  /// How many tokens at each end of a line are compared to tell it from the lines beside it.
+  private static let lookaround: Int = 64
+
+  let words: Tokens
+  let base: Range<Int>
+
+  var itemsStandAlone: Bool { false }
+
+  func isBlank(_ item: Int) -> Bool { words.isBlank(item) }
+
+  /// When a change spans lines that start or end alike, such as list items, nothing tells which
+  /// of them the start or the end that it leaves belongs to. So it claims those too.
+  func claim(of change: Change) -> Range<Int> {
+    guard hasLineEnd(change.old) || hasLineEnd(change.new) else { return change.old }
+    var (start, end) = (change.old.lowerBound, change.old.upperBound)
+    while !startsLine(start), change.old.lowerBound - start < Self.lookaround { start -= 1 }
+    while end < base.upperBound, !words.endsLine(end), end - change.old.upperBound < Self.lookaround
+    {
+      end += 1
+    }
+    let head = words.symbols[start..<change.old.lowerBound]
+    let tail = words.symbols[change.old.upperBound..<end]
+    var (repeatsHead, repeatsTail) = (false, false)
+    for run in [change.old, change.new] {
+      for item in run where words.endsLine(item) {
+        repeatsHead = repeatsHead || words.symbols[item + 1..<run.upperBound].starts(with: head)
+        repeatsTail = repeatsTail || words.symbols[run.lowerBound..<item].suffix(tail.count) == tail
+      }
+    }
+    let first = repeatsHead ? start : change.old.lowerBound
+    return first..<(repeatsTail ? end : change.old.upperBound)
+  }
+
+  func allows(_ second: Change, after first: Change) -> Bool {
+    if isWholeLines(first) { return true }
+    if first.isInsertion, second.isInsertion {
+      if hasLineEnd(first.new) { return false }
+      if hasLineEnd(second.new) { return words.endsLine(second.new.lowerBound) }
+    }
+    if hasLineEnd(first.old) || hasLineEnd(second.old) { return false }
+    // Words added to something that the other side removed would be left dangling.
+    if first.isInsertion && second.isDeletion || first.isDeletion && second.isInsertion {
+      return false
+    }
+    let left = first.new.last ?? first.old.lowerBound - 1
+    let right = second.new.first ?? second.old.upperBound
+    guard !first.isDeletion || base.contains(left), !second.isDeletion || base.contains(right)
+    else { return true }
+    return words.endsLine(left) || isBlank(left) != isBlank(right)
+  }
+
+  private func hasLineEnd(_ items: Range<Int>) -> Bool {
+    items.contains(where: words.endsLine)
+  }
+
+  private func startsLine(_ item: Int) -> Bool {
+    item == base.lowerBound || words.endsLine(item - 1)
+  }
+
+  private func isWholeLines(_ change: Change) -> Bool {
+    startsLine(change.old.lowerBound) && startsLine(change.old.upperBound)
+      && change.new.last.map(words.endsLine) ?? true
+  }
+}
