@@ -6,6 +6,20 @@ package enum FileMerge {
     case binary
   }
 
+  /// One of the three files is not JSON.
+  package struct Failure: Error, CustomStringConvertible {
+    let side: String
+    let cause: any Error
+
+    package var description: String { "\(side) is not valid JSON. \(cause)" }
+
+    fileprivate static func naming<Value>(_ side: String, _ read: () throws -> Value) throws
+      -> Value
+    {
+      do { return try read() } catch { throw Failure(side: side, cause: error) }
+    }
+  }
+
   /// Merges two edits of `base`, keeping their encoding and line ends.
   ///
   /// Conflicts in text and JSON are written between markers that carry the `labels`. A conflict in
@@ -19,7 +33,22 @@ package enum FileMerge {
     let encodings = files.map(TextEncoding.init(of:))
     let encoding = encodings[1] == encodings[0] ? encodings[2] : encodings[1]
 
-    if kind != .binary, let texts = texts(of: files, in: encodings, toBeSavedAs: encoding) {
+    if kind == .json {
+      let sides = ["The base", labels.ours, labels.theirs]
+      let texts = try files.indices.map { index in
+        try Failure.naming(sides[index]) { try encodings[index].decode(files[index]) }
+      }
+      let merged = try mergeKeepingLineEnds(texts) { texts in
+        let documents = try zip(sides, texts).map { side, text in
+          try Failure.naming(side) { try JSONDocument(text: text) }
+        }
+        return try JSONTextMerge(
+          base: documents[0], ours: documents[1], theirs: documents[2], markers: markers
+        ).merged()
+      }
+      return (encoding.encode(merged.bytes), merged.conflicts)
+    }
+    if kind == .text, let texts = texts(of: files, in: encodings, toBeSavedAs: encoding) {
       let merged = mergeKeepingLineEnds(texts) {
         TextMerge.merge(base: $0[0], mine: $0[1], theirs: $0[2], markers: markers)
       }

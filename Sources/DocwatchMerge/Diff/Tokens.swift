@@ -38,6 +38,8 @@ struct Tokens {
     return extents[tokens.lowerBound].lowerBound..<extents[tokens.upperBound - 1].upperBound
   }
 
+  subscript(tokens: Range<Int>) -> ArraySlice<UInt8> { bytes[extent(of: tokens)] }
+
   func isBlank(_ token: Int) -> Bool {
     bytes[extents[token]].allSatisfy(\.isWhitespace)
   }

@@ -40,7 +40,7 @@ package enum LineEnds {
     func append(_ new: Range<Int>, inPlaceOf old: Range<Int>, isEdited: Bool) {
       for (offset, line) in new.enumerated() {
         let source = old.lowerBound + offset
-        let bytes = buffer[lines.extent(of: line..<line + 1)]
+        let bytes = lines[line..<line + 1]
         let wantsReturn = source < min(old.upperBound, ends.count) ? ends[source] : usual
         let hasReturn = isEdited && bytes.dropLast().last == .carriageReturn
         result += bytes

@@ -87,8 +87,6 @@ private struct LineRules: MergeRules {
 }
 
 extension Tokens {
-  fileprivate subscript(tokens: Range<Int>) -> ArraySlice<UInt8> { bytes[extent(of: tokens)] }
-
   fileprivate func regions(rules: some MergeRules) -> [Region] {
     Region.all(base: texts[0], mine: texts[1], theirs: texts[2], symbols: symbols, rules: rules)
   }
