@@ -72,6 +72,14 @@ extension UInt8 {
   static var space: UInt8 { 0x20 }
   static var tab: UInt8 { 0x09 }
 
+  var isDigit: Bool { self >= 0x30 && self <= 0x39 }
+  var isLineEnd: Bool { self == .lineFeed || self == .carriageReturn }
+
+  /// Whether this is a letter, a digit, an underscore or a byte beyond ASCII.
+  var isWordPart: Bool {
+    (self | 0x20 >= 0x61 && self | 0x20 <= 0x7A) || isDigit || self == 0x5F || self >= 0x80
+  }
+
   var isWhitespace: Bool {
     self == 0x20 || self == 0x0A || self == 0x09 || self == 0x0D
   }

@@ -14,6 +14,7 @@ typealias Example = (rule: String, texts: [String])
   static let symmetric: [Example] = [
     ("adjacent lines", ["a\nb\n", "A\nb\n", "a\nB\n", "A\nB\n"]),
     ("words of one line", ["a b c\n", "A b c\n", "a b C\n", "A b C\n"]),
+    ("words between marks", ["f(a,b)\n", "f(A,b)\n", "f(a,B)\n", "f(A,B)\n"]),
     ("adjacent words", ["a b\n", "A b\n", "a B\n", "A B\n"]),
     ("word before an edited one", ["a cat\n", "a big cat\n", "a dog\n", "a big dog\n"]),
     ("same edit", ["a\nb\nc\n", "A\nb\nc\n", "A\nb\nC\n", "A\nb\nC\n"]),
@@ -65,6 +66,7 @@ typealias Example = (rule: String, texts: [String])
       "which item is left",
       ["- o milk\n- o eggs\n", "- o ham\n", "- x milk\n- o eggs\n", "- o ham\n"]
     ),
+    ("a line is not half merged", ["a b c\n", "a M c\n", "A T C\n", "a M c\n"]),
     ("the rest merges", ["a\nb\nc d\n", "a\nM\nC d\n", "A\nT\nc D\n", "A\nM\nC D\n"]),
   ]
 

@@ -11,7 +11,7 @@ struct MyersSearch {
   init(symbols: [Int32]) {
     self.symbols = symbols
     // The cost for each item grows with the length of a round, so large inputs get short rounds.
-    editsPerRound = min(512, max(16, 200_000_000 / (symbols.count + 1)))
+    editsPerRound = min(512, max(12, 100_000_000 / (symbols.count + 1)))
   }
 
   mutating func appendChanges(in gap: Change, to changes: inout [Change]) {
@@ -47,7 +47,7 @@ struct MyersSearch {
         }
         furthest.append(old)
         if old == oldCount, new == newCount { return (edits, deletions) }
-        // Among equals, head for the side that has more left to account for.
+        // Among equals, use up the longer run first.
         if old >= 0, old + new + (oldCount > newCount ? 1 : 0) > best.progress {
           best = (edits, deletions, old + new)
         }

@@ -4,8 +4,8 @@ struct Tokens {
   enum Unit {
     /// A line with its line end.
     case line
-    /// A line end, a run of blanks, or a run of anything else. No character is ever cut, in UTF-8
-    /// or in any other encoding that extends ASCII.
+    /// A line end, a run of blanks, a word, or an ASCII punctuation mark. All bytes beyond ASCII
+    /// count as letters, so no character is ever cut.
     case word
   }
 
@@ -61,10 +61,28 @@ struct Tokens {
       if end < range.upperBound, bytes[end] == .lineFeed { end += 1 }
     case .space, .tab:
       while end < range.upperBound, bytes[end] == .space || bytes[end] == .tab { end += 1 }
+    case let first where first.isWordPart:
+      while end < range.upperBound,
+        bytes[end].isWordPart || end + 1 < range.upperBound && joinsWord(at: end)
+      {
+        end += 1
+      }
     default:
-      while end < range.upperBound, !bytes[end].isWhitespace { end += 1 }
+      break
     }
     return end
+  }
+
+  /// Keeps `don't`, `well-known`, `1.2.3` and `10:30` whole: their parts mean nothing alone.
+  private func joinsWord(at index: Int) -> Bool {
+    switch bytes[index] {
+    case UInt8(ascii: "'"), UInt8(ascii: "-"):
+      bytes[index + 1].isWordPart
+    case UInt8(ascii: "."), UInt8(ascii: ","), UInt8(ascii: ":"), UInt8(ascii: "/"):
+      bytes[index - 1].isDigit && bytes[index + 1].isDigit
+    default:
+      false
+    }
   }
 
   private func intern() -> [Int32] {

@@ -27,8 +27,9 @@ struct Combiner<Rules: MergeRules> {
     symbols[first] == symbols[second]
   }
 
+  /// Whether the items are a little spacing. The bound keeps the cost of asking constant.
   private func isBlank(_ items: Range<Int>) -> Bool {
-    items.allSatisfy(rules.isBlank)
+    items.count <= 64 && items.allSatisfy(rules.isBlank)
   }
 
   private func touchingPairs(_ mine: [Edit], _ theirs: [Edit]) -> [(Int, Int)] {
@@ -91,11 +92,10 @@ struct Combiner<Rules: MergeRules> {
     // An insertion that could lie earlier is read as it would be at the end of `edit`.
     let distance = max(0, insertion.old.lowerBound - edit.old.upperBound)
     guard insertion.old.lowerBound - distance >= insertion.reach.lowerBound,
-      insertion.old.lowerBound >= edit.old.lowerBound
+      distance > 0 || [edit.old.lowerBound, edit.old.upperBound].contains(insertion.old.lowerBound)
     else { return false }
     var wanted = insertion.change.shifted(by: -distance).new
-    let isInside = edit.old.dropFirst().contains(insertion.old.lowerBound)
-    if isInside || isBlank(wanted), edit.growth < wanted.count { return false }
+    if isBlank(wanted), edit.growth < wanted.count { return false }
     for item in edit.new where !wanted.isEmpty && symbols[item] == symbols[wanted.lowerBound] {
       wanted = wanted.dropFirst()
     }

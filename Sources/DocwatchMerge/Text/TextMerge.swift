@@ -43,27 +43,10 @@ package enum TextMerge {
         for run in runs { output.bytes += lines[run] }
       } else {
         let ranges = [region.base, region.mine, region.theirs].map(lines.extent)
-        mergeWords(Tokens(.word, of: ranges, in: lines.bytes), into: &output)
+        WordMerge(words: Tokens(.word, of: ranges, in: lines.bytes)).write(to: &output)
       }
     }
     output.bytes += lines[position..<lines.texts[0].upperBound]
-  }
-
-  private static func mergeWords(_ words: Tokens, into output: inout MergeOutput) {
-    let base = words.texts[0]
-    let combiner = Combiner(symbols: words.symbols, rules: WordRules(words: words, base: base))
-    var position = base.lowerBound
-    for region in words.regions(rules: combiner.rules) {
-      output.append(words[position..<region.base.lowerBound])
-      position = region.base.upperBound
-      if let runs = combiner.combine(region) {
-        for run in runs { output.append(words[run]) }
-      } else {
-        output.appendConflict(mine: words[region.mine], theirs: words[region.theirs])
-      }
-    }
-    output.append(words[position..<base.upperBound])
-    output.closeConflict()
   }
 
   /// A new last line ends as its author left it. Otherwise the final line end is merged like any
@@ -87,7 +70,8 @@ private struct LineRules: MergeRules {
 }
 
 extension Tokens {
-  fileprivate func regions(rules: some MergeRules) -> [Region] {
+  /// Where the second and third texts differ from the first.
+  func regions(rules: some MergeRules) -> [Region] {
     Region.all(base: texts[0], mine: texts[1], theirs: texts[2], symbols: symbols, rules: rules)
   }
 }

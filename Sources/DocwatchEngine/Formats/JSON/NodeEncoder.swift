@@ -14,6 +14,7 @@ final class NodeEncoder: Encoder {
   private let context: EncodingContext
   private var storage: Storage = .nothing
   private var children: [(key: String, encoder: NodeEncoder)] = []
+  private var nested: [String: NodeEncoder] = [:]
 
   private init(path: CodingPath, context: EncodingContext) {
     self.path = path
@@ -52,7 +53,9 @@ final class NodeEncoder: Encoder {
 
   /// The encoder for a nested container, which may be asked for more than once.
   func sharedChild(_ key: any CodingKey) -> NodeEncoder {
-    children.last { $0.key == key.stringValue }?.encoder ?? child(key)
+    let encoder = nested[key.stringValue] ?? child(key)
+    nested[key.stringValue] = encoder
+    return encoder
   }
 
   private func finish(as kind: EncodingContext.Kind = .other) throws -> JSONNode {
@@ -107,7 +110,7 @@ extension NodeEncoder: SingleValueEncodingContainer {
     guard path.depth <= context.maximumDepth else { throw tooDeep }
     try value.encode(to: self)
     storage = .finished(try finish(as: kind))
-    children = []
+    (children, nested) = ([], [:])
   }
 }
 

@@ -68,7 +68,7 @@ struct JSONTextMerge {
     var position = 0
     for change in changes {
       bytes += lines[position..<change.old.lowerBound]
-      bytes += markers.enclose(mine: Array(lines[change.old]), theirs: Array(lines[change.new]))
+      bytes += markers.enclose(mine: lines[change.old], theirs: lines[change.new])
       position = change.old.upperBound
     }
     return (bytes + lines[position..<lines.texts[0].upperBound], changes.count)

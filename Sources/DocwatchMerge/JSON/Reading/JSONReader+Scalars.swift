@@ -74,7 +74,7 @@ extension JSONReader {
     return JSONNumber(String(decoding: text[start..<offset], as: UTF8.self))
   }
 
-  private var isAtDigit: Bool { next.map { $0 >= 0x30 && $0 <= 0x39 } ?? false }
+  private var isAtDigit: Bool { next?.isDigit ?? false }
 
   private mutating func readDigits() throws(JSONError) {
     guard isAtDigit else { throw expected("a digit") }

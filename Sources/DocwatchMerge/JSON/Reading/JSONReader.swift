@@ -117,7 +117,3 @@ extension [UInt8] {
       .map { $0 + 1 }
   }
 }
-
-extension UInt8 {
-  var isLineEnd: Bool { self == .lineFeed || self == .carriageReturn }
-}
