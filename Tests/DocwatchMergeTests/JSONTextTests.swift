@@ -108,6 +108,7 @@ private struct JSONGenerator {
     ),
     ("[,]", "Expected a JSON value at line 1, column 2 (key path [0])."),
     ("\"é\" 1", "Expected nothing more after the JSON value at line 1, column 5."),
+    ("NaN", "JSON has no NaN at line 1, column 1."),
     ("01", "A number cannot have a leading zero at line 1, column 2."),
     (#""\ud800""#, "Half of a surrogate pair is missing at line 1, column 8."),
   ])

@@ -1,5 +1,8 @@
 /// The three-way merge of text: by lines, then by words where lines clash.
 package enum TextMerge {
+  /// Bounds the time and memory that one clashing block can take. It counts all three versions.
+  private static let largestWordMerge: (lines: Int, bytes: Int) = (2_000_000, 32 << 20)
+
   /// Merges two edits of `base`. In a conflict `mine` stands, or, if there are `markers`, both
   /// versions of the lines are written between them.
   package static func merge(
@@ -42,11 +45,21 @@ package enum TextMerge {
       if let runs = combiner.combine(region) {
         for run in runs { output.bytes += lines[run] }
       } else {
-        let ranges = [region.base, region.mine, region.theirs].map(lines.extent)
-        WordMerge(words: Tokens(.word, of: ranges, in: lines.bytes)).write(to: &output)
+        mergeWords(of: region, in: lines, into: &output)
       }
     }
     output.bytes += lines[position..<lines.texts[0].upperBound]
+  }
+
+  private static func mergeWords(
+    of region: Region, in lines: Tokens, into output: inout MergeOutput
+  ) {
+    let versions = [region.base, region.mine, region.theirs]
+    let ranges = versions.map(lines.extent)
+    guard versions.map(\.count).reduce(0, +) <= largestWordMerge.lines,
+      ranges.map(\.count).reduce(0, +) <= largestWordMerge.bytes
+    else { return output.appendConflict(mine: lines[region.mine], theirs: lines[region.theirs]) }
+    WordMerge(words: Tokens(.word, of: ranges, in: lines.bytes)).write(to: &output)
   }
 
   /// A new last line ends as its author left it. Otherwise the final line end is merged like any

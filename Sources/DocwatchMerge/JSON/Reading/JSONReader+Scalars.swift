@@ -4,6 +4,13 @@ extension JSONReader {
     (Array("null".utf8), .null),
   ]
 
+  /// How other notations start a value, with what to say about it.
+  private static let mistakes: KeyValuePairs<String, String> = [
+    "NaN": "JSON has no NaN", "Infinity": "JSON has no infinity",
+    "'": "A string must be in double quotes", "```": "A Markdown code fence is not JSON",
+    "<<<<<<<": "A conflict marker is not JSON",
+  ]
+
   mutating func readScalar() throws(JSONError) -> JSONNode.Content {
     if take("\"") { return .string(try readRestOfString()) }
     if next == UInt8(ascii: "-") || isAtDigit { return .number(try readNumber()) }
@@ -11,7 +18,8 @@ extension JSONReader {
       offset += literal.spelling.count
       return literal.content
     }
-    throw expected("a JSON value")
+    let mistake = Self.mistakes.first { text[offset...].starts(with: $0.key.utf8) }
+    throw mistake.map { failure($0.value) } ?? expected("a JSON value")
   }
 
   /// Reads a string whose opening quote has been taken.
