@@ -3,9 +3,29 @@ import PackageDescription
 
 let package: Package = Package(
   name: "Docwatch",
+  products: [
+    .library(name: "DocwatchWatcher", targets: ["DocwatchWatcher"]),
+    .executable(name: "docwatch", targets: ["DocwatchCLI"]),
+  ],
+  traits: [
+    .trait(
+      name: "InotifyTools",
+      description: "Watch through libinotifytools (GPL-2), not through inotify's own calls."),
+    .default(enabledTraits: ["InotifyTools"]),
+  ],
   targets: [
-    .target(name: "DocwatchEngine", dependencies: ["DocwatchMerge"]),
+    .executableTarget(name: "DocwatchCLI", dependencies: ["DocwatchMerge", "DocwatchWatcher"]),
+    .target(name: "DocwatchEngine", dependencies: ["DocwatchMerge", "DocwatchWatcher"]),
     .target(name: "DocwatchMerge"),
+    .target(
+      name: "DocwatchWatcher",
+      dependencies: [
+        "DocwatchFiles", "CLinux",
+        .target(name: "CInotifyTools", condition: .when(traits: ["InotifyTools"])),
+      ]),
+    .target(name: "DocwatchFiles", dependencies: ["CLinux"]),
+    .target(name: "CLinux"),
+    .systemLibrary(name: "CInotifyTools", providers: [.apt(["libinotifytools0-dev"])]),
 
     .target(name: "TestSupport", path: "Tests/TestSupport"),
     .testTarget(name: "DocwatchFormatTests", dependencies: ["DocwatchEngine", "TestSupport"]),

@@ -1,0 +1,59 @@
+import FoundationEssentials
+import Glibc
+
+extension String {
+  func padded(to width: Int) -> String {
+    self + String(repeating: " ", count: Swift.max(0, width - count))
+  }
+
+  func padded(toRight width: Int, with filler: Character = " ") -> String {
+    String(repeating: filler, count: Swift.max(0, width - count)) + self
+  }
+}
+
+extension Int {
+  /// A size for people, in at most ten columns.
+  var asSize: String {
+    if self < 1024 { return "\(self) B" }
+    let power = (Int.bitWidth - 1 - leadingZeroBitCount) / 10
+    let tenths = Int((Double(self) / Double(1 << (10 * power)) * 10).rounded())
+    return "\(tenths / 10).\(tenths % 10) \(["KiB", "MiB", "GiB", "TiB", "PiB", "EiB"][power - 1])"
+  }
+
+  func counting(_ noun: String) -> String { "\(self) \(noun)\(self == 1 ? "" : "s")" }
+}
+
+extension Date {
+  /// ISO 8601 in UTC, with milliseconds.
+  var asTimestamp: String {
+    let total = (timeIntervalSince1970 * 1000).rounded()
+    let seconds = (total / 1000).rounded(.down)
+    let milliseconds = Int(total - seconds * 1000)
+    return Date(timeIntervalSince1970: seconds).formatted("%Y-%m-%dT%H:%M:%S.", gmtime_r)
+      + String(milliseconds).padded(toRight: 3, with: "0") + "Z"
+  }
+
+  /// The local time of day.
+  var asClockTime: String { formatted("%H:%M:%S", localtime_r) }
+
+  /// How long ago, in the largest unit that fits.
+  var asAge: String {
+    let seconds = Int(Date().timeIntervalSince(self))
+    if seconds < 0 { return "in future" }
+    let units = [(31_557_600, "y"), (86400, "d"), (3600, "h"), (60, "min")]
+    let (length, unit) = units.first { seconds >= $0.0 } ?? (1, "s")
+    return "\(seconds / length) \(unit) ago"
+  }
+
+  private func formatted(
+    _ pattern: String,
+    _ split: (UnsafePointer<time_t>?, UnsafeMutablePointer<tm>?) -> UnsafeMutablePointer<tm>?
+  ) -> String {
+    var seconds = time_t(timeIntervalSince1970.rounded(.down))
+    var parts = tm()
+    _ = split(&seconds, &parts)
+    var buffer = [UInt8](repeating: 0, count: 64)
+    let length = strftime(&buffer, buffer.count, pattern, &parts)
+    return String(decoding: buffer[..<length], as: UTF8.self)
+  }
+}

@@ -1,0 +1,35 @@
+import FoundationEssentials
+
+/// One flat JSON object on a line, with its keys in the order given.
+struct JSONLine {
+  private var members: [String] = []
+
+  var text: String { "{\(members.joined(separator: ","))}\n" }
+
+  mutating func add(_ key: String, _ number: Int?) {
+    if let number { members.append("\"\(key)\":\(number)") }
+  }
+
+  mutating func add(_ key: String, _ text: String) {
+    var member = "\"\(key)\":\""
+    for scalar in text.unicodeScalars {
+      switch scalar.value {
+      case 0x22, 0x5C: member += "\\\(scalar)"
+      // More than JSON asks for, since the line may be shown on a terminal.
+      case 0..<0x20, 0x7F...0x9F, 0x2028...0x202E, 0x2066...0x2069:
+        member += "\\u" + String(scalar.value, radix: 16).padded(toRight: 4, with: "0")
+      default: member.unicodeScalars.append(scalar)
+      }
+    }
+    members.append(member + "\"")
+  }
+
+  /// Adds `key`, and `key_base64` if the bytes are not UTF-8.
+  mutating func add(_ key: String, bytes: [UInt8]?) {
+    guard let bytes else { return }
+    add(key, String(decoding: bytes, as: UTF8.self))
+    if String(validating: bytes, as: UTF8.self) == nil {
+      add("\(key)_base64", Data(bytes).base64EncodedString())
+    }
+  }
+}

@@ -1,0 +1,82 @@
+import DocwatchFiles
+import Glibc
+
+/// Standard output or standard error, unbuffered.
+struct Terminal {
+  enum Colour: Int {
+    case faint = 2
+    case red = 31
+    case green, yellow, blue
+  }
+
+  static let output: Terminal = Terminal(STDOUT_FILENO)
+  static let errors: Terminal = Terminal(STDERR_FILENO)
+
+  private let number: Int32
+  private let usesColour: Bool
+
+  private init(_ number: Int32) {
+    self.number = number
+    usesColour =
+      isatty(number) == 1 && BytePath(environment: "NO_COLOR") == nil
+      && BytePath(environment: "TERM") != "dumb"
+    signal(SIGPIPE, SIG_IGN)
+  }
+
+  func paint(_ text: String, _ colour: Colour) -> String {
+    usesColour ? "\u{1B}[\(colour.rawValue)m\(text)\u{1B}[0m" : text
+  }
+
+  func write(_ text: String) {
+    write(Array(text.utf8))
+  }
+
+  /// Writes a file's content exactly, except that a terminal gets control characters escaped.
+  func write(content: [UInt8]) {
+    guard isatty(number) == 1 else { return write(content) }
+    var shown: [UInt8] = []
+    var start = 0
+    for end in content.indices where [9, 10, 92].contains(content[end]) {
+      let isCRLF = content[end] == 10 && end > start && content[end - 1] == 13
+      shown += BytePath(content[start..<(isCRLF ? end - 1 : end)]).description.utf8 + [content[end]]
+      start = end + 1
+    }
+    write(shown + BytePath(content[start...]).description.utf8)
+  }
+
+  /// Ends the program if the bytes cannot be written; quietly, if the reader has left.
+  private func write(_ bytes: [UInt8]) {
+    var rest = bytes[...]
+    while !rest.isEmpty {
+      do {
+        rest.removeFirst(
+          try systemCall("write") {
+            rest.withUnsafeBytes { Glibc.write(number, $0.baseAddress, $0.count) }
+          })
+      } catch {
+        if error.number == EAGAIN {
+          wait(for: POLLOUT)
+        } else if number == STDERR_FILENO {
+          return
+        } else {
+          if error.number != EPIPE { Self.errors.report("Cannot write the output: \(error).") }
+          _exit((error.number == EPIPE ? ExitStatus.done : .failure).rawValue)
+        }
+      }
+    }
+  }
+
+  func report(_ message: String) {
+    write("\(paint("docwatch:", .red)) \(message)\n")
+  }
+
+  /// Blocks until nobody reads any more; for a file, that is never.
+  func waitForReaderToLeave() {
+    wait(for: 0)
+  }
+
+  private func wait(for events: Int32) {
+    var request = pollfd(fd: number, events: Int16(events), revents: 0)
+    _ = try? systemCall("poll") { poll(&request, 1, -1) }
+  }
+}

@@ -1,0 +1,34 @@
+import DocwatchFiles
+
+/// The `docwatch` program: its commands, and the way from arguments to an exit status.
+enum Program {
+  static let version: String = "0.1.0"
+  static let commands: [Command] = [.watch, .list, .merge]
+
+  static func run(_ arguments: [BytePath]) -> ExitStatus {
+    do {
+      let invocation = try Invocation(arguments, commands: commands)
+      if invocation.has(.version) {
+        Terminal.output.write("docwatch \(version)\n")
+      } else if invocation.has(.help) {
+        Terminal.output.write(invocation.command?.help ?? Command.overview(of: commands))
+      } else if let command = invocation.command {
+        return try command.run(invocation)
+      } else {
+        Terminal.errors.write(Command.overview(of: commands))
+        return .failure
+      }
+      return .done
+    } catch {
+      Terminal.errors.report("\(error)")
+      return .failure
+    }
+  }
+}
+
+enum ExitStatus: Int32 {
+  case done = 0
+  /// Differences or conflicts were found.
+  case found = 1
+  case failure = 2
+}

@@ -1,0 +1,102 @@
+/// A path or a file name as the kernel has it: bytes, which need not be UTF-8.
+///
+/// `String` would treat the NFC and NFD spellings of a name as one; they are two files.
+package struct BytePath: Hashable, Comparable, Sendable {
+  /// The longest path that the kernel accepts.
+  package static let maximumLength: Int = 4095
+  /// The longest name that common filesystems accept.
+  package static let maximumNameLength: Int = 255
+  private static let slash: UInt8 = UInt8(ascii: "/")
+
+  package let bytes: [UInt8]
+
+  package init(_ bytes: some Sequence<UInt8>) {
+    self.bytes = Array(bytes)
+  }
+
+  package init(_ text: String) {
+    bytes = Array(text.utf8)
+  }
+
+  package var isEmpty: Bool { bytes.isEmpty }
+  package var isAbsolute: Bool { bytes.first == Self.slash }
+
+  /// The names between the slashes, without `.`.
+  package var components: [BytePath] {
+    bytes.split(separator: Self.slash).map { BytePath($0) }.filter { $0 != "." }
+  }
+
+  /// What follows the last slash.
+  package var name: BytePath {
+    bytes.lastIndex(of: Self.slash).map { BytePath(bytes[($0 + 1)...]) } ?? self
+  }
+
+  /// What precedes the last slash; empty for a bare name, and `/` for the root.
+  package var parent: BytePath {
+    bytes.lastIndex(of: Self.slash).map { BytePath(bytes[..<max($0, 1)]) } ?? ""
+  }
+
+  /// `other` taken relative to this path, or `other` itself if it is absolute.
+  package func appending(_ other: BytePath) -> BytePath {
+    if isEmpty || other.isAbsolute { return other }
+    if other.isEmpty { return self }
+    var joined = bytes
+    joined.reserveCapacity(bytes.count + other.bytes.count + 1)
+    if bytes.last != Self.slash { joined.append(Self.slash) }
+    joined.append(contentsOf: other.bytes)
+    return BytePath(joined)
+  }
+
+  package func withCString<Result>(_ body: (UnsafePointer<CChar>) -> Result) -> Result {
+    (bytes + [0]).withUnsafeBytes { body($0.assumingMemoryBound(to: CChar.self).start) }
+  }
+
+  package func hash(into hasher: inout Hasher) {
+    bytes.withUnsafeBytes { hasher.combine(bytes: $0) }
+  }
+
+  package static func < (left: BytePath, right: BytePath) -> Bool {
+    left.bytes.lexicographicallyPrecedes(right.bytes)
+  }
+}
+
+extension BytePath: ExpressibleByStringInterpolation, CustomStringConvertible {
+  package init(stringLiteral text: String) {
+    self.init(text)
+  }
+
+  /// The path as text, with U+FFFD for bytes that are not UTF-8.
+  package var text: String { String(decoding: bytes, as: UTF8.self) }
+
+  /// The path on one line that is safe to print: control characters, direction overrides,
+  /// backslashes and bytes that are not UTF-8 are escaped.
+  package var description: String {
+    var shown = ""
+    var rest = bytes[...]
+    while let first = rest.first {
+      let length = first < 0xC0 ? 1 : (~first).leadingZeroBitCount
+      guard
+        let scalar = String(validating: rest.prefix(length), as: UTF8.self)?.unicodeScalars.first
+      else {
+        shown += "\\x" + String(rest.removeFirst(), radix: 16)
+        continue
+      }
+      rest.removeFirst(length)
+      switch scalar.value {
+      case 0x5C: shown += "\\\\"
+      case 0x09: shown += "\\t"
+      case 0x0A: shown += "\\n"
+      case 0x0D: shown += "\\r"
+      case 0..<0x20, 0x7F...0x9F, 0x2028...0x202E, 0x2066...0x2069:
+        shown += "\\u{\(String(scalar.value, radix: 16))}"
+      default: shown.unicodeScalars.append(scalar)
+      }
+    }
+    return shown
+  }
+}
+
+extension UnsafeBufferPointer {
+  /// The base address of a buffer that is known not to be empty.
+  fileprivate var start: UnsafePointer<Element> { baseAddress.unsafelyUnwrapped }
+}

@@ -1,0 +1,31 @@
+/// Where containers and Docwatch's own state live, by the XDG base directory rules.
+package enum Places {
+  /// The folder that `DOCWATCH_CONTAINER` names.
+  package static var namedContainer: BytePath? { BytePath(environment: "DOCWATCH_CONTAINER") }
+
+  /// Nil if there is no home folder.
+  package static var state: BytePath? {
+    base("XDG_STATE_HOME", inHome: ".local/state")?.appending("docwatch")
+  }
+
+  package static func container(ofApp id: String) throws(DocwatchError) -> BytePath {
+    let name = BytePath(id)
+    func refuse(_ code: DocwatchError.Code, _ reason: String) -> DocwatchError {
+      DocwatchError(code, cannot: "find the container of", name, reason)
+    }
+    guard name.components == [name], name != "..", !name.bytes.contains(0) else {
+      throw refuse(.invalidPath, "an app's id must be usable as one folder name")
+    }
+    guard let data = base("XDG_DATA_HOME", inHome: ".local/share") else {
+      throw refuse(.notFound, "neither XDG_DATA_HOME nor HOME is set to an absolute path")
+    }
+    return data.appending(name).appending("Documents")
+  }
+
+  private static func base(_ variable: String, inHome fallback: BytePath) -> BytePath? {
+    let candidates = [
+      BytePath(environment: variable), BytePath(environment: "HOME")?.appending(fallback),
+    ]
+    return candidates.compactMap { $0 }.first(where: \.isAbsolute)
+  }
+}

@@ -1,0 +1,75 @@
+import FoundationEssentials
+
+/// A document in a real file.
+package final class FileStorage: Storage {
+  package struct Settings: Sendable {
+    package var sizeLimit: Int
+    /// Docwatch's own folder; nil if there is none.
+    package var stateFolder: BytePath?
+    package var keepsConflictsInState: Bool
+    /// A folder that is made, with those above it, for its owner alone.
+    package var privateFolder: BytePath?
+
+    package init(
+      sizeLimit: Int, stateFolder: BytePath?, keepsConflictsInState: Bool, privateFolder: BytePath?
+    ) {
+      self.sizeLimit = sizeLimit
+      self.stateFolder = stateFolder
+      self.keepsConflictsInState = keepsConflictsInState
+      self.privateFolder = privateFolder
+    }
+
+    /// Where conflict copies go for the documents in `folder`, if not beside them.
+    package func conflictFolder(for folder: BytePath) -> BytePath? {
+      guard keepsConflictsInState else { return nil }
+      return stateFolder?.appending("conflicts/\(Fingerprint(folder.canonical().bytes))")
+    }
+  }
+
+  private let path: BytePath
+  private let settings: Settings
+
+  package init(path: BytePath, settings: Settings) {
+    self.path = path
+    self.settings = settings
+  }
+
+  /// Replaces a file atomically with no regard to what it holds, keeping its mode and owner.
+  package static func replace(_ path: BytePath, with content: Data) throws {
+    let target = try path.followingLinks()
+    let folder = try SharedFolder.at(target.parent)
+    let model = try unlessAbsent { try Descriptor.openFile(target, in: nil) }
+    let temporary = try TemporaryFile(content, for: target.name, in: folder, like: model)
+    try folder.rename(temporary.name.name, over: target.name)
+    temporary.handOver()
+  }
+
+  package func beginTurn(_ access: TurnAccess) throws -> (any Turn)? {
+    try FileTurn(path: path.followingLinks(), access: access, settings: settings)
+  }
+
+  package func setAside(_ content: Data, base: Data?) throws -> any UnsavedEdit {
+    guard let folder = unsavedFolder else { throw Refusal(.notFound, "there is no state folder") }
+    return try UnsavedFile(content, base: base, of: path, in: folder)
+  }
+
+  package func claimUnsavedEdits(warn: (any Error) -> Void) -> [any UnsavedEdit] {
+    unsavedFolder.map { UnsavedFile.claimAll(in: $0, warn: warn) } ?? []
+  }
+
+  private var unsavedFolder: BytePath? {
+    settings.stateFolder?.appending("unsaved/\(Fingerprint(path.bytes))")
+  }
+
+  package func conflictExists(_ copy: BytePath) -> Bool {
+    (try? FileStatus(of: copy)) != nil
+  }
+
+  package func readConflict(_ copy: BytePath) throws -> Data {
+    try Descriptor.openFile(copy, in: nil).readWhole(limit: settings.sizeLimit).reading.content
+  }
+
+  package func removeConflict(_ copy: BytePath) throws {
+    try unlessAbsent { try SharedFolder.at(copy.parent) }?.remove(copy.name)
+  }
+}

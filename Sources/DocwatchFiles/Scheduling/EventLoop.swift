@@ -1,0 +1,110 @@
+import CLinux
+import Glibc
+
+/// The process's one thread for kernel events and timers. It sleeps until there is work, and
+/// never runs an app's code.
+package final class EventLoop: Scheduler {
+  private struct State {
+    var alarms: AlarmQueue = AlarmQueue()
+    var sources: [Int32: @Sendable () -> Void] = [:]
+    /// When the sleeping thread will wake by itself; nil while it is awake.
+    var sleepsUntil: Moment?
+  }
+
+  private static let running: Guarded<EventLoop?> = Guarded(nil)
+  private static let never: Moment = .seconds(Int64.max)
+
+  private let state: Guarded<State> = Guarded(State())
+  private let bell: Descriptor
+  private let workers: WorkerPool
+
+  /// The loop, started at first use. Fails if the process may have no more threads or descriptors.
+  package static func shared() throws(SystemError) -> EventLoop {
+    try running.withLock { running throws(SystemError) in
+      if let running { return running }
+      let loop = try EventLoop()
+      running = loop
+      return loop
+    }
+  }
+
+  private init() throws(SystemError) {
+    bell = Descriptor(
+      owning: try systemCall("eventfd") { eventfd(0, Int32(EFD_CLOEXEC | EFD_NONBLOCK)) })
+    workers = try WorkerPool()
+    try Threads.start { self.run() }
+  }
+
+  package var now: Moment { .now }
+
+  package func schedule(at deadline: Moment, _ work: @escaping @Sendable () -> Void) -> Alarm {
+    let (alarm, oversleeps) = state.withLock {
+      ($0.alarms.add(at: deadline, work), $0.sleepsUntil.map { deadline < $0 } ?? false)
+    }
+    if oversleeps { eventfd_write(bell.number, 1) }
+    return alarm
+  }
+
+  package func cancel(_ alarm: Alarm) {
+    _ = state.withLock { $0.alarms.remove(alarm) }
+  }
+
+  package func sleep(for duration: Duration) {
+    Threads.sleep(for: duration)
+  }
+
+  package func inBackground(_ work: @escaping @Sendable () -> Void) {
+    workers.run(work)
+  }
+
+  /// Runs `work` on the loop, after what was handed over before.
+  package func perform(_ work: @escaping @Sendable () -> Void) {
+    _ = schedule(at: now, work)
+  }
+
+  /// Runs `work` on the loop and waits for it. Not for the loop's own thread.
+  package func performAndWait<Result>(_ work: @escaping @Sendable () -> Result) -> Result {
+    blocking { done in perform { done(work()) } }
+  }
+
+  /// Calls `handler` whenever `source` has input; nil stops that. Only for the loop's own thread.
+  package func whenReadable(_ source: Descriptor, _ handler: (@Sendable () -> Void)?) {
+    state.withLock { $0.sources[source.number] = handler }
+  }
+
+  private func run() {
+    while true {
+      let start = now
+      while let work = state.withLock({ $0.alarms.removeFirst(dueBy: start) }) { work() }
+      let (deadline, sources) = state.withLock {
+        $0.sleepsUntil = $0.alarms.nextDeadline ?? Self.never
+        return ($0.alarms.nextDeadline, Array($0.sources.keys))
+      }
+      var polled = ([bell.number] + sources).map {
+        pollfd(fd: $0, events: Int16(POLLIN), revents: 0)
+      }
+      if var timeout = deadline.map({ timespec(clamping: $0 - now) }) {
+        dw_poll(&polled, polled.count, &timeout)
+      } else {
+        dw_poll(&polled, polled.count, nil)
+      }
+      state.withLock { $0.sleepsUntil = nil }
+      for source in polled where source.revents != 0 {
+        if source.fd == bell.number {
+          var rings: eventfd_t = 0
+          eventfd_read(bell.number, &rings)
+        }
+        state.withLock { $0.sources[source.fd] }?()
+      }
+    }
+  }
+}
+
+extension Moment {
+  /// The system's monotonic clock.
+  package static var now: Moment {
+    var time = timespec()
+    clock_gettime(CLOCK_MONOTONIC, &time)
+    return time.duration
+  }
+}

@@ -1,0 +1,74 @@
+import DocwatchFiles
+import FoundationEssentials
+
+/// A settled change to one file. Applying the changes in order to the first listing gives the
+/// true listing.
+public struct FileChange: Sendable, Equatable {
+  /// What happened.
+  public enum Kind: String, Sendable {
+    /// A file is at a path that had none.
+    case created
+    /// The file was written or replaced.
+    case modified
+    /// The file moved here, replacing any that was here before.
+    case renamed
+    /// No file is at the path any more.
+    case deleted
+  }
+
+  /// What happened.
+  public let kind: Kind
+  /// The size in bytes; nil for a deletion.
+  public let size: Int?
+  /// When the change was reported.
+  public let time: Date
+  package let bytePath: BytePath
+  package let source: BytePath?
+
+  /// The path within the watched folder. Bytes that are not UTF-8 appear as U+FFFD.
+  public var path: String { bytePath.text }
+  /// The exact path.
+  public var pathBytes: [UInt8] { bytePath.bytes }
+  /// Where a renamed file came from.
+  public var from: String? { source?.text }
+  /// The exact path that a renamed file came from.
+  public var fromBytes: [UInt8]? { source?.bytes }
+
+  init(_ kind: Kind, _ path: BytePath, from source: BytePath? = nil, size: Int?, time: Date) {
+    self.kind = kind
+    self.size = size
+    self.time = time
+    self.bytePath = path
+    self.source = source
+  }
+}
+
+/// What a ``DirectoryWatcher`` delivers at one time.
+public struct WatchBatch: Sendable {
+  /// The changes, in the order in which to apply them.
+  public internal(set) var changes: [FileChange] = []
+  /// What could not be watched as usual. Watching goes on.
+  public internal(set) var warnings: [DocwatchError] = []
+
+  var isEmpty: Bool { changes.isEmpty && warnings.isEmpty }
+}
+
+/// A file in a watched folder.
+public struct WatchedFile: Sendable, Equatable {
+  /// The size in bytes.
+  public let size: Int
+  /// The file's modification time.
+  public let modified: Date
+  package let bytePath: BytePath
+
+  /// The path within the watched folder. Bytes that are not UTF-8 appear as U+FFFD.
+  public var path: String { bytePath.text }
+  /// The exact path.
+  public var pathBytes: [UInt8] { bytePath.bytes }
+
+  init(_ path: BytePath, _ stamp: FileStamp) {
+    bytePath = path
+    size = stamp.size
+    modified = Date(timeIntervalSince1970: Double(stamp.modified) / 1e9)
+  }
+}

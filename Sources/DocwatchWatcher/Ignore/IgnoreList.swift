@@ -1,0 +1,53 @@
+import DocwatchFiles
+
+/// Patterns in gitignore syntax, of which the last that matches decides.
+struct IgnoreList: Sendable {
+  private struct Rule {
+    var glob: Glob
+    var isException: Bool
+    var isForFolders: Bool
+    /// Whether the pattern is for the whole path, not for the name at any depth.
+    var isAnchored: Bool
+  }
+
+  private var rules: [Rule] = []
+
+  /// Adds the lines of an ignore file, or one pattern.
+  mutating func add(_ text: some Sequence<UInt8>) {
+    var bytes = Array(text)[...]
+    if bytes.starts(with: [0xEF, 0xBB, 0xBF]) { bytes.removeFirst(3) }
+    rules += bytes.split(separator: UInt8(ascii: "\n")).compactMap(Self.rule)
+  }
+
+  /// Judges the path alone: the caller does not descend into an ignored folder.
+  func ignores(_ path: BytePath, isFolder: Bool) -> Bool {
+    let nameStart = path.bytes.lastIndex(of: UInt8(ascii: "/")).map { $0 + 1 } ?? 0
+    let name = path.bytes[nameStart...]
+    let decisive = rules.last { rule in
+      (isFolder || !rule.isForFolders)
+        && (rule.isAnchored ? rule.glob.matches(path: path.bytes) : rule.glob.matches(name: name))
+    }
+    return decisive?.isException == false
+  }
+
+  private static func rule(from line: ArraySlice<UInt8>) -> Rule? {
+    var line = line
+    let slash = UInt8(ascii: "/")
+    if line.last == UInt8(ascii: "\r") { line.removeLast() }
+    if line.first == UInt8(ascii: "#") { return nil }
+    while line.last == UInt8(ascii: " "),
+      line.dropLast().reversed().prefix(while: { $0 == UInt8(ascii: "\\") }).count.isMultiple(of: 2)
+    {
+      line.removeLast()
+    }
+    let isException = line.first == UInt8(ascii: "!")
+    if isException { line.removeFirst() }
+    let isForFolders = line.last == slash
+    if isForFolders { line.removeLast() }
+    let isAnchored = line.contains(slash)
+    if line.first == slash { line.removeFirst() }
+    guard !line.isEmpty, let glob = Glob(line) else { return nil }
+    return Rule(
+      glob: glob, isException: isException, isForFolders: isForFolders, isAnchored: isAnchored)
+  }
+}

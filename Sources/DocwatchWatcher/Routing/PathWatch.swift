@@ -1,0 +1,102 @@
+import DocwatchFiles
+
+/// Follows one path, whatever it leads to: through links, replaced folders, and folders that do
+/// not exist yet. Confined to the event loop.
+final class PathWatch: WatchClient {
+  /// The coarsest step of any filesystem's timestamps (FAT's).
+  private static let timestampStep: Duration = .seconds(2)
+
+  private let path: BytePath
+  private let context: WatchContext
+  private let fileKinds: EventKinds
+  private let onOpening: ((EventKinds) -> Void)?
+  private let onChange: (Activity) -> Void
+  private var subscriptions: [Route.Step: Subscription] = [:]
+  private var activity: Activity = Activity()
+  private var hasEvents: Bool = false
+  /// Whether every watch must be made afresh, since one may have ended.
+  private var isSuspect: Bool = false
+  /// Whether the file was so fresh at the last look that a write might leave its stamp the same.
+  private var wasFresh: Bool = false
+  private var isStopped: Bool = false
+
+  private(set) var target: (path: BytePath, status: FileStatus)?
+
+  /// - Parameters:
+  ///   - path: An absolute path.
+  ///   - context: The hub and options to use.
+  ///   - onOpening: Told when the file is opened or closed.
+  ///   - onChange: Called in the examining step when the path may lead to something else or new.
+  init(
+    _ path: BytePath, context: WatchContext, onOpening: ((EventKinds) -> Void)? = nil,
+    onChange: @escaping (Activity) -> Void
+  ) {
+    self.path = path
+    self.context = context
+    self.onOpening = onOpening
+    self.onChange = onChange
+    fileKinds = onOpening == nil ? .content : [.content, .opened, .readerClosed]
+    attach()
+  }
+
+  func stop() {
+    isStopped = true
+    for subscription in subscriptions.values { subscription.cancel() }
+    subscriptions = [:]
+  }
+
+  private func note(_ event: WatchEvent) {
+    if event.kinds.includesAny(of: [.opened, .readerClosed, .writerClosed]) {
+      onOpening?(event.kinds)
+      if !event.kinds.contains(.writerClosed) { return }
+    }
+    activity.note(event.kinds)
+    if !event.kinds.contains(.anything) { hasEvents = true }
+    if event.kinds.includesAny(of: [.anything, .ended]) { isSuspect = true }
+    context.hub.touch(self)
+  }
+
+  func examine() {
+    if isStopped { return }
+    let (before, mustReport, seen) = (signature, hasEvents || wasFresh, activity)
+    (activity, hasEvents) = (Activity(), false)
+    attach()
+    if mustReport || signature != before { onChange(seen) }
+  }
+
+  func publish() {}
+
+  private var signature: FileStamp? {
+    guard let status = target?.status else { return nil }
+    var stamp = status.stamp
+    // What is in a folder is not this watch's business.
+    if status.kind == .folder { (stamp.size, stamp.modified, stamp.changed) = (0, 0, 0) }
+    return stamp
+  }
+
+  /// Watches the route, then walks it again: a change in between would have gone unseen.
+  private func attach() {
+    for _ in 0..<8 {
+      let route = Route(to: path, fileKinds: fileKinds)
+      target = route.target
+      wasFresh =
+        target.map { $0.status.kind == .file && $0.status.stamp.age < Self.timestampStep }
+        ?? false
+      let steps = Set(route.steps)
+      if !isSuspect, steps == Set(subscriptions.keys) { return }
+      var before = subscriptions
+      subscriptions = [:]
+      for step in steps {
+        subscriptions[step] =
+          (isSuspect ? nil : before.removeValue(forKey: step))
+          ?? (try? context.subscribe(at: step.path, step.scope, step.kinds) { self.note($0) })
+      }
+      isSuspect = false
+      for subscription in before.values { subscription.cancel() }
+    }
+    // The path will not hold still, or there is no descriptor to spare.
+    context.hub.schedule(at: .now + context.options.settleTime) {
+      self.note(WatchEvent(kinds: .anything))
+    }
+  }
+}

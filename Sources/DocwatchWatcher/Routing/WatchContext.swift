@@ -1,0 +1,31 @@
+import DocwatchFiles
+
+/// What the watches of one watcher or container share. Confined to the event loop, which makes it
+/// `Sendable`.
+package final class WatchContext: @unchecked Sendable {
+  package let hub: WatchHub
+  package let options: WatchOptions
+  /// Called on the event loop.
+  var warn: (DocwatchError) -> Void
+  private var hasWarnedOfLimit: Bool = false
+
+  package init(options: WatchOptions, warn: @escaping (DocwatchError) -> Void = { _ in })
+    throws(SystemError)
+  {
+    hub = try WatchHub.shared()
+    self.options = options
+    self.warn = warn
+  }
+
+  func subscribe(
+    at path: BytePath, _ scope: Subscription.Scope, _ kinds: EventKinds,
+    handle: @escaping (WatchEvent) -> Void
+  ) throws(SystemError) -> Subscription {
+    let subscription = Subscription(scope, kinds, handle: handle)
+    try hub.subscribe(subscription, at: path, options: options) { warning in
+      if !hasWarnedOfLimit { warn(warning) }
+      hasWarnedOfLimit = true
+    }
+    return subscription
+  }
+}

@@ -1,0 +1,140 @@
+import DocwatchFiles
+import Glibc
+
+/// Something that collects hints, and acts on them in two steps.
+protocol WatchClient: AnyObject {
+  /// Looks at the disk. If further events arrive meanwhile, it is called again before `publish`.
+  func examine()
+  func publish()
+}
+
+/// The process's back ends, and the cycle that turns their events into reports.
+///
+/// Everything here and in the objects that subscribe is confined to the event loop's thread, which
+/// makes it `Sendable`.
+package final class WatchHub: @unchecked Sendable {
+  private enum Source: Hashable {
+    case inotifyTools, inotify
+    case polling(Duration)
+  }
+
+  private static let instance: Guarded<WatchHub?> = Guarded(nil)
+  /// How often one cycle reads events before it publishes all the same.
+  private static let maximumRounds: Int = 4
+
+  package let loop: EventLoop
+  /// Every event from before this moment has been handed out.
+  private(set) var drainedAt: Moment = .zero
+  private var channels: [Source: Channel] = [:]
+  /// Set when libinotifytools failed to open, so that it is not tried again for every watch.
+  private var isLibraryUnusable: Bool = false
+  private var touched: [ObjectIdentifier: any WatchClient] = [:]
+
+  package static func shared() throws(SystemError) -> WatchHub {
+    let loop = try EventLoop.shared()
+    return instance.withLock { instance in
+      let hub = instance ?? WatchHub(loop: loop)
+      instance = hub
+      return hub
+    }
+  }
+
+  private init(loop: EventLoop) {
+    self.loop = loop
+  }
+
+  /// Asks for `client` to be examined and published in this cycle or the next.
+  func touch(_ client: any WatchClient) {
+    touched[ObjectIdentifier(client)] = client
+  }
+
+  /// Runs `work` at `deadline`, followed by a cycle.
+  @discardableResult
+  func schedule(at deadline: Moment, _ work: @escaping () -> Void) -> Alarm {
+    nonisolated(unsafe) let work = work  // It stays on the loop.
+    return loop.schedule(at: deadline) {
+      work()
+      self.cycle()
+    }
+  }
+
+  /// Reads events, lets clients look at the disk, and reads again: a look that saw part of a later
+  /// change is thus not published ahead of that change's own events.
+  ///
+  /// - Parameters:
+  ///   - catchingUp: Polls now, so that the cycle covers every change made so far.
+  ///   - overflowing: Throws the waiting events away as an overflow would; for tests.
+  package func cycle(catchingUp: Bool = false, overflowing: Bool = false) {
+    var examined: [ObjectIdentifier: any WatchClient] = [:]
+    for round in 0..<Self.maximumRounds {
+      drainedAt = loop.now
+      for (source, channel) in channels {
+        // A poll that takes longer than its interval must not start again within the cycle.
+        if case .polling = source, round > 0 { continue }
+        channel.drain(catchingUp: catchingUp, dropping: overflowing && round == 0)
+      }
+      if touched.isEmpty { break }
+      while !touched.isEmpty {
+        let clients = touched
+        touched = [:]
+        for client in clients.values { client.examine() }
+        examined.merge(clients) { first, _ in first }
+      }
+    }
+    for client in examined.values { client.publish() }
+    for (source, channel) in channels where channel.isUnused { channels[source] = nil }
+    if channels.isEmpty { isLibraryUnusable = false }
+  }
+
+  /// Starts `subscription` on the inode at `path`, polling where the kernel cannot or will not
+  /// tell. Throws if nothing can be reached at the path.
+  func subscribe(
+    _ subscription: Subscription, at path: BytePath, options: WatchOptions,
+    warn: (DocwatchError) -> Void
+  ) throws(SystemError) {
+    let target = try Descriptor(path, to: .pin)
+    if options.backend != .polling {
+      do {
+        try kernelChannel(for: options.backend).add(subscription, on: target)
+        if !target.isRemote { return }
+      } catch {
+        // A folder that may be passed through but not read is not worth polling for a rename.
+        if error.number == EACCES, subscription.kinds == .moved { return }
+        if error.number != EACCES { warn(Self.warning(for: error, at: path)) }
+      }
+    }
+    let source = Source.polling(options.pollInterval)
+    let poller =
+      channels[source]
+      ?? Channel(PollingSource(loop: loop, interval: options.pollInterval) { self.cycle() })
+    channels[source] = poller
+    try poller.add(subscription, on: target)
+  }
+
+  private func kernelChannel(for backend: WatchBackend) throws(SystemError) -> Channel {
+    if backend == .automatic, let channel = channels[.inotifyTools] { return channel }
+    #if InotifyTools
+      if backend == .automatic, !isLibraryUnusable {
+        channels[.inotifyTools] = InotifyToolsSource(loop: loop) { self.cycle() }.map(Channel.init)
+        if let channel = channels[.inotifyTools] { return channel }
+        isLibraryUnusable = true
+      }
+    #endif
+    if let channel = channels[.inotify] { return channel }
+    let channel = Channel(try InotifySource(loop: loop) { self.cycle() })
+    channels[.inotify] = channel
+    return channel
+  }
+
+  private static func warning(for error: SystemError, at path: BytePath) -> DocwatchError {
+    let reason =
+      switch error.number {
+      case ENOSPC: "the limit on watches is reached (raise the sysctl fs.inotify.max_user_watches)"
+      case EMFILE:
+        "the limit on inotify instances is reached (raise the sysctl fs.inotify.max_user_instances)"
+      default: "inotify failed (\(error))"
+      }
+    return DocwatchError(
+      .watchLimit, cannot: "watch", path, "\(reason); what is left is polled", cause: error)
+  }
+}

@@ -1,0 +1,278 @@
+import DocwatchFiles
+
+/// The files under a folder as last seen on disk, kept up to date from hints.
+///
+/// A node stands for a path, not for an inode: whenever a name may have changed its meaning, what
+/// is below it is watched and listed afresh. Confined to the event loop.
+final class FileTree {
+  private final class Folder {
+    /// Relative to the root.
+    let path: BytePath
+    var files: [BytePath: FileStamp] = [:]
+    var folders: [BytePath: Folder] = [:]
+    /// Links and hard links, whose content can change with no event in this folder.
+    var followed: [BytePath: PathWatch] = [:]
+    /// Nil while the folder cannot be listed.
+    var subscription: Subscription?
+    var hints: [BytePath: Hint] = [:]
+    /// The hinted names, in the order of their first events.
+    var hintedNames: [BytePath] = []
+    var needsListing: Bool = false
+    var warnedOf: Set<BytePath> = []
+
+    init(_ path: BytePath) {
+      self.path = path
+    }
+  }
+
+  private struct Hint {
+    var activity: Activity = Activity()
+    var isRenamed: Bool = false
+  }
+
+  /// How many hard-linked files get a watch of their own, so that a tree made of them does not
+  /// use up the user's watches.
+  static let hardLinkLimit: Int = 4096
+
+  var ignoreList: IgnoreList
+  /// Told of each file that was looked at because of an event, or that was found changed.
+  var onLook: (_ path: BytePath, _ old: FileStamp?, _ new: FileStamp?, Activity) -> Void = {
+    _, _, _, _ in
+  }
+  var onHint: () -> Void = {}
+  /// The root's path without links; nil while no folder is there.
+  private(set) var location: BytePath?
+
+  private let context: WatchContext
+  private let root: Folder = Folder("")
+  private var hinted: [Folder] = []
+  private var followedCount: Int = 0
+  /// Files that have gained a name, whose other names in the tree may not be followed yet.
+  private var newlyLinked: Set<Fingerprint> = []
+
+  init(context: WatchContext, ignoreList: IgnoreList) {
+    self.context = context
+    self.ignoreList = ignoreList
+  }
+
+  /// Looks at the whole tree, which is now at `location`.
+  func attach(to location: BytePath?) {
+    if location != self.location { walk(root, unfollowAll) }
+    self.location = location
+    if location == nil { clear(root) } else { list(root, deeply: true) }
+  }
+
+  /// Looks at what the hints since the last call point to.
+  func examine() {
+    let folders = hinted
+    hinted = []
+    for folder in folders {
+      let (names, hints) = (folder.hintedNames, folder.hints)
+      (folder.hintedNames, folder.hints) = ([], [:])
+      for name in names where folder.subscription != nil {
+        look(at: name, in: folder, hints[name] ?? Hint())
+      }
+      if folder.needsListing { list(folder, deeply: false) }
+    }
+    if newlyLinked.isEmpty { return }
+    walk(root) { folder in
+      for (name, stamp) in folder.files
+      where newlyLinked.contains(stamp.identity) && folder.followed[name] == nil {
+        look(at: name, in: folder, Hint())
+      }
+    }
+    newlyLinked = []
+  }
+
+  /// Looks at one file again, in case no event tells of its change.
+  func refresh(_ path: BytePath) {
+    guard let folder = folder(at: path.parent), folder.subscription != nil else { return }
+    look(at: path.name, in: folder, Hint(activity: .blind))
+  }
+
+  func forEachFile(_ body: (_ folder: BytePath, _ name: BytePath, FileStamp) -> Void) {
+    walk(root) { folder in
+      for (name, stamp) in folder.files { body(folder.path, name, stamp) }
+    }
+  }
+
+  private func folder(at path: BytePath) -> Folder? {
+    path.components.reduce(root) { $0?.folders[$1] }
+  }
+
+  private func walk(_ folder: Folder, _ visit: (Folder) -> Void) {
+    visit(folder)
+    for child in folder.folders.values { walk(child, visit) }
+  }
+
+  /// Without a name, the whole folder is to be listed.
+  private func hint(
+    _ name: BytePath?, in folder: Folder, _ activity: Activity = .blind, isRenamed: Bool = false
+  ) {
+    if folder.hints.isEmpty { hinted.append(folder) }
+    onHint()
+    guard let name else {
+      folder.needsListing = true
+      return
+    }
+    if folder.hints[name] == nil { folder.hintedNames.append(name) }
+    folder.hints[name, default: Hint()].activity.add(activity)
+    if isRenamed { folder.hints[name]?.isRenamed = true }
+  }
+
+  private func note(_ event: WatchEvent, in folder: Folder) {
+    var activity = Activity()
+    activity.note(event.kinds)
+    hint(event.name, in: folder, activity, isRenamed: event.kinds.includesAny(of: .naming))
+  }
+
+  /// Watches the folder before it lists it, so that nothing falls in between.
+  private func list(_ folder: Folder, deeply: Bool) {
+    folder.needsListing = false
+    guard let path = location?.appending(folder.path) else { return }
+    let previous = folder.subscription
+    defer { previous?.cancel() }
+    folder.subscription = nil
+    do {
+      folder.subscription = try context.subscribe(at: path, .everyEntry, [.naming, .content]) {
+        self.note($0, in: folder)
+      }
+      let entries = try Self.entries(of: path)
+      folder.warnedOf.remove(path)
+      var unseen = Set(folder.files.keys).union(folder.folders.keys).union(folder.followed.keys)
+      let hint = Hint(activity: .blind, isRenamed: deeply)
+      for (name, status) in entries {
+        unseen.remove(name)
+        record(status, as: name, in: folder, hint)
+      }
+      for name in unseen { record(nil, as: name, in: folder, hint) }
+    } catch {
+      folder.subscription?.cancel()
+      folder.subscription = nil
+      // The files of a folder that cannot be read are still there.
+      if error.isAbsent { clear(folder) } else { warn(of: error, at: path, in: folder) }
+      if error.code == .system { retry(folder) }
+    }
+  }
+
+  private static func entries(of path: BytePath) throws(SystemError) -> [(BytePath, FileStatus)] {
+    let folder = try Descriptor(path, to: .list)
+    var entries: [(BytePath, FileStatus)] = []
+    for name in try folder.names() {
+      do {
+        entries.append((name, try FileStatus(of: name, in: folder)))
+      } catch {
+        if error.code == .permissionDenied, entries.isEmpty { throw error }
+      }
+    }
+    return entries
+  }
+
+  /// A failure such as having no descriptor to spare passes with no event to say so.
+  private func retry(_ folder: Folder) {
+    context.hub.schedule(at: .now + context.options.pollInterval) {
+      if self.folder(at: folder.path) === folder { self.hint(nil, in: folder) }
+    }
+  }
+
+  private func look(at name: BytePath, in folder: Folder, _ hint: Hint) {
+    guard let path = location?.appending(folder.path).appending(name) else { return }
+    do {
+      record(try FileStatus(of: path), as: name, in: folder, hint)
+    } catch {
+      if error.isAbsent { return record(nil, as: name, in: folder, hint) }
+      // A name past the length limit cannot be told from one that has gone.
+      if error == .pathTooLong {
+        folder.needsListing = true
+        return
+      }
+      warn(of: error, at: path, in: folder)
+    }
+  }
+
+  /// Brings the picture of one name into line with what is there.
+  private func record(_ found: FileStatus?, as name: BytePath, in folder: Folder, _ hint: Hint) {
+    guard let location else { return }
+    let path = folder.path.appending(name)
+    var status = found
+    if let found, path != IgnoreRules.fileName,
+      ignoreList.ignores(path, isFolder: found.kind == .folder)
+    {
+      status = nil
+    } else if found != nil, location.bytes.count + path.bytes.count >= BytePath.maximumLength {
+      warn(of: .pathTooLong, at: location.appending(path), in: folder)
+      status = nil
+    }
+    if status?.kind != .folder, let child = folder.folders.removeValue(forKey: name) {
+      clear(child)
+    }
+
+    follow(name, in: folder, status: status)
+    let stamp = status.flatMap { Self.stamp(of: $0, at: location.appending(path)) }
+    let old = folder.files[name]
+    if stamp != old { folder.files[name] = stamp }
+    if stamp != old || hint.activity.writer != nil { onLook(path, old, stamp, hint.activity) }
+
+    guard status?.kind == .folder else { return }
+    let child = folder.folders[name] ?? Folder(path)
+    folder.folders[name] = child
+    if hint.isRenamed || child.subscription == nil { list(child, deeply: true) }
+  }
+
+  /// A link to a file counts as that file. Links to folders are not followed.
+  private static func stamp(of status: FileStatus, at path: @autoclosure () -> BytePath)
+    -> FileStamp?
+  {
+    if status.kind == .file { return status.stamp }
+    guard status.kind == .link, let target = try? FileStatus(of: path(), followLinks: true),
+      target.kind == .file
+    else { return nil }
+    var stamp = target.stamp
+    stamp.identity = Fingerprint(words: status.identity.value, target.identity.value)
+    return stamp
+  }
+
+  private func follow(_ name: BytePath, in folder: Folder, status: FileStatus?) {
+    let isHardLinked = status.map { $0.kind == .file && $0.linkCount > 1 } ?? false
+    guard let status, let location, isHardLinked || status.kind == .link else {
+      if let watch = folder.followed.removeValue(forKey: name) { release(watch) }
+      return
+    }
+    guard folder.followed[name] == nil, !isHardLinked || followedCount < Self.hardLinkLimit
+    else { return }
+    if isHardLinked { newlyLinked.insert(status.identity) }
+    followedCount += 1
+    let path = location.appending(folder.path).appending(name)
+    folder.followed[name] = PathWatch(path, context: context) { activity in
+      self.hint(name, in: folder, activity)
+    }
+    // A write through another name may have come just before the watch.
+    hint(name, in: folder)
+  }
+
+  private func release(_ watch: PathWatch) {
+    watch.stop()
+    followedCount -= 1
+  }
+
+  private func unfollowAll(in folder: Folder) {
+    for watch in folder.followed.values { release(watch) }
+    folder.followed = [:]
+  }
+
+  /// Forgets a folder that is gone, with all that was in it.
+  private func clear(_ top: Folder) {
+    walk(top) { folder in
+      folder.subscription?.cancel()
+      unfollowAll(in: folder)
+      for (name, stamp) in folder.files { onLook(folder.path.appending(name), stamp, nil, .blind) }
+      (folder.subscription, folder.needsListing, folder.files) = (nil, false, [:])
+    }
+    top.folders = [:]
+  }
+
+  private func warn(of error: SystemError, at path: BytePath, in folder: Folder) {
+    guard folder.warnedOf.insert(path).inserted else { return }
+    context.warn(DocwatchError(cannot: "watch", path, error))
+  }
+}

@@ -1,0 +1,176 @@
+import DocwatchFiles
+import FoundationEssentials
+
+/// Joins a tree to a settler, and hands out batches on demand. Confined to the event loop, which
+/// makes it `Sendable`.
+final class TreeWatch: WatchClient, @unchecked Sendable {
+  private struct Barrier {
+    var serial: Int
+    var release: @Sendable () -> Void
+  }
+
+  private static let maximumWaitingWarnings: Int = 1000
+
+  private let path: BytePath
+  private let rules: IgnoreRules
+  private let context: WatchContext
+  private let tree: FileTree
+  private var rootWatch: PathWatch?
+  private var settler: Settler
+  private var alarm: Alarm?
+  private var ignoreFile: Data = Data()
+  private var ignoreFileMayDiffer: Bool = false
+  private var isScanned: Bool = false
+
+  /// Settled, and not yet asked for.
+  private(set) var outbox: WatchBatch = WatchBatch()
+  private var demands: [@Sendable (WatchBatch?) -> Void] = []
+  private var barriers: [Barrier] = []
+
+  init(_ path: BytePath, rules: IgnoreRules, context: WatchContext) {
+    self.path = path
+    self.rules = rules
+    self.context = context
+    tree = FileTree(context: context, ignoreList: rules.list(withFile: Data()))
+    settler = Settler(options: context.options)
+    context.warn = { [weak self] in self?.warn($0) }
+    tree.onHint = { [weak self] in self.map(context.hub.touch) }
+    tree.onLook = { [weak self] in self?.note($0, was: $1, is: $2, $3) }
+    rootWatch = PathWatch(path, context: context) { [weak self] _ in self?.attach() }
+    attach()
+    isScanned = true
+    context.hub.cycle()
+  }
+
+  func stop() {
+    isScanned = false
+    rootWatch?.stop()
+    rootWatch = nil
+    tree.attach(to: nil)
+    settler = Settler(options: context.options)
+    publish()
+    context.hub.cycle()
+  }
+
+  /// Calls back with the next batch, or with nil once stopped.
+  func demand(_ deliver: @escaping @Sendable (WatchBatch?) -> Void) {
+    demands.append(deliver)
+    context.hub.touch(self)
+    context.hub.cycle()
+  }
+
+  /// Calls back once every change made so far has been handed out or put in the outbox.
+  func barrier(_ release: @escaping @Sendable () -> Void) {
+    context.hub.cycle(catchingUp: true)
+    barriers.append(Barrier(serial: settler.lastSerial, release: release))
+    context.hub.touch(self)
+    context.hub.cycle()
+  }
+
+  /// Visits the files as the settled changes describe them.
+  func forEachFile(_ body: (_ path: @autoclosure () -> BytePath, FileStamp) -> Void) {
+    let unsettled = settler.reportedStamps
+    tree.forEachFile { folder, name, stamp in
+      guard unsettled.isEmpty || unsettled.index(forKey: folder.appending(name)) == nil else {
+        return
+      }
+      body(folder.appending(name), stamp)
+    }
+    for case (let path, let stamp?) in unsettled { body(path, stamp) }
+  }
+
+  /// While nobody asks, changes stay in the settler, where later ones fold into them.
+  private var isWanted: Bool { !demands.isEmpty || !barriers.isEmpty }
+
+  func examine() {
+    tree.examine()
+    if ignoreFileMayDiffer, readIgnoreFile() { tree.attach(to: tree.location) }
+    guard isWanted else { return }
+    let (now, location) = (context.hub.drainedAt, tree.location ?? path)
+    for path in settler.takeDue(at: now) {
+      if settler.hasWaited(path) { tree.refresh(path) }
+      settler.review(path, now: now) {
+        (try? Descriptor(location.appending(path), to: .read))?.writer ?? .unknown
+      }
+    }
+  }
+
+  func publish() {
+    if isWanted {
+      let changes = settler.takeChanges(now: context.hub.drainedAt)
+      outbox.changes += changes
+      if changes.contains(where: { ($0.source ?? $0.bytePath) == IgnoreRules.fileName }),
+        readIgnoreFile()
+      {
+        tree.attach(to: tree.location)
+        for index in barriers.indices { barriers[index].serial = settler.lastSerial }
+        context.hub.schedule(at: .now) { self.context.hub.touch(self) }
+      }
+    }
+    while !demands.isEmpty, !outbox.isEmpty || rootWatch == nil {
+      demands.removeFirst()(outbox.isEmpty ? nil : outbox)
+      outbox = WatchBatch()
+    }
+    while let barrier = barriers.first, settler.hasSettled(through: barrier.serial) {
+      barriers.removeFirst().release()
+    }
+    let next = isWanted ? settler.nextReview : nil
+    guard next != alarm?.deadline else { return }
+    alarm.map(context.hub.loop.cancel)
+    alarm = next.map { next in
+      context.hub.schedule(at: next) {
+        self.alarm = nil
+        self.context.hub.touch(self)
+      }
+    }
+  }
+
+  private func note(_ path: BytePath, was old: FileStamp?, is new: FileStamp?, _ event: Activity) {
+    guard isScanned else { return }
+    settler.note(path, was: old, is: new, event, now: .now)
+    // New rules apply at once, ahead of the files that they are meant for. Their removal waits to
+    // settle, as it may be a step in an editor's save.
+    if path == IgnoreRules.fileName, new != nil, event.writer != .working {
+      ignoreFileMayDiffer = true
+    }
+  }
+
+  private func attach() {
+    let target = rootWatch?.target
+    let location = target?.status.kind == .folder ? target?.path : nil
+    if location == nil, tree.location != nil {
+      warn(DocwatchError(.notFound, cannot: "watch", path, "it is gone; waiting for its return"))
+    }
+    _ = readIgnoreFile()
+    tree.attach(to: location)
+    context.hub.touch(self)
+  }
+
+  /// Returns whether the rules have changed.
+  private func readIgnoreFile() -> Bool {
+    ignoreFileMayDiffer = false
+    guard rules.usesIgnoreFile else { return false }
+    let file = path.appending(IgnoreRules.fileName)
+    do {
+      let content =
+        try unlessAbsent {
+          try FileStatus(of: file, followLinks: true).require(.file)
+          return try file.contents(limit: IgnoreRules.maximumFileSize)
+        } ?? Data()
+      guard content != ignoreFile else { return false }
+      ignoreFile = content
+      tree.ignoreList = rules.list(withFile: content)
+      return true
+    } catch {
+      warn(DocwatchError(cannot: "read", file, error))
+      return false
+    }
+  }
+
+  private func warn(_ warning: DocwatchError) {
+    if outbox.warnings.count < Self.maximumWaitingWarnings, outbox.warnings.last != warning {
+      outbox.warnings.append(warning)
+    }
+    context.hub.touch(self)
+  }
+}
