@@ -4,6 +4,7 @@ import PackageDescription
 let package: Package = Package(
   name: "Docwatch",
   products: [
+    .library(name: "Docwatch", targets: ["Docwatch"]),
     .library(name: "DocwatchWatcher", targets: ["DocwatchWatcher"]),
     .executable(name: "docwatch", targets: ["DocwatchCLI"]),
   ],
@@ -15,6 +16,7 @@ let package: Package = Package(
   ],
   targets: [
     .executableTarget(name: "DocwatchCLI", dependencies: ["DocwatchMerge", "DocwatchWatcher"]),
+    .target(name: "Docwatch", dependencies: ["DocwatchEngine"]),
     .target(name: "DocwatchEngine", dependencies: ["DocwatchMerge", "DocwatchWatcher"]),
     .target(name: "DocwatchMerge"),
     .target(
@@ -27,7 +29,11 @@ let package: Package = Package(
     .target(name: "CLinux"),
     .systemLibrary(name: "CInotifyTools", providers: [.apt(["libinotifytools0-dev"])]),
 
-    .target(name: "TestSupport", path: "Tests/TestSupport"),
+    .target(name: "TestSupport", dependencies: ["Docwatch"], path: "Tests/TestSupport"),
+    .executableTarget(name: "DocwatchProbe", dependencies: ["Docwatch"], path: "Tests/Probe"),
+    .testTarget(name: "DocwatchCLITests", dependencies: ["DocwatchCLI", "TestSupport"]),
+    .testTarget(name: "DocwatchTests", dependencies: ["DocwatchProbe", "TestSupport"]),
+    .testTarget(name: "DocwatchWatcherTests", dependencies: ["DocwatchProbe", "TestSupport"]),
     .testTarget(name: "DocwatchFormatTests", dependencies: ["DocwatchEngine", "TestSupport"]),
     .testTarget(name: "DocwatchMergeTests", dependencies: ["DocwatchMerge", "TestSupport"]),
   ],

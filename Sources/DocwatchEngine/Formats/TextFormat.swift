@@ -29,8 +29,9 @@ public struct TextFormat: DocumentFormat {
 
   /// Combines edits of different lines, or of different words in a line.
   public func merge(base: String, mine: String, theirs: String) -> MergeResult<String> {
-    let merged = TextMerge.merge(
-      base: [UInt8](base.utf8), mine: [UInt8](mine.utf8), theirs: [UInt8](theirs.utf8))
+    // A CRLF that the app wrote has come back from the file as a line feed, which is no edit.
+    let sides = [base, mine, theirs].map { LineEnds.normalize([UInt8]($0.utf8)) }
+    let merged = TextMerge.merge(base: sides[0], mine: sides[1], theirs: sides[2])
     return MergeResult(
       String(decoding: merged.bytes, as: UTF8.self), hasConflict: merged.conflicts > 0)
   }

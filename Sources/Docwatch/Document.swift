@@ -1,0 +1,98 @@
+@_exported import DocwatchEngine
+@_exported import DocwatchWatcher
+import FoundationEssentials
+
+/// A file as a variable. Edits are visible at once and saved shortly after; what other programs
+/// write to the file shows up in the value.
+///
+/// ```swift
+/// struct Editor {
+///   @Document("notes.md") var notes
+///   @Document("todo.json") var todo = TodoList()
+/// }
+/// ```
+///
+/// The initial value is the default, shown while there is no file. `$notes` is the
+/// ``DocumentHandle``. A wrapper cannot throw, so whatever goes wrong is in the handle's `status`
+/// and `error`.
+@propertyWrapper
+public struct Document<Value: Equatable & Sendable>: Sendable {
+  /// The handle, which all wrappers of one path share.
+  public let projectedValue: DocumentHandle<Value>
+
+  /// The value. A change in place, such as `+=`, is atomic.
+  public var wrappedValue: Value {
+    get { projectedValue.value }
+    nonmutating set { projectedValue.value = newValue }
+    nonmutating _modify { yield &projectedValue.value }
+  }
+
+  /// Opens a document in the given format.
+  ///
+  /// - Parameters:
+  ///   - wrappedValue: The value while there is no file.
+  ///   - path: The file's path within the container.
+  ///   - container: The container; nil for ``DocumentContainer/default``.
+  ///   - format: How the value is stored.
+  ///   - onConflict: What to do when edits overlap.
+  ///   - whenMissing: What to show when the file is deleted.
+  public init(
+    wrappedValue: Value, _ path: String, in container: DocumentContainer? = nil,
+    format: some DocumentFormat<Value>, onConflict: ConflictPolicy<Value> = .keepBoth,
+    whenMissing: MissingFilePolicy = .useDefault
+  ) {
+    let codec = Codec(
+      format: format, default: wrappedValue, onConflict: onConflict, whenMissing: whenMissing)
+    do {
+      projectedValue = try (container ?? .default).handle(path, initial: wrappedValue, codec: codec)
+    } catch {
+      let failure = DocwatchError(cannot: "open", BytePath(path), error)
+      projectedValue = DocumentHandle(failure: failure, value: wrappedValue, codec: codec)
+    }
+  }
+}
+
+extension Document where Value == String {
+  /// Opens a text file whose default is the empty string.
+  public init(
+    _ path: String, in container: DocumentContainer? = nil,
+    onConflict: ConflictPolicy<String> = .keepBoth, whenMissing: MissingFilePolicy = .useDefault
+  ) {
+    self.init(
+      wrappedValue: "", path, in: container, onConflict: onConflict, whenMissing: whenMissing)
+  }
+
+  /// Opens a text file.
+  public init(
+    wrappedValue: String, _ path: String, in container: DocumentContainer? = nil,
+    onConflict: ConflictPolicy<String> = .keepBoth, whenMissing: MissingFilePolicy = .useDefault
+  ) {
+    self.init(
+      wrappedValue: wrappedValue, path, in: container, format: .text, onConflict: onConflict,
+      whenMissing: whenMissing)
+  }
+}
+
+extension Document where Value == Data {
+  /// Opens a file as bytes.
+  public init(
+    wrappedValue: Data, _ path: String, in container: DocumentContainer? = nil,
+    onConflict: ConflictPolicy<Data> = .keepBoth, whenMissing: MissingFilePolicy = .useDefault
+  ) {
+    self.init(
+      wrappedValue: wrappedValue, path, in: container, format: .data, onConflict: onConflict,
+      whenMissing: whenMissing)
+  }
+}
+
+extension Document where Value: Codable {
+  /// Opens a JSON file.
+  public init(
+    wrappedValue: Value, _ path: String, in container: DocumentContainer? = nil,
+    onConflict: ConflictPolicy<Value> = .keepBoth, whenMissing: MissingFilePolicy = .useDefault
+  ) {
+    self.init(
+      wrappedValue: wrappedValue, path, in: container, format: JSONFormat(), onConflict: onConflict,
+      whenMissing: whenMissing)
+  }
+}

@@ -1,0 +1,62 @@
+import DocwatchEngine
+
+extension DocumentContainer {
+  private static let chosenDefault: Guarded<DocumentContainer?> = Guarded(nil)
+
+  /// The container of wrappers that name none: the folder in `DOCWATCH_CONTAINER`, or else the app
+  /// container named after the executable.
+  public static var `default`: DocumentContainer {
+    get throws {
+      try chosenDefault.withLock { chosen in
+        let container = try chosen ?? makeDefault(app: executableName, options: ContainerOptions())
+        chosen = container
+        return container
+      }
+    }
+  }
+
+  /// Names the app whose container is the default, for documents opened from now on.
+  /// `DOCWATCH_CONTAINER` still comes first.
+  public static func setDefault(app: String, options: ContainerOptions = ContainerOptions()) throws
+  {
+    setDefault(try makeDefault(app: app, options: options))
+  }
+
+  /// Makes `container` the default, for documents opened from now on.
+  public static func setDefault(_ container: DocumentContainer) {
+    chosenDefault.withLock { $0 = container }
+  }
+
+  /// Saves every document of the process on SIGTERM, SIGINT and SIGHUP, as on a normal exit. The
+  /// signal then has the effect that it had before this call.
+  public static func saveOnSignals() throws {
+    _ = UnfinishedDocuments.process
+    do {
+      try ProcessEnd.catchSignals()
+    } catch {
+      throw DocwatchError(cannot: "catch signals for", BytePath(executableName), error)
+    }
+  }
+
+  /// For an app that is going to the background, and may be killed there: saves every document of
+  /// the process, and blocks until that is durable. An edit that cannot be saved is also put in the
+  /// state folder, and the failure is thrown.
+  public static func enterBackground() throws {
+    if let failure = UnfinishedDocuments.process.reachBlocking(.secured) { throw failure }
+  }
+
+  private static func makeDefault(app: String, options: ContainerOptions) throws
+    -> DocumentContainer
+  {
+    let folder = try Places.namedContainer ?? Places.container(ofApp: app)
+    return try DocumentContainer(folder, mustExist: false, options: options)
+  }
+
+  private static var executableName: String {
+    let path = (try? BytePath("/proc/self/exe").linkTarget()) ?? BytePath(CommandLine.arguments[0])
+    // The kernel adds this once an upgrade has replaced the file.
+    let mark = " (deleted)"
+    let name = path.name.text
+    return name.hasSuffix(mark) ? String(name.dropLast(mark.count)) : name
+  }
+}

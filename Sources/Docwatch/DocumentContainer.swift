@@ -1,0 +1,94 @@
+import DocwatchEngine
+
+/// A folder of documents, and the writer that saves them.
+///
+/// It watches only what its open documents need. Documents stay open while they have a handle or
+/// an unsaved edit, even if the container is released.
+public final class DocumentContainer: Sendable {
+  private let root: BytePath
+  private let host: DocumentHost
+  private let membership: DocumentRegistry.Member = DocumentRegistry.Member()
+
+  /// The folder's absolute path.
+  public var directory: String { root.text }
+
+  /// Uses a folder, which must exist.
+  public convenience init(directory: String, options: ContainerOptions = ContainerOptions()) throws
+  {
+    try self.init(BytePath(directory), mustExist: true, options: options)
+  }
+
+  /// Uses `$XDG_DATA_HOME/<app>/Documents`, which the first save makes for its owner alone.
+  public convenience init(app: String, options: ContainerOptions = ContainerOptions()) throws {
+    try self.init(Places.container(ofApp: app), mustExist: false, options: options)
+  }
+
+  init(_ folder: BytePath, mustExist: Bool, options: ContainerOptions) throws {
+    do {
+      root = try folder.absolute()
+      if mustExist { try FileStatus(of: root, followLinks: true).require(.folder) }
+      host = try DocumentHost(options: options, privateFolder: mustExist ? nil : root)
+    } catch {
+      throw DocwatchError(cannot: "open the container", folder, error)
+    }
+  }
+
+  /// Saves every unsaved edit, durably. If some cannot be saved, it saves the rest and throws.
+  public func flush() async throws {
+    try await completion { documents.reach(.saved, then: $0) }
+  }
+
+  /// Returns once every change made to an open document's file before the call has been
+  /// published. Writes nothing.
+  public func barrier() async {
+    try? await completion { done in
+      host.backend.catchUp { self.documents.reach(.current, then: done) }
+    }
+  }
+
+  /// Saves everything and stops watching. Later edits are not saved, and say so in their `error`.
+  ///
+  /// An edit that cannot be saved goes to the state folder, to be merged by the next open, and the
+  /// failure is thrown. The container is closed either way.
+  public func close() async throws {
+    let documents = DocumentRegistry.shared.close(membership)
+    defer {
+      for document in DocumentRegistry.shared.removeUnshared(membership) { document.close() }
+    }
+    try await completion { documents.reach(.finished, then: $0) }
+  }
+
+  private var documents: [any OpenDocument] { DocumentRegistry.shared.documents(of: membership) }
+
+  /// Opens a document, whatever its first read finds.
+  func handle<Value>(_ path: String, initial: Value, codec: Codec<Value>) throws(DocwatchError)
+    -> DocumentHandle<Value>
+  {
+    do {
+      let relative = try Self.normalized(BytePath(path))
+      let key = root.canonical().appending(relative)
+      let handle = try DocumentRegistry.shared.handle(at: key, for: membership, codec: codec) {
+        DocumentCore(path: root.appending(relative), initial: initial, codec: codec, host: host)
+      }
+      try handle.core.get().load()
+      return handle
+    } catch {
+      throw DocwatchError(cannot: "open", BytePath(path), error)
+    }
+  }
+
+  private static func normalized(_ path: BytePath) throws(Refusal) -> BytePath {
+    if path.isAbsolute { throw Refusal(.invalidPath, "the path must be relative to the container") }
+    if path.bytes.contains(0) { throw Refusal(.invalidPath, "the path holds a NUL character") }
+    var names: [BytePath] = []
+    for name in path.components {
+      if name != ".." {
+        names.append(name)
+      } else if names.popLast() == nil {
+        throw Refusal(.invalidPath, "the path leads out of the container")
+      }
+    }
+    if names.isEmpty || path.name.isEmpty { throw Refusal(.invalidPath, "the path names no file") }
+    return BytePath(names.map(\.bytes).joined(separator: [UInt8(ascii: "/")]))
+  }
+}

@@ -1,0 +1,81 @@
+import DocwatchEngine
+import Observation
+
+/// An open document: its value, its status, and the ways to follow and save it.
+///
+/// It is safe to use from any thread. Reading ``value``, ``status``, ``error`` or ``conflicts`` is
+/// tracked by Observation.
+public final class DocumentHandle<Value: Equatable & Sendable>: Observable, Sendable {
+  let memory: Memory<Value>
+  /// A failure for a wrapper whose document could not be opened; its edits stay in memory.
+  let core: Result<DocumentCore<Value>, DocwatchError>
+
+  init(_ core: DocumentCore<Value>) {
+    self.core = .success(core)
+    memory = core.memory
+  }
+
+  init(failure: DocwatchError, value: Value, codec: Codec<Value>) {
+    core = .failure(failure)
+    memory = Memory(value, codec: codec)
+    memory.noteReadFailure(failure)
+  }
+
+  /// The value. Setting it does no I/O, and a change in place, such as `+=`, is atomic in this
+  /// process. A read-only handle keeps its value, and shows the attempt in ``error``.
+  public var value: Value {
+    get { memory.value }
+    set {
+      memory.beginEdit()
+      commit(newValue)
+    }
+    _modify {
+      memory.beginEdit()
+      var copy = memory.snapshot.value
+      defer { commit(copy) }
+      yield &copy
+    }
+  }
+
+  /// How the value stands to the file.
+  public var status: DocumentStatus { memory.status }
+
+  /// Why the status is `unreadable` or `saveFailed`.
+  public var error: DocwatchError? { memory.error }
+
+  /// The conflict copies of this document.
+  public var conflicts: [ConflictCopy] { memory.conflicts }
+
+  /// Changes the value atomically in this process. If `change` throws, nothing changes.
+  ///
+  /// `change` edits a copy, and may read this or any document. Other edits of this document wait
+  /// for it.
+  @discardableResult
+  public func update<Result, Failure>(
+    _ change: (inout Value) throws(Failure) -> Result
+  ) throws(Failure) -> Result {
+    memory.beginEdit()
+    var edited: Value?
+    defer { commit(edited) }
+    var copy = memory.snapshot.value
+    let result = try change(&copy)
+    edited = copy
+    return result
+  }
+
+  /// Drops the unsaved edits, and goes back to what the file held.
+  public func revert() {
+    memory.revert()
+    try? core.get().saveSoon()
+    memory.publish()
+  }
+
+  /// Ends the edit that `beginEdit` began.
+  private func commit(_ edited: Value?) {
+    if let edited {
+      if case .success(let core) = core { core.set(edited) } else { memory.set(edited) }
+    }
+    memory.endEdit()
+    memory.publish()
+  }
+}

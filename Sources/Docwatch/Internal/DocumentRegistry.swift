@@ -1,0 +1,82 @@
+import DocwatchEngine
+
+/// The process's open documents by path, so that all who open one share one state, also through
+/// different containers of the same folder. It keeps none of them alive.
+final class DocumentRegistry: Sendable {
+  /// Stands for a container. The registry's lock guards it, which makes it `Sendable`.
+  final class Member: @unchecked Sendable {
+    fileprivate var isClosed: Bool = false
+  }
+
+  private struct Entry {
+    weak var core: (any OpenDocument)?
+    weak var handle: AnyObject?
+    var members: [Weak] = []
+
+    func has(_ member: Member) -> Bool { members.contains { $0.member === member } }
+  }
+
+  private struct Weak {
+    weak var member: Member?
+  }
+
+  private struct Table {
+    var entries: [BytePath: Entry] = [:]
+    /// The size at which entries of released documents are next swept out.
+    var sweepAt: Int = 64
+  }
+
+  static let shared: DocumentRegistry = DocumentRegistry()
+  private let table: Guarded<Table> = Guarded(Table())
+
+  func handle<Value>(
+    at path: BytePath, for member: Member, codec: Codec<Value>, open: () -> DocumentCore<Value>
+  ) throws(Refusal) -> DocumentHandle<Value> {
+    try table.withLock { table throws(Refusal) in
+      if member.isClosed { throw Refusal(.closed, "its container is closed") }
+      var entry = table.entries[path] ?? Entry()
+      let handle: DocumentHandle<Value>
+      let existing = entry.handle
+      // A document that nobody holds and that has nothing to save is as good as closed.
+      if let other = entry.core, existing != nil || other.isDirty {
+        guard let core = other as? DocumentCore<Value>, core.codec.formatName == codec.formatName
+        else { throw Refusal(.typeMismatch, "it is already open as \(other.typeName)") }
+        handle = existing as? DocumentHandle<Value> ?? DocumentHandle(core)
+      } else {
+        let core = open()
+        handle = DocumentHandle(core)
+        entry = Entry(core: core)
+      }
+      entry.handle = handle
+      entry.members = entry.members.filter { $0.member != nil && $0.member !== member }
+      entry.members.append(Weak(member: member))
+      table.entries[path] = entry
+      if table.entries.count >= table.sweepAt {
+        table.entries = table.entries.filter { $0.value.core != nil }
+        table.sweepAt = 2 * table.entries.count + 64
+      }
+      return handle
+    }
+  }
+
+  func documents(of member: Member) -> [any OpenDocument] {
+    table.withLock { $0.entries.values.filter { $0.has(member) }.compactMap(\.core) }
+  }
+
+  /// Lets the container open no more, and returns what it has open.
+  func close(_ member: Member) -> [any OpenDocument] {
+    table.withLock { _ in member.isClosed = true }
+    return documents(of: member)
+  }
+
+  /// Takes out the documents of a closed container that no other container has open.
+  func removeUnshared(_ member: Member) -> [any OpenDocument] {
+    table.withLock { table in
+      let unshared = table.entries.filter { _, entry in
+        entry.has(member) && entry.members.allSatisfy { $0.member?.isClosed != false }
+      }
+      for path in unshared.keys { table.entries[path] = nil }
+      return unshared.values.compactMap(\.core)
+    }
+  }
+}

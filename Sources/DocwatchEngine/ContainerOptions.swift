@@ -1,0 +1,44 @@
+import DocwatchWatcher
+
+/// The settings that the documents of a container share.
+public struct ContainerOptions: Sendable {
+  /// Where conflict copies are put.
+  public enum ConflictLocation: Sendable {
+    /// In the document's folder.
+    case besideDocument
+    /// Under `conflicts` in the state folder.
+    case stateFolder
+  }
+
+  /// How long edits must pause before they are saved.
+  public var debounce: Duration
+  /// The longest that an edit waits under constant typing.
+  public var maximumDelay: Duration
+  /// The largest file, in bytes, that is read or written.
+  public var sizeLimit: Int
+  /// Where conflict copies are put.
+  public var conflictLocation: ConflictLocation
+  /// Docwatch's own folder; nil means `$XDG_STATE_HOME/docwatch`.
+  public var stateDirectory: String?
+  /// How external changes are noticed.
+  public var watching: WatchOptions
+  /// Told, on a background thread, of trouble that belongs to no document's `error`, such as
+  /// reaching the kernel's watch limit.
+  public var onWarning: (@Sendable (DocwatchError) -> Void)?
+
+  /// Creates options; the defaults suit most apps.
+  public init(
+    debounce: Duration = .milliseconds(200), maximumDelay: Duration = .seconds(2),
+    sizeLimit: Int = 64 << 20, conflictLocation: ConflictLocation = .besideDocument,
+    stateDirectory: String? = nil, watching: WatchOptions = WatchOptions(),
+    onWarning: (@Sendable (DocwatchError) -> Void)? = nil
+  ) {
+    self.debounce = debounce
+    self.maximumDelay = maximumDelay
+    self.sizeLimit = sizeLimit
+    self.conflictLocation = conflictLocation
+    self.stateDirectory = stateDirectory
+    self.watching = watching
+    self.onWarning = onWarning
+  }
+}

@@ -1,0 +1,241 @@
+import DocwatchFiles
+
+/// A document's value and status, safe to use from any thread, and those who observe them.
+///
+/// Changes are recorded under a lock and told to observers by a later `publish()`, which its caller
+/// makes with no lock held.
+package final class Memory<Value: Equatable & Sendable>: Sendable {
+  package struct Snapshot {
+    package let value: Value
+    let base: Value
+    let revision: Int
+    let isDirty: Bool
+  }
+
+  private struct Shared {
+    var state: MemoryState<Value>
+    var mailboxes: [Mailbox<Value>] = []
+    var unannounced: (value: Bool, status: Bool) = (false, false)
+  }
+
+  private let shared: Guarded<Shared>
+  private let editLock: EditLock = EditLock()
+  private let beacon: Beacon = Beacon()
+  private let isSame: @Sendable (Value, Value) -> Bool
+
+  package init(_ value: Value, codec: Codec<Value>) {
+    shared = Guarded(Shared(state: MemoryState(value: value, base: value)))
+    isSame = codec.isSame
+  }
+
+  // MARK: For the app
+
+  package var value: Value {
+    beacon.noteValueRead()
+    return shared.withLock { $0.state.value }
+  }
+
+  package var status: DocumentStatus { trackedStatus(\.status) }
+  package var error: DocwatchError? { trackedStatus(\.error) }
+  package var conflicts: [ConflictCopy] { trackedStatus(\.condition.conflicts) }
+
+  private func trackedStatus<Part>(_ part: (MemoryState<Value>) -> Part) -> Part {
+    beacon.noteStatusRead()
+    return shared.withLock { part($0.state) }
+  }
+
+  /// Keeps other edits, merges and reloads out until `endEdit()`.
+  package func beginEdit() {
+    editLock.lock()
+  }
+
+  package func endEdit() {
+    editLock.unlock()
+  }
+
+  package func editing<Result>(_ body: () -> Result) -> Result {
+    beginEdit()
+    defer { endEdit() }
+    return body()
+  }
+
+  /// Records an edit, within `editing`. Returns whether the document was dirty before, or nil if
+  /// the value is the same.
+  @discardableResult
+  package func set(_ value: Value, origin: ChangeOrigin = .app) -> Bool? {
+    // Holding the old value here also keeps it from being freed under the lock.
+    let old = snapshot.value
+    guard !isSame(value, old) else { return nil }
+    var wasDirty = false
+    change(origin, isNewValue: true) { state in
+      wasDirty = state.isDirty
+      state.value = value
+      state.revision += 1
+    }
+    return withExtendedLifetime(old) { wasDirty }
+  }
+
+  package func revert() {
+    editing {
+      let before = snapshot
+      guard before.isDirty else { return }
+      change(.app, isNewValue: !isSame(before.value, before.base)) { state in
+        state.value = state.base
+        // A save under way now ends with the document dirty, so its effect is undone too.
+        state.revision += 1
+        state.savedRevision = state.revision
+        state.condition.saveFailure = nil
+      }
+    }
+  }
+
+  /// Delivers the current state before it returns. `handler` gets nil once the document is closed.
+  /// Returns the way to stop.
+  package func observe(_ handler: @escaping @Sendable (DocumentChange<Value>?) -> Void)
+    -> @Sendable () -> Void
+  {
+    let mailbox = Mailbox(handler)
+    shared.withLock { shared in
+      mailbox.post(DocumentChange(shared.state, origin: .initial))
+      if shared.state.closure == nil { shared.mailboxes.append(mailbox) } else { mailbox.end() }
+    }
+    mailbox.deliver()
+    return {
+      mailbox.cancel()
+      self.shared.withLock { $0.mailboxes.removeAll { $0 === mailbox } }
+    }
+  }
+
+  package func publish() {
+    let (news, mailboxes) = shared.withLock { shared in
+      defer { shared.unannounced = (false, false) }
+      return (shared.unannounced, shared.mailboxes)
+    }
+    beacon.announce(value: news.value, status: news.status)
+    for mailbox in mailboxes { mailbox.deliver() }
+  }
+
+  /// From now on edits cannot be saved, and show `reason` as their error.
+  package func close(_ reason: DocwatchError) {
+    change(.app) { $0.closure = reason }
+    for mailbox in shared.withLock({ $0.mailboxes }) { mailbox.end() }
+    publish()
+    _ = shared.withLock { shared in
+      defer { shared.mailboxes = [] }
+      return shared.mailboxes
+    }
+  }
+
+  // MARK: For the reconciler
+
+  package var snapshot: Snapshot {
+    shared.withLock { shared in
+      let state = shared.state
+      return Snapshot(
+        value: state.value, base: state.base, revision: state.revision, isDirty: state.isDirty)
+    }
+  }
+
+  package var isDirty: Bool { shared.withLock { $0.state.isDirty } }
+  package var readFailure: DocwatchError? { shared.withLock { $0.state.condition.readFailure } }
+  /// Whether the first look at the file has come to an end.
+  var isLoaded: Bool { shared.withLock { $0.state.isLoaded } }
+
+  /// Edits that cancel out need no write, and must not bring back a deleted file.
+  func dropEditsThatChangeNothing() {
+    let before = snapshot
+    if before.isDirty, isSame(before.value, before.base) { noteSaved(before) }
+  }
+
+  /// The file holds `base`, and memory `value`. Within `editing`.
+  func rebase(onto base: Value, showing value: Value) {
+    let before = snapshot
+    let isSaved = !before.isDirty || isSame(value, base)
+    let isNewValue = !isSame(value, before.value)
+    change(before.isDirty ? .merge : .external, isNewValue: isNewValue) { state in
+      (state.value, state.base) = (value, base)
+      state.revision += 1
+      if isSaved { state.savedRevision = state.revision }
+      state.noteRead(hasFile: true)
+    }
+  }
+
+  func noteUnchanged() {
+    change(.external) { $0.noteRead(hasFile: true) }
+  }
+
+  /// Shows `value`, if one is given and there is no edit. Within `editing`.
+  func noteMissing(showing value: Value?) {
+    let before = snapshot
+    let shown = before.isDirty ? nil : value
+    change(.external, isNewValue: shown.map { !isSame($0, before.value) } ?? false) { state in
+      if let shown { (state.value, state.base) = (shown, shown) }
+      state.noteRead(hasFile: false)
+    }
+  }
+
+  /// The file holds `value`, though perhaps not yet durably. Observers hear nothing of that.
+  func noteWritten(_ value: Value) {
+    shared.withLock { shared in
+      shared.state.base = value
+      shared.state.condition.hasFile = true
+      // A revert during the write went back to what is no longer the base.
+      if !shared.state.isDirty { shared.state.revision += 1 }
+    }
+  }
+
+  func noteSaved(_ saved: Snapshot) {
+    change(.app) { state in
+      if state.isDirty { state.savedRevision = saved.revision }
+      state.condition.saveFailure = nil
+    }
+  }
+
+  package func noteReadFailure(_ failure: DocwatchError) {
+    change(.external) { state in
+      state.condition.readFailure = failure
+      state.isLoaded = true
+    }
+  }
+
+  func noteSaveFailure(_ failure: DocwatchError?) {
+    change(.app) { $0.condition.saveFailure = failure }
+  }
+
+  func noteConflict(_ copy: BytePath) {
+    updateConflicts(adding: [copy]) { _ in true }
+  }
+
+  func updateConflicts(adding candidates: Set<BytePath>, where exists: (BytePath) -> Bool) {
+    let known = shared.withLock { $0.state.condition.conflicts }.map(\.location)
+    if known.isEmpty, candidates.isEmpty { return }
+    let copies = candidates.union(known).filter(exists).sorted().map(ConflictCopy.init)
+    change(.external) { $0.condition.conflicts = copies }
+  }
+
+  private func change(
+    _ origin: ChangeOrigin, isNewValue: Bool = false, _ body: (inout MemoryState<Value>) -> Void
+  ) {
+    shared.withLock { shared in
+      let (condition, status) = (shared.state.condition, shared.state.status)
+      body(&shared.state)
+      let isNewCondition = shared.state.condition != condition
+      if isNewValue { shared.unannounced.value = true }
+      if isNewCondition || shared.state.status != status { shared.unannounced.status = true }
+      guard isNewValue || isNewCondition else { return }
+      for mailbox in shared.mailboxes { mailbox.post(DocumentChange(shared.state, origin: origin)) }
+    }
+  }
+}
+
+extension MemoryState {
+  fileprivate mutating func noteRead(hasFile: Bool) {
+    (isLoaded, condition.hasFile, condition.readFailure) = (true, hasFile, nil)
+  }
+}
+
+extension DocumentChange {
+  fileprivate init(_ state: MemoryState<Value>, origin: ChangeOrigin) {
+    self.init(value: state.value, origin: origin, status: state.status, error: state.error)
+  }
+}

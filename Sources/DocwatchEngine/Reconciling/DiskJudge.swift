@@ -1,0 +1,101 @@
+import DocwatchFiles
+import DocwatchWatcher
+import FoundationEssentials
+
+/// The file, once it can be acted on.
+enum Disk {
+  case gone
+  case whole(Data)
+  /// A writer has kept it open past the bound.
+  case open(Data)
+}
+
+/// Ends a pass that cannot go on yet.
+struct Wait: Error {
+  let until: Moment
+}
+
+/// Tells a finished file from a step in somebody's save. It does no I/O and reads no clock.
+struct DiskJudge {
+  private let options: WatchOptions
+  private var isFirstLook: Bool = true
+  /// When the file was first missed; nil if its absence has settled, or if it is there.
+  private var goneSince: Moment?
+  private var wasPresent: Bool = false
+  /// The earliest sign of a writer since the file was last whole.
+  private var busySince: Moment?
+  private var lastHint: Moment = .zero
+  private var lastClose: Moment?
+  /// Where leases cannot be had, events and a stamp that stands still must do.
+  private var isHintedBusy: Bool = false
+  private var still: (stamp: FileStamp, since: Moment)?
+
+  /// Where an open file's last line starts, and since when.
+  private var lastLine: (start: Int, since: Moment) = (0, .zero)
+
+  init(options: WatchOptions) {
+    self.options = options
+  }
+
+  mutating func note(_ hint: FileHint) {
+    busySince = busySince ?? hint.time
+    lastHint = max(lastHint, hint.time)
+    guard let writer = hint.writer else { return }
+    goneSince = nil
+    isHintedBusy = writer == .working
+    if writer == .done { lastClose = hint.time }
+  }
+
+  /// When a writer's unfinished last line has been waited for long enough.
+  var lastLineDeadline: Moment { lastLine.since + options.writerTimeout }
+
+  /// Our own file is in place, which no other program has had time to open.
+  mutating func noteReplacement() {
+    notePresence()
+    (busySince, isHintedBusy) = (nil, false)
+  }
+
+  /// Something is at the path, though it was not read.
+  mutating func notePresence() {
+    (wasPresent, goneSince) = (true, nil)
+  }
+
+  mutating func judge(_ reading: Reading?, base: Data?, now: Moment) throws(Wait) -> Disk {
+    defer { isFirstLook = false }
+    guard let reading else {
+      let since = goneSince ?? now
+      (goneSince, busySince) = (since, nil)
+      if wasPresent, now < since + options.settleTime {
+        throw Wait(until: since + options.settleTime)
+      }
+      wasPresent = false
+      return .gone
+    }
+    notePresence()
+    // At the first look, the file's age stands for the time that we were not there to wait.
+    let start = isFirstLook ? now - reading.age : now
+    let stillSince = still.flatMap { $0.stamp == reading.stamp ? $0.since : nil } ?? start
+    still = (reading.stamp, stillSince)
+    let restsAt = stillSince + (isHintedBusy ? options.writerTimeout : options.settleTime)
+    let isAtRest = now >= restsAt || (!isHintedBusy && reading.content == base)
+    if reading.writer == .absent || (reading.writer == .unknown && isAtRest) {
+      (busySince, isHintedBusy) = (nil, false)
+      return .whole(reading.content)
+    }
+
+    let since = busySince ?? start
+    busySince = since
+    let lineStart = reading.content.lastIndex(of: UInt8(ascii: "\n")).map { $0 + 1 } ?? 0
+    if lineStart != lastLine.start || lastLine.since < since {
+      lastLine = (lineStart, lastLine.since < since ? since : now)
+    }
+    var deadline = since + options.writerTimeout
+    // One rewrite after another is not one writer that keeps the file open.
+    if let lastClose, !reading.content.hasPrefix(base ?? Data()) {
+      deadline = max(deadline, lastClose + options.writerTimeout)
+    }
+    if now >= deadline { return .open(reading.content) }
+    let retry = now + max(.milliseconds(1), now - max(since, lastHint))
+    throw Wait(until: min(deadline, reading.writer == .unknown ? restsAt : retry))
+  }
+}

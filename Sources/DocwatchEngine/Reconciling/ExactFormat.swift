@@ -1,0 +1,17 @@
+import DocwatchFiles
+
+/// A format that can tell apart values which `==` cannot: Swift equates the NFC and NFD spellings
+/// of a string, and many types compare their `id` alone. Skipping such a change would lose an edit.
+protocol ExactFormat<Value>: DocumentFormat {
+  func isSame(_ left: Value, _ right: Value) -> Bool
+}
+
+extension TextFormat: ExactFormat {
+  func isSame(_ left: String, _ right: String) -> Bool { left.hasSameBytes(as: right) }
+}
+
+extension JSONFormat: ExactFormat {
+  func isSame(_ left: Value, _ right: Value) -> Bool {
+    left == right && (try? encode(left)) == (try? encode(right))
+  }
+}

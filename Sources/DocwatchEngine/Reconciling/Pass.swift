@@ -1,0 +1,64 @@
+import DocwatchFiles
+import DocwatchWatcher
+
+/// How far to bring a document. Each goal includes those before it.
+package enum Goal: Comparable, Sendable {
+  /// Memory holds all that is on disk.
+  case current
+  /// The disk holds all that was in memory.
+  case saved
+  /// Or else the state folder does.
+  case secured
+  /// And no displaced file is being followed.
+  case finished
+}
+
+/// What one pass over a document is to do, besides bringing memory up to date with the disk.
+package struct PassRequest<Value> {
+  package var goal: Goal = .current
+  /// Whether to write even while backing off after a failure.
+  package var isUrgent: Bool = false
+  package var hints: [FileHint] = []
+  /// Temporary files that a crash may have left.
+  package var leftovers: Set<BytePath> = []
+  /// Conflict copies that may have come or gone.
+  package var conflicts: Set<BytePath> = []
+  package var transactions: [Transaction<Value>] = []
+
+  package init(_ goal: Goal = .current, isUrgent: Bool = false) {
+    self.goal = goal
+    self.isUrgent = isUrgent
+  }
+}
+
+package struct PassOutcome {
+  package var isCurrent: Bool = false
+  package var isSaved: Bool = false
+  package var failure: DocwatchError?
+  /// When to make another pass, even if no event comes.
+  package var retryAt: Moment?
+  /// Whether files that our saves displaced are still being looked after.
+  package var isFollowing: Bool = false
+
+  package func reaches(_ goal: Goal) -> Bool {
+    switch goal {
+    case .current: isCurrent
+    case .saved, .secured: isSaved
+    case .finished: isSaved && !isFollowing && failure == nil
+    }
+  }
+
+  mutating func retry(at moment: Moment?) {
+    retryAt = [retryAt, moment].compactMap { $0 }.min()
+  }
+}
+
+/// A change to make between the read and the write of one turn. It belongs to one pass at a time.
+package final class Transaction<Value> {
+  /// Gives nil if there is no new value. Nil itself once it has run.
+  var change: ((Value, any Storage) -> Value?)?
+
+  package init(_ change: @escaping (Value, any Storage) -> Value?) {
+    self.change = change
+  }
+}

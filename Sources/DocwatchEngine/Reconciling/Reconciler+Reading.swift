@@ -1,0 +1,91 @@
+import DocwatchFiles
+import FoundationEssentials
+
+/// From disk to memory.
+///
+/// | memory | disk        | action                                  |
+/// |--------|-------------|-----------------------------------------|
+/// | any    | = base      | nothing                                 |
+/// | = base | changed     | reload                                  |
+/// | dirty  | changed     | merge                                   |
+/// | = base | gone        | the default, or the last value          |
+/// | dirty  | gone        | nothing, so that the save brings it back |
+/// | any    | undecodable | nothing, and no save until it decodes   |
+extension Reconciler {
+  /// Afterwards, base is what is on disk, or as much of that as a writer has finished.
+  func catchUp(in turn: any Turn) throws -> Disk {
+    let disk = try look(in: turn)
+    switch disk {
+    case .gone:
+      guard let defaultValue = codec.defaultValue else {
+        throw Unreadable(
+          error: DocwatchError(.notFound, cannot: "read", path, "there is no such file"))
+      }
+      memory.editing {
+        if !memory.isDirty { (base, needsRewrite) = (nil, false) }
+        memory.noteMissing(showing: codec.whenMissing == .useDefault ? defaultValue : nil)
+      }
+    case .whole(let content):
+      try absorb(content, in: turn)
+    case .open(let content):
+      let finished = codec.finishedPart(of: content, growingFrom: base ?? Data())
+      // Shown half a line, the app might append to it.
+      let isMidLine =
+        clock() < judge.lastLineDeadline && codec.isAppendable(finished)
+        && content.hasPrefix(finished)
+      if isMidLine { recheckAt = recheckAt.map { min($0, judge.lastLineDeadline) } }
+      try absorb(isMidLine ? finished : content, orIfDirty: finished, in: turn)
+    }
+    return disk
+  }
+
+  /// Makes `content` the base, and brings what is new in it into memory.
+  ///
+  /// - Parameters:
+  ///   - content: What is on disk.
+  ///   - finished: The part of it that is safe to merge with an edit, if not all of it is.
+  ///   - turn: For a conflict copy.
+  func absorb(_ content: Data, orIfDirty finished: Data? = nil, in turn: any Turn) throws {
+    let isDirty = memory.isDirty
+    let taken = isDirty ? finished ?? content : content
+    if taken == base || (taken.isEmpty && base == nil && finished != nil) {
+      return memory.noteUnchanged()
+    }
+    let theirs: Value
+    do {
+      theirs = try codec.decode(taken, from: path)
+    } catch {
+      throw Unreadable(error: error)
+    }
+    // The copy is written with no lock held, since an edit must never wait for the disk.
+    var isKept = false
+    while true {
+      let isDone = memory.editing {
+        let state = memory.snapshot
+        if state.isDirty, taken != finished ?? taken { return true }
+        let merged =
+          state.isDirty
+          ? codec.merge(base: state.base, mine: state.value, theirs: theirs) : MergeResult(theirs)
+        if merged.hasConflict, !isKept { return false }
+        base = taken
+        memory.rebase(onto: theirs, showing: merged.value)
+        return true
+      }
+      if isDone { break }
+      try keepConflict(taken, in: turn)
+      isKept = true
+    }
+    // An edit arrived just now, so the unfinished content will not do after all.
+    if base != taken { try absorb(content, orIfDirty: finished, in: turn) }
+  }
+
+  func keepConflict(_ content: Data, in turn: any Turn) throws {
+    let fingerprint = Fingerprint(content)
+    if let lastKept, lastKept.content == fingerprint, storage.conflictExists(lastKept.copy) {
+      return
+    }
+    let copy = try turn.keepConflict(content)
+    lastKept = (fingerprint, copy)
+    memory.noteConflict(copy)
+  }
+}

@@ -1,0 +1,99 @@
+import DocwatchFiles
+import FoundationEssentials
+
+/// From memory to disk.
+extension Reconciler {
+  /// Saves memory as it is now. Returns false if another program was first to write.
+  func save(over disk: Disk, in turn: any Turn, running transactions: [Transaction<Value>]) throws
+    -> Bool
+  {
+    if case .gone = disk, memory.isDirty || !transactions.isEmpty, try turn.createFolder() {
+      throw Wait(until: clock())
+    }
+    for transaction in transactions {
+      memory.editing {
+        if let value = transaction.change.take()?(memory.snapshot.value, storage) {
+          memory.set(value)
+        }
+      }
+    }
+    let state = memory.snapshot
+    guard state.isDirty || needsRewrite else { return true }
+    let content = try codec.encode(state.value, over: base, for: path)
+    if content == base, disk.content != nil, !needsRewrite {
+      memory.noteWritten(state.value)
+      memory.noteSaved(state)
+      return true
+    }
+    let method: WriteMethod = transactions.isEmpty ? .usual : .insist
+    guard let written = try write(content, over: disk, seen: base, method, in: turn) else {
+      return false
+    }
+    base = content
+    memory.noteWritten(state.value)
+    try makeDurable(in: turn)
+    memory.noteSaved(state)
+    if written != content { try absorb(written, in: turn) }
+    return true
+  }
+
+  enum WriteMethod {
+    case usual
+    /// Do not give way to another writer.
+    case insist
+    /// The new bytes were appended by another program, and are best appended again.
+    case preferAppending
+  }
+
+  /// Returns what the file now begins with, or nil if another program was first to write.
+  ///
+  /// A writer that never pauses would be first every time. So the second try appends in place where
+  /// that is all the change amounts to, and the third exchanges regardless and leaves the other's
+  /// bytes to be recovered from the displaced file.
+  func write(
+    _ content: Data, over disk: Disk, seen: Data?, _ method: WriteMethod, in turn: any Turn
+  ) throws -> Data? {
+    var isOpen = false
+    if case .open = disk { isOpen = true }
+    if isOpen || timesOvertaken > 0 || method == .preferAppending,
+      let seen, seen == disk.content, content.count > seen.count, content.hasPrefix(seen),
+      codec.isAppendable(seen), codec.isAppendable(content), !needsRewrite,
+      let written = try turn.append(content.dropFirst(seen.count))
+    {
+      (timesOvertaken, needsRewrite) = (0, true)
+      return written
+    }
+    let insists = isOpen || timesOvertaken > 1 || method == .insist
+    guard case .done(let old) = try turn.replace(with: content, seen: seen, insisting: insists)
+    else {
+      timesOvertaken += 1
+      // Only a file that has to be rewritten in place can be lost so often.
+      if timesOvertaken.isMultiple(of: 1000) {
+        throw Refusal(.busy, "another program writes to it without pause")
+      }
+      if timesOvertaken.isMultiple(of: 8) { throw Wait(until: clock() + .milliseconds(5)) }
+      return nil
+    }
+    (timesOvertaken, needsRewrite) = (0, true)
+    judge.noteReplacement()
+    if let old {
+      let patience = isOpen ? .zero : options.writerTimeout
+      displaced.append(Displaced(old, base: seen ?? Data(), at: clock(), patience: patience))
+    }
+    return content
+  }
+
+  func makeDurable(in turn: any Turn) throws {
+    try turn.makeDurable()
+    needsRewrite = false
+  }
+}
+
+extension Disk {
+  var content: Data? {
+    switch self {
+    case .gone: nil
+    case .whole(let content), .open(let content): content
+    }
+  }
+}

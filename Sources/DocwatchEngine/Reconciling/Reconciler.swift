@@ -1,0 +1,199 @@
+import DocwatchFiles
+import DocwatchWatcher
+import FoundationEssentials
+
+/// The state machine of one document. It holds *base*, and each pass compares that with *memory*
+/// and *disk* and acts on the difference.
+///
+/// It has no thread, timer or file of its own, so a test can run it against a simulated disk.
+/// One pass runs at a time.
+package final class Reconciler<Value: Equatable & Sendable> {
+  private static var longestBackoff: Duration { .seconds(30) }
+
+  let path: BytePath
+  let codec: Codec<Value>
+  let memory: Memory<Value>
+  let storage: any Storage
+  let options: WatchOptions
+  let clock: () -> Moment
+  let warn: (DocwatchError) -> Void
+
+  /// The bytes of the base; nil if that is no file. Its value is in `memory`.
+  var base: Data?
+  var judge: DiskJudge
+  var displaced: [Displaced] = []
+  /// Edits of an earlier run that are yet to be merged.
+  var unmergedEdits: [any UnsavedEdit] = []
+  /// Edits in the state folder that memory includes, to be removed once it is saved.
+  var mergedEdits: [any UnsavedEdit] = []
+  /// Set from a write until it is known to be durable. After a failed `fsync` the kernel may have
+  /// dropped the data, so only writing it again helps.
+  var needsRewrite: Bool = false
+  /// How often in a row another program has been first to write.
+  var timesOvertaken: Int = 0
+  /// The version last kept as a conflict copy, so that a retry does not keep it again.
+  var lastKept: (content: Fingerprint, copy: BytePath)?
+  /// When to look again at a file that has a writer.
+  var recheckAt: Moment?
+
+  private var leftovers: Set<BytePath> = []
+  private var lockWantedSince: Moment?
+  private var backoff: (delay: Duration, until: Moment)?
+
+  package init(
+    path: BytePath, codec: Codec<Value>, memory: Memory<Value>, storage: any Storage,
+    options: WatchOptions, clock: @escaping () -> Moment, warn: @escaping (DocwatchError) -> Void
+  ) {
+    self.path = path
+    self.codec = codec
+    self.memory = memory
+    self.storage = storage
+    self.options = options
+    self.clock = clock
+    self.warn = warn
+    judge = DiskJudge(options: options)
+    guard !codec.isReadOnly else { return }
+    unmergedEdits = storage.claimUnsavedEdits { warn(DocwatchError(cannot: "open", path, $0)) }
+  }
+
+  package func pass(_ request: PassRequest<Value>) -> PassOutcome {
+    for hint in request.hints { judge.note(hint) }
+    leftovers.formUnion(request.leftovers)
+    memory.updateConflicts(adding: request.conflicts, where: storage.conflictExists)
+    if !needsRewrite { memory.dropEditsThatChangeNothing() }
+
+    let mayWrite = request.isUrgent || backoff.map { clock() >= $0.until } ?? true
+    var outcome = PassOutcome()
+    recheckAt = nil
+    attempt(&outcome) { outcome in try takeTurn(request, mayWrite: mayWrite, &outcome) }
+
+    if outcome.isSaved, outcome.failure == nil, mayWrite { memory.noteSaveFailure(nil) }
+    if let failure = outcome.failure {
+      if mayWrite { backOff(after: failure) }
+      if request.goal >= .secured { outcome.failure = setEditsAside(after: failure) }
+      if request.goal == .finished { displaced = [] }
+    } else if mayWrite, outcome.isCurrent {
+      backoff = nil
+    }
+    outcome.retry(at: recheckAt)
+    if let backoff, backoff.until > clock() {
+      outcome.retry(at: backoff.until)
+    } else {
+      outcome.retry(at: displaced.map(\.nextLook).min().map { max($0, clock() + .milliseconds(1)) })
+    }
+    outcome.isFollowing = !displaced.isEmpty
+    return outcome
+  }
+
+  private func takeTurn(_ request: PassRequest<Value>, mayWrite: Bool, _ outcome: inout PassOutcome)
+    throws
+  {
+    let transactions = request.transactions.filter { $0.change != nil }
+    let hasEdits = memory.isDirty || needsRewrite || !unmergedEdits.isEmpty
+    let isAsked = request.goal >= .saved && (hasEdits || !transactions.isEmpty)
+    let saves = mayWrite && (isAsked || needsRewrite)
+    let follows = mayWrite && !displaced.isEmpty
+    outcome.isSaved = !hasEdits && transactions.isEmpty
+
+    let turn = try beginTurn(toWrite: saves || follows || !leftovers.isEmpty)
+    defer { turn.end() }
+    attempt(&outcome) { outcome in
+      recoverLeftovers(in: turn)
+      var disk = try catchUp(in: turn)
+      outcome.isCurrent = true
+      try mergeUnsavedEdits(into: disk, in: turn)
+      if saves {
+        while try !save(over: disk, in: turn, running: transactions) {
+          disk = try catchUp(in: turn)
+        }
+        outcome.isSaved = true
+      }
+      if outcome.isSaved { try removeMergedEdits() }
+    }
+    guard mayWrite, saves || follows else { return }
+    attempt(&outcome) { _ in
+      if try followDisplaced(in: turn, isFinal: request.goal == .finished) {
+        _ = try catchUp(in: turn)
+      }
+    }
+  }
+
+  /// Runs one stage of a pass, and records why it stopped short.
+  private func attempt(_ outcome: inout PassOutcome, _ stage: (inout PassOutcome) throws -> Void) {
+    do {
+      try stage(&outcome)
+    } catch let wait as Wait {
+      outcome.retry(at: wait.until)
+    } catch let unreadable as Unreadable {
+      memory.noteReadFailure(unreadable.error)
+      outcome.failure = outcome.failure ?? unreadable.error
+    } catch {
+      let failure = DocwatchError(cannot: "save", path, error)
+      memory.noteSaveFailure(failure)
+      outcome.failure = outcome.failure ?? failure
+    }
+  }
+
+  private func backOff(after failure: DocwatchError) {
+    // These last until the file or the value changes, and either brings a pass of its own.
+    let lasting: [DocwatchError.Code] = [.undecodable, .unencodable, .tooLarge]
+    let awaitsEvent = memory.readFailure == failure && failure.code != .system && !memory.isDirty
+    guard !lasting.contains(failure.code), !awaitsEvent else {
+      backoff = nil
+      return
+    }
+    let delay = backoff.map { min($0.delay * 2, Self.longestBackoff) } ?? .milliseconds(250)
+    backoff = (delay, clock() + delay)
+  }
+
+  private func beginTurn(toWrite: Bool) throws -> any Turn {
+    func begin(_ access: TurnAccess) throws -> (any Turn)? {
+      do {
+        return try storage.beginTurn(access)
+      } catch  where !toWrite || !memory.isLoaded || memory.readFailure != nil {
+        throw Unreadable(error: DocwatchError(cannot: "read", path, error))
+      }
+    }
+    let now = clock()
+    let since = lockWantedSince ?? now
+    lockWantedSince = nil
+    if let turn = try begin(toWrite ? .exclusive : .shared) { return turn }
+    if now < since + options.writerTimeout {
+      lockWantedSince = since
+      throw Wait(until: now + min(max((now - since) / 8, .microseconds(100)), .milliseconds(20)))
+    }
+    // Reading without the lock risks no more than a glimpse of a save's middle step.
+    if !toWrite || !memory.isLoaded, let turn = try begin(.unlocked) { return turn }
+    throw Refusal(.busy, "another process has held the lock on its folder for too long")
+  }
+
+  private func recoverLeftovers(in turn: any Turn) {
+    while let leftover = leftovers.popFirst() {
+      do {
+        if let copy = try turn.recover(leftover: leftover) { memory.noteConflict(copy) }
+      } catch {
+        warn(DocwatchError(cannot: "recover", path.parent.appending(leftover), error))
+      }
+    }
+  }
+
+  /// Reads the file. Throws `Wait` until it can be acted on.
+  func look(in turn: any Turn) throws -> Disk {
+    let reading: Reading?
+    do {
+      reading = try turn.read(known: base)
+    } catch {
+      judge.notePresence()
+      throw Unreadable(error: DocwatchError(cannot: "read", path, error))
+    }
+    let disk = try judge.judge(reading, base: base, now: clock())
+    // Writes through `mmap` bring no event.
+    if case .open = disk { recheckAt = clock() + options.writerTimeout / 2 }
+    return disk
+  }
+}
+
+/// A failure to read, as opposed to one to save.
+struct Unreadable: Error {
+  let error: DocwatchError
+}

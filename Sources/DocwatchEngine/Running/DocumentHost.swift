@@ -1,0 +1,65 @@
+import DocwatchFiles
+
+/// The world that documents live in: real files and the kernel, or a simulation of them.
+package protocol DocumentBackend: Sendable {
+  var scheduler: any Scheduler { get }
+  func storage(for path: BytePath) -> any Storage
+
+  /// Starts to send hints to `document`, without keeping it alive. With `withSidecars`, it also
+  /// hears of conflict copies.
+  func watch(_ path: BytePath, for document: any OpenDocument, withSidecars: Bool) -> DocumentWatch
+
+  /// Calls back once the hints for every change so far have been sent.
+  func catchUp(then completion: @escaping @Sendable () -> Void)
+}
+
+/// A running watch, and what lay beside the document when it began.
+package struct DocumentWatch: Sendable {
+  package var leftovers: Set<BytePath>
+  package var conflicts: Set<BytePath>
+  package var stop: @Sendable () -> Void
+
+  package init(
+    leftovers: Set<BytePath>, conflicts: Set<BytePath>, stop: @escaping @Sendable () -> Void
+  ) {
+    self.leftovers = leftovers
+    self.conflicts = conflicts
+    self.stop = stop
+  }
+}
+
+/// What the documents of one container share.
+package final class DocumentHost: Sendable {
+  package let options: ContainerOptions
+  package let backend: any DocumentBackend
+  package let scheduler: any Scheduler
+  let writer: DebouncedWriter
+  let unfinished: UnfinishedDocuments
+
+  package init(
+    backend: any DocumentBackend, options: ContainerOptions, unfinished: UnfinishedDocuments
+  ) {
+    self.backend = backend
+    self.options = options
+    self.unfinished = unfinished
+    scheduler = backend.scheduler
+    writer = DebouncedWriter(scheduler: scheduler, options: options)
+  }
+
+  /// A host on real files.
+  package convenience init(options: ContainerOptions, privateFolder: BytePath? = nil) throws {
+    let backend = try FileBackend(options: options, privateFolder: privateFolder)
+    self.init(backend: backend, options: options, unfinished: .process)
+  }
+
+  @Sendable func warn(_ warning: DocwatchError) {
+    options.warn(warning, on: scheduler)
+  }
+}
+
+extension ContainerOptions {
+  func warn(_ warning: DocwatchError, on scheduler: any Scheduler) {
+    guard let onWarning else { return }
+    scheduler.inBackground { onWarning(warning) }
+  }
+}

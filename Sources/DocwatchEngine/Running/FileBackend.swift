@@ -1,0 +1,118 @@
+import DocwatchFiles
+import DocwatchWatcher
+
+/// Real files, watched through the kernel. Its mutable state is confined to the event loop, which
+/// makes it `Sendable`.
+final class FileBackend: DocumentBackend, @unchecked Sendable {
+  /// The watches of one document. Confined to the event loop.
+  private final class Watch: @unchecked Sendable {
+    weak var document: (any OpenDocument)?
+    var file: FileWatch?
+    /// The document's path with any last link followed, while its sidecars are followed.
+    var target: BytePath?
+  }
+
+  /// The temporary files and conflict copies in one folder, and the documents that care.
+  private struct Folder {
+    let index: NameIndex
+    var watches: [BytePath: [Watch]] = [:]
+  }
+
+  private let context: WatchContext
+  private let loop: EventLoop
+  private let settings: FileStorage.Settings
+  private var folders: [BytePath: Folder] = [:]
+
+  var scheduler: any Scheduler { loop }
+
+  init(options: ContainerOptions, privateFolder: BytePath?) throws {
+    let loop = try EventLoop.shared()
+    self.loop = loop
+    context = try WatchContext(options: options.watching) { options.warn($0, on: loop) }
+    settings = FileStorage.Settings(
+      sizeLimit: options.sizeLimit,
+      stateFolder: try options.stateDirectory.map { try BytePath($0).absolute() } ?? Places.state,
+      keepsConflictsInState: options.conflictLocation == .stateFolder, privateFolder: privateFolder)
+  }
+
+  func storage(for path: BytePath) -> any Storage {
+    FileStorage(path: path, settings: settings)
+  }
+
+  func catchUp(then completion: @escaping @Sendable () -> Void) {
+    loop.perform { [context] in
+      context.hub.cycle(catchingUp: true)
+      completion()
+    }
+  }
+
+  func watch(_ path: BytePath, for document: any OpenDocument, withSidecars: Bool) -> DocumentWatch
+  {
+    let watch = Watch()
+    watch.document = document
+    return loop.performAndWait { [self] in
+      context.hub.cycle()
+      watch.file = FileWatch(path, context: context) { [self] hint in
+        if withSidecars {
+          for copy in followSidecars(of: path, for: watch) {
+            watch.document?.noteConflictCopy(copy)
+          }
+        }
+        watch.document?.note(hint)
+      }
+      let conflicts = withSidecars ? followSidecars(of: path, for: watch) : []
+      let leftovers = watch.target.flatMap { target in
+        folders[target.parent]?.index[TemporaryName.key(ofDocument: target.name)]
+      }
+      return DocumentWatch(leftovers: leftovers ?? [], conflicts: conflicts) { [self] in
+        loop.perform { [self] in
+          watch.file.take()?.stop()
+          leaveFolders(watch)
+          context.hub.cycle()
+        }
+      }
+    }
+  }
+
+  /// Returns the conflict copies, if the path has come to lead somewhere new.
+  private func followSidecars(of path: BytePath, for watch: Watch) -> Set<BytePath> {
+    let target = (try? path.followingLinks()) ?? path
+    guard target != watch.target else { return [] }
+    leaveFolders(watch)
+    watch.target = target
+    let key = ConflictName.key(ofDocument: target.name)
+    var copies: Set<BytePath> = []
+    for location in sidecarFolders(of: target) {
+      if folders[location] == nil { folders[location] = Folder(index: index(of: location)) }
+      folders[location]?.watches[key, default: []].append(watch)
+      copies.formUnion((folders[location]?.index[key] ?? []).map(location.appending))
+    }
+    return copies
+  }
+
+  private func leaveFolders(_ watch: Watch) {
+    guard let target = watch.target.take() else { return }
+    let key = ConflictName.key(ofDocument: target.name)
+    for location in sidecarFolders(of: target) {
+      let others = folders[location]?.watches[key]?.filter { $0 !== watch } ?? []
+      folders[location]?.watches[key] = others.isEmpty ? nil : others
+      if folders[location]?.watches.isEmpty == true {
+        folders.removeValue(forKey: location)?.index.stop()
+      }
+    }
+  }
+
+  private func sidecarFolders(of target: BytePath) -> [BytePath] {
+    [target.parent, settings.conflictFolder(for: target.parent)].compactMap { $0 }
+  }
+
+  private func index(of location: BytePath) -> NameIndex {
+    NameIndex(location, context: context) { name in
+      TemporaryName(name)?.documentKey ?? ConflictName.key(ofCopy: name)
+    } onChange: { [self] key, name in
+      for watch in folders[location]?.watches[key] ?? [] {
+        watch.document?.noteConflictCopy(location.appending(name))
+      }
+    }
+  }
+}

@@ -1,0 +1,31 @@
+import DocwatchFiles
+import DocwatchWatcher
+
+/// A document of any type, as its container, its writer and its watch see it.
+package protocol OpenDocument: AnyObject, Sendable {
+  var isDirty: Bool { get }
+  var typeName: String { get }
+  func saveSoon()
+  func note(_ hint: FileHint)
+  func noteConflictCopy(_ copy: BytePath)
+  /// Calls back, on a background thread, once the goal is reached or cannot be.
+  func reach(_ goal: Goal, then completion: @escaping @Sendable (DocwatchError?) -> Void)
+  func close()
+}
+
+extension Collection<any OpenDocument> {
+  /// Brings all the documents to the goal at once. Calls back with the first failure.
+  package func reach(_ goal: Goal, then completion: @escaping @Sendable (DocwatchError?) -> Void) {
+    if isEmpty { return completion(nil) }
+    let progress = Guarded<(remaining: Int, failure: DocwatchError?)>((count, nil))
+    for document in self {
+      document.reach(goal) { failure in
+        let now = progress.withLock { progress in
+          progress = (progress.remaining - 1, progress.failure ?? failure)
+          return progress
+        }
+        if now.remaining == 0 { completion(now.failure) }
+      }
+    }
+  }
+}

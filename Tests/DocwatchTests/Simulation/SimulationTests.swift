@@ -1,0 +1,113 @@
+import Docwatch
+import Foundation
+import TestSupport
+import Testing
+
+struct SimulationTests {
+  private let disk: SimulatedDisk = SimulatedDisk()
+
+  @Test func theGuaranteesHoldInRandomSchedules() throws {
+    var random = SeededRandom()
+    var failed: [World] = []
+    for _ in 0..<rounds(3000) where failed.count < 30 {
+      let world = World(seed: random.next())
+      world.run()
+      if !world.violations.isEmpty { failed.append(world) }
+    }
+    guard let shortest = failed.min(by: { $0.log.count < $1.log.count }) else { return }
+    throw TestFailure(
+      "\(failed.count) failed; the shortest: \(shortest.violations)\n"
+        + shortest.log.joined(separator: "\n"))
+  }
+
+  private func set(_ text: String, in core: DocumentCore<String>) {
+    core.memory.editing { core.set(text) }
+  }
+
+  @Test func aBurstIsSavedOnceAfterTheQuietPeriod() {
+    let core = disk.open()
+    for number in 0..<10_000 { set("\(number)", in: core) }
+    disk.time.advance(by: .milliseconds(199))
+    #expect((disk.writeCount, core.memory.status) == (0, .dirty))
+    disk.time.advance(by: .milliseconds(1))
+    #expect((disk.writeCount, disk.text, core.memory.status) == (1, "9999", .saved))
+    disk.time.advance(by: .seconds(10))
+    #expect(disk.writeCount == 1 && disk.time.isIdle)
+  }
+
+  @Test(arguments: [
+    (ContainerOptions(), 5), (ContainerOptions(maximumDelay: .seconds(1)), 10),
+    (ContainerOptions(debounce: .milliseconds(50)), 100),
+  ])
+  func constantTypingIsSavedAtTheMaximumDelay(options: ContainerOptions, writes: Int) {
+    let core = disk.open(options: options)
+    for number in 0..<100 {
+      set("\(number)", in: core)
+      disk.time.advance(by: .milliseconds(100))
+    }
+    #expect(disk.writeCount == writes)
+  }
+
+  @Test func aSetDoesNoIOAndAnEqualValueCausesNoWrite() {
+    disk.live = .init(Data("same".utf8))
+    let core = disk.open()
+    var operations = 0
+    disk.beforeOperation = { operations += 1 }
+    for text in ["same", "other", "same"] { set(text, in: core) }
+    #expect(operations == 0)
+    disk.time.advance(by: .seconds(10))
+    #expect((disk.writeCount, core.memory.status) == (0, .saved))
+  }
+
+  @Test(arguments: [false, true])
+  func aSetOrARevertDuringASaveLeavesItDirty(reverts: Bool) {
+    disk.live = .init(Data("old".utf8))
+    let core = disk.open()
+    set("first", in: core)
+    var operations = 0
+    disk.beforeOperation = {
+      operations += 1
+      guard operations == 3 else { return }
+      if reverts { core.memory.revert() } else { set("second", in: core) }
+    }
+    disk.time.advance(by: .milliseconds(200))
+    #expect((disk.text, core.memory.status) == ("first", .dirty))
+    core.saveSoon()
+    disk.time.advance(by: .zero)
+    #expect((disk.text, core.memory.status) == (reverts ? "old" : "second", .saved))
+  }
+
+  @Test func wholeReadsOfAnOpenFileEndAtALineUntilTheBound() {
+    let log = SimulatedDisk.Inode(Data())
+    disk.live = log
+    let core = disk.open()
+    log.writers = 1
+    func write(_ text: String, thenWait milliseconds: Int) -> String {
+      log.content += Data(text.utf8)
+      disk.hint(.working)
+      disk.time.advance(by: .milliseconds(milliseconds))
+      return core.memory.value
+    }
+    #expect(write("one", thenWait: 4999) == "")
+    #expect(write("", thenWait: 1) == "one")
+    #expect(write("\ntwo\nthr", thenWait: 5000) == "one\ntwo\n")
+    #expect(write("ee", thenWait: 100) == "one\ntwo\nthree")
+  }
+
+  @Test func durableRetriesBackOff() {
+    let core = disk.open()
+    set("edit", in: core)
+    var attempts: [Moment] = []
+    disk.beforeOperation = { [time = disk.time] in
+      attempts.append(time.now)
+      throw SystemError(EIO)
+    }
+    disk.time.advance(by: .seconds(100))
+    let pauses = zip(attempts, attempts.dropFirst()).map { ($1 - $0) / .seconds(1) }
+    #expect(pauses == [0.25, 0.5, 1, 2, 4, 8, 16, 30, 30])
+    #expect(core.memory.status == .saveFailed)
+    disk.beforeOperation = {}
+    disk.time.advance(by: .seconds(30))
+    #expect((disk.text, core.memory.status) == ("edit", .saved))
+  }
+}

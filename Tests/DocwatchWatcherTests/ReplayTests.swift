@@ -1,0 +1,115 @@
+import Docwatch
+import Foundation
+import TestSupport
+import Testing
+
+/// Random operations on a real folder. Replaying the events must give the real listing.
+struct ReplayTests {
+  @Test(arguments: [WatchBackend.automatic, .inotify, .polling])
+  func convergesUnderRandomOperationsAndOverflows(backend: WatchBackend) async throws {
+    var random = SeededRandom()
+    let sandbox = try Sandbox()
+    let hub = try WatchHub.shared()
+    let options = WatchOptions(
+      backend: backend, pollInterval: .milliseconds(5), settleTime: .milliseconds(3))
+    let watcher = try DirectoryWatcher(directory: sandbox.path("w"), options: options)
+    let changes = Recorder<FileChange>()
+    watcher.observe { for change in $0.changes { changes.add(change) } }
+    var replayed: [String: Int] = [:]
+    var shaker = Shaker(root: sandbox.root)
+    var remaining = rounds(6000)
+
+    while remaining > 0 {
+      for _ in 0...random.below(120) {
+        remaining -= 1
+        shaker.step(&random)
+        if random.below(100) == 0 { hub.loop.perform { hub.cycle(overflowing: true) } }
+      }
+      await watcher.barrier()
+      for change in changes.take() {
+        if let from = change.from {
+          try #require(replayed.removeValue(forKey: from) != nil, "\(change)")
+        } else {
+          try #require((replayed[change.path] == nil) == (change.kind == .created), "\(change)")
+        }
+        replayed[change.path] = change.size
+      }
+      let real = shaker.listing()
+      let wrong = Set(real.keys).union(replayed.keys).filter { real[$0] != replayed[$0] }
+      try #require(wrong.map { "\($0): \(real[$0] ?? -1), not \(replayed[$0] ?? -1)" } == [])
+    }
+  }
+}
+
+/// Makes random changes in `w` and in a folder outside it. Many fail, which does no harm.
+private struct Shaker {
+  let root: String
+  private var size: Int = 0
+
+  init(root: String) {
+    self.root = root
+    mkdir(root + "/out", 0o777)
+  }
+
+  mutating func step(_ random: inout SeededRandom) {
+    func path(in top: String) -> String {
+      let names = (0...random.below(3)).map { _ in random.pick(["a", "b", "c", "d"]) }
+      return "\(root)/\(top)/" + names.joined(separator: "/")
+    }
+    let (first, second, outside) = (path(in: "w"), path(in: "w"), path(in: "out"))
+    size = size % 2000 + 1
+    switch random.below(40) {
+    case 0..<10: write(first, flags: O_TRUNC)
+    case 10..<12: write(first, flags: O_APPEND)
+    case 12..<14: write(outside, flags: O_TRUNC)
+    case 14..<20: mkdir(first, 0o777)
+    case 20..<24: unlink(first)
+    case 24: try? FileManager.default.removeItem(atPath: random.pick([first, outside]))
+    case 25..<31: rename(first, second)
+    case 31: rename(first, outside)
+    case 32: rename(outside, first)
+    case 33: symlink(random.pick([second, outside]), first)
+    case 34: symlink(random.pick(["a", "../b", "c/d"]), first)
+    case 35: hardLink(second, as: first)
+    case 36: truncate(first, off_t(size))
+    case 37: mkdir(outside, 0o777)
+    case 38: write(first + ".tmp", flags: O_TRUNC, renamingTo: first)
+    default: if random.below(20) == 0 { replaceRoot() }
+    }
+  }
+
+  private func write(_ path: String, flags: Int32, renamingTo destination: String? = nil) {
+    let file = open(path, O_WRONLY | O_CREAT | O_CLOEXEC | flags, 0o666)
+    guard file >= 0 else { return }
+    try? Descriptor(owning: file).write(Data(count: size))
+    if let destination { rename(path, destination) }
+  }
+
+  /// A link made outside the folder brings no event in it, which is a documented limit; so the new
+  /// name is one that the watcher gets to see.
+  private func hardLink(_ existing: String, as new: String) {
+    guard BytePath(new).canonical().text == new, link(existing, new) == 0 else { return }
+    try? WatchHub.shared().loop.performAndWait { try? WatchHub.shared().cycle() }
+  }
+
+  private func replaceRoot() {
+    try? FileManager.default.removeItem(atPath: root + "/old")
+    rename(root + "/w", root + "/old")
+    mkdir(root + "/w", 0o777)
+  }
+
+  func listing(_ folder: String = "") -> [String: Int] {
+    var sizes: [String: Int] = [:]
+    for name in (try? FileManager.default.contentsOfDirectory(atPath: "\(root)/w/\(folder)")) ?? []
+    {
+      var (own, target) = (stat(), stat())
+      lstat("\(root)/w/\(folder)\(name)", &own)
+      stat("\(root)/w/\(folder)\(name)", &target)
+      if own.st_mode & S_IFMT == S_IFDIR {
+        sizes.merge(listing("\(folder)\(name)/"), uniquingKeysWith: +)
+      }
+      if target.st_mode & S_IFMT == S_IFREG { sizes[folder + name] = target.st_size }
+    }
+    return sizes
+  }
+}

@@ -1,0 +1,75 @@
+import Docwatch
+import TestSupport
+import Testing
+
+/// Programs that do not write and close in one go.
+struct WriterTests {
+  @Test(arguments: Watching.allCases)
+  func wholeReadsWaitForTheWriterToClose(watching: Watching) async throws {
+    let scene = try await Scene(watching)
+    let writer = try scene.sandbox.start("{ echo a; echo begun >&3; read; echo b; } 3>&1 > w/f")
+    _ = try await writer.nextLine()
+    // Several times as long as anything takes to settle.
+    try await Task.sleep(for: .milliseconds(500))
+    #expect(scene.document.value == "old\n")
+    #expect(scene.takeEvents() == [])
+    try writer.send("")
+    try await writer.finish()
+    #expect(try await scene.after("") == (["modified f"], ["a\nb\n"]))
+  }
+
+  @Test(arguments: Watching.allCases)
+  func aWriterThatNeverClosesIsPublishedAgainAndAgain(watching: Watching) async throws {
+    let scene = try await Scene(watching, writerTimeout: 0.2)
+    let logger = try scene.sandbox.start("exec >> w/f; while :; do echo line; sleep 0.02; done")
+    for _ in 0..<2 {
+      let length = scene.document.value.count
+      try await eventually { scene.document.value.count > length }
+      try await eventually { scene.takeEvents().contains { $0.contains("modified") } }
+    }
+    withExtendedLifetime(logger) {}
+  }
+
+  @Test(arguments: Watching.allCases)
+  func truncationBringsNoClose(watching: Watching) async throws {
+    let scene = try await Scene(watching)
+    #expect(try await scene.after(#"perl -e 'truncate "w/f", 2'"#) == (["modified f"], ["ol"]))
+  }
+
+  private static let mapper: String = """
+    exec python3 -uc '
+    import mmap, sys
+    with open("w/f", "r+b") as file:
+        memory = mmap.mmap(file.fileno(), 0)
+    for line in sys.stdin:
+        memory[:3] = line[:3].encode()
+        print("ok")'
+    """
+
+  @Test(arguments: Watching.allCases)
+  func aWriteThroughMmapBringsNoModify(watching: Watching) async throws {
+    let scene = try await Scene(watching)
+    let writer = try scene.sandbox.start(Self.mapper)
+    try await writer.ask("new")
+    try await writer.finish()
+    #expect(try await scene.after("") == (["modified f"], ["new\n"]))
+  }
+
+  @Test(arguments: Watching.allCases)
+  func aDocumentFollowsAMappingThatStaysOpen(watching: Watching) async throws {
+    let scene = try await Scene(watching, writerTimeout: 0.2)
+    let writer = try scene.sandbox.start(Self.mapper)
+    for word in ["one", "two"] {
+      try await writer.ask(word)
+      try await eventually { scene.document.value == "\(word)\n" }
+    }
+  }
+
+  @Test func theFirstLoadWaitsForAWriterToo() async throws {
+    let sandbox = try Sandbox()
+    let writer = try sandbox.start("{ echo a; echo begun >&3; sleep 0.3; echo b; } 3>&1 > w/f")
+    _ = try await writer.nextLine()
+    #expect(try sandbox.container().open("f", default: "").value == "a\nb\n")
+    try await writer.finish()
+  }
+}

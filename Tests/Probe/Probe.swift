@@ -1,0 +1,66 @@
+import Docwatch
+import Foundation
+
+func answer(_ text: String) {
+  FileHandle.standardOutput.write(Data((text.replacing("\n", with: "\\n") + "\n").utf8))
+}
+
+/// Acts on one text document of the default container.
+@MainActor final class Probe {
+  private var path: String = "f"
+  private var handle: DocumentHandle<String>?
+  private var tokens: [ObservationToken] = []
+  private let warnings: Guarded<[String]> = Guarded([])
+
+  private var document: DocumentHandle<String> {
+    @Document(path) var text
+    handle = $text
+    return $text
+  }
+
+  func run(_ command: String, _ argument: String) async throws -> String {
+    let count = Int(argument) ?? 0
+    switch command {
+    case "app":
+      let options = ContainerOptions(
+        watching: WatchOptions(pollInterval: .milliseconds(50)),
+        onWarning: { [warnings] warning in warnings.withLock { $0.append("\(warning)") } })
+      try DocumentContainer.setDefault(app: argument, options: options)
+    case "open": (path, handle) = (argument, nil)
+    case "set": document.value = argument
+    case "append": document.value += argument
+    case "save": try await document.save()
+    case "close": try await DocumentContainer.default.close()
+    case "background": try DocumentContainer.enterBackground()
+    case "signals": try DocumentContainer.saveOnSignals()
+    case "value": return document.value
+    case "status": return "\(document.status)"
+    case "error": return document.error?.description ?? "none"
+    case "warnings": return warnings.withLock { $0.joined(separator: "\n") }
+    case "barrier": await document.barrier()
+    case "exit": exit(0)
+    case "exit-when-changed":
+      tokens.append(document.observe { if $0.origin != .initial, $0.origin != .app { exit(0) } })
+    case "descriptors": for _ in 0..<count { _ = open("/dev/null", O_RDONLY | O_CLOEXEC) }
+    case "sh": return try shell(argument)
+    case "increment":
+      for _ in 0..<count { try await document.transact { $0 = "\((Int($0) ?? 0) + 1)" } }
+    case "save-for-ever":
+      for number in count... {
+        document.value += "line \(number)\n"
+        try await document.save()
+        answer("\(number)")
+      }
+    default: return "unknown command"
+    }
+    return "ok"
+  }
+
+  /// `popen` closes no descriptors, so the child shows what an app's children would inherit.
+  private func shell(_ script: String) throws -> String {
+    guard let pipe = popen("exec </dev/null 2>&1; \(script)", "r") else { return "no shell" }
+    let output = try FileHandle(fileDescriptor: fileno(pipe)).readToEnd() ?? Data()
+    let status = pclose(pipe)
+    return (status == 0 ? "" : "failed: ") + String(decoding: output, as: UTF8.self)
+  }
+}
