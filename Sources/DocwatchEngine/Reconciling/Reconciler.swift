@@ -90,8 +90,10 @@ package final class Reconciler<Value: Equatable & Sendable> {
   {
     let transactions = request.transactions.filter { $0.change != nil }
     let hasEdits = memory.isDirty || needsRewrite || !unmergedEdits.isEmpty
+    // No debounce will come for what an earlier run or a failed write has left.
+    let isOwed = needsRewrite || !unmergedEdits.isEmpty || !mergedEdits.isEmpty
     let isAsked = request.goal >= .saved && (hasEdits || !transactions.isEmpty)
-    let saves = mayWrite && (isAsked || needsRewrite)
+    let saves = mayWrite && (isAsked || isOwed)
     let follows = mayWrite && !displaced.isEmpty
     outcome.isSaved = !hasEdits && transactions.isEmpty
 

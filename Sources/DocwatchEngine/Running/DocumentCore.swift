@@ -64,7 +64,6 @@ package final class DocumentCore<Value: Equatable & Sendable>: OpenDocument, @un
         outcome = reconciler.pass(PassRequest())
       }
       agenda.withLock { $0.stopWatching = watch.stop }
-      if isDirty { host.writer.noteEdit(of: self) }
       _ = finishPass(request, waiters: [], outcome)
     }
   }
