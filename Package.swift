@@ -5,6 +5,7 @@ let package: Package = Package(
   name: "Docwatch",
   products: [
     .library(name: "Docwatch", targets: ["Docwatch"]),
+    .library(name: "DocwatchTesting", targets: ["DocwatchTesting"]),
     .library(name: "DocwatchWatcher", targets: ["DocwatchWatcher"]),
     .executable(name: "docwatch", targets: ["DocwatchCLI"]),
   ],
@@ -16,6 +17,7 @@ let package: Package = Package(
   ],
   targets: [
     .executableTarget(name: "DocwatchCLI", dependencies: ["DocwatchMerge", "DocwatchWatcher"]),
+    .target(name: "DocwatchTesting", dependencies: ["Docwatch"]),
     .target(name: "Docwatch", dependencies: ["DocwatchEngine"]),
     .target(name: "DocwatchEngine", dependencies: ["DocwatchMerge", "DocwatchWatcher"]),
     .target(name: "DocwatchMerge"),

@@ -11,6 +11,8 @@ public struct DocwatchError: Error, Sendable, Equatable, CustomStringConvertible
     public static let invalidPath: Code = Code(description: "invalidPath")
     /// The file or folder does not exist.
     public static let notFound: Code = Code(description: "notFound")
+    /// A file is already at the path.
+    public static let alreadyExists: Code = Code(description: "alreadyExists")
     /// Something else stands where a file or a folder should be.
     public static let wrongKind: Code = Code(description: "wrongKind")
     /// The path is already open as another type or in another format.

@@ -25,11 +25,16 @@ public final class DirectoryWatcher: Sendable {
     try self.init(BytePath(directory), ignoring: rules, options: options)
   }
 
-  package init(_ directory: BytePath, ignoring rules: IgnoreRules, options: WatchOptions) throws {
+  package init(
+    _ directory: BytePath, mustExist: Bool = true, ignoring rules: IgnoreRules,
+    options: WatchOptions
+  ) throws {
     do {
       let path = try directory.absolute()
-      try FileStatus(of: path, followLinks: true).require(.folder)
-      _ = try Descriptor(path, to: .list)
+      if mustExist {
+        try FileStatus(of: path, followLinks: true).require(.folder)
+        _ = try Descriptor(path, to: .list)
+      }
       let context = try WatchContext(options: options)
       loop = context.hub.loop
       tree = loop.performAndWait { TreeWatch(path, rules: rules, context: context) }
@@ -60,6 +65,10 @@ public final class DirectoryWatcher: Sendable {
       tree.forEachFile { _, _ in count += 1 }
       return count
     }
+  }
+
+  package func locate(_ identity: Fingerprint) -> BytePath? {
+    loop.performAndWait { [tree] in tree.locate(identity) }
   }
 
   package var waitingWarnings: [DocwatchError] {

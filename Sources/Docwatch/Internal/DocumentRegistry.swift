@@ -59,6 +59,23 @@ final class DocumentRegistry: Sendable {
     }
   }
 
+  func document(at path: BytePath) -> (any OpenDocument)? {
+    table.withLock { $0.entries[path]?.core }
+  }
+
+  func move(_ document: any OpenDocument, to path: BytePath) {
+    table.withLock { table in
+      guard let (old, entry) = table.entries.first(where: { $0.value.core === document }) else {
+        return
+      }
+      table.entries[old] = nil
+      // A document that is open there already keeps the path. This one must still be flushed.
+      let isTaken =
+        table.entries[path].map { $0.handle != nil || $0.core?.isDirty == true } ?? false
+      table.entries[isTaken ? "moved \(ObjectIdentifier(document))" : path] = entry
+    }
+  }
+
   func documents(of member: Member) -> [any OpenDocument] {
     table.withLock { $0.entries.values.filter { $0.has(member) }.compactMap(\.core) }
   }

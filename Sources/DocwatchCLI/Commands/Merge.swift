@@ -87,7 +87,7 @@ extension Command {
   /// The output is often one of the inputs, so a failure must leave it whole.
   private static func write(_ content: Data, to path: BytePath) throws(DocwatchError) {
     do {
-      try FileStorage.replace(path.absolute(), with: content)
+      try path.absolute().replace(with: content)
     } catch {
       throw DocwatchError(cannot: "write", path, error)
     }

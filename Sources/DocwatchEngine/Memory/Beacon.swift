@@ -1,23 +1,43 @@
+import DocwatchFiles
 import Observation
+import Synchronization
 
-/// A document's presence in Observation. It is not generic, because key paths of a generic class
+/// One fact's presence in Observation. It is not generic, because key paths of a generic class
 /// cost thirty times as much.
-final class Beacon: Observable, Sendable {
-  private let registrar: ObservationRegistrar = ObservationRegistrar()
-  private var value: Void { () }
-  private var status: Void { () }
+package final class Beacon: Observable, Sendable {
+  /// Remembers what a piece of code has read. Observation starts to listen only when that code has
+  /// returned, and would miss a change that another thread makes before then.
+  package final class Log: Sendable {
+    @TaskLocal package static var current: Log?
+    fileprivate let reads: Guarded<[ObjectIdentifier: (Beacon, version: Int)]> = Guarded([:])
 
-  func noteValueRead() {
-    registrar.access(self, keyPath: \.value)
+    package init() {}
+
+    package var isOutdated: Bool {
+      reads.withLock {
+        $0.values.contains { $0.0.version.load(ordering: .acquiring) != $0.version }
+      }
+    }
   }
 
-  func noteStatusRead() {
-    registrar.access(self, keyPath: \.status)
+  private let registrar: ObservationRegistrar = ObservationRegistrar()
+  private let version: Atomic<Int> = Atomic(0)
+  private var fact: Void { () }
+
+  package init() {}
+
+  /// Called before the read.
+  package func noteRead() {
+    registrar.access(self, keyPath: \.fact)
+    Log.current?.reads.withLock { reads in
+      let key = ObjectIdentifier(self)
+      reads[key] = reads[key] ?? (self, version.load(ordering: .acquiring))
+    }
   }
 
   /// Called after the change, so that an observer which wakes on another thread reads the new state.
-  func announce(value: Bool, status: Bool) {
-    if value { registrar.withMutation(of: self, keyPath: \.value) {} }
-    if status { registrar.withMutation(of: self, keyPath: \.status) {} }
+  package func announce() {
+    version.wrappingAdd(1, ordering: .releasing)
+    registrar.withMutation(of: self, keyPath: \.fact) {}
   }
 }

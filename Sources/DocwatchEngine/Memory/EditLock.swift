@@ -4,7 +4,7 @@ import DocwatchFiles
 ///
 /// Its holder may take it again. Any thread may release it, since an `inout` access can span an
 /// `await`.
-struct EditLock: Sendable {
+package struct EditLock: Sendable {
   private struct State {
     var holder: UInt?
     var depth: Int = 0
@@ -12,7 +12,9 @@ struct EditLock: Sendable {
 
   private let state: Guarded<State> = Guarded(State())
 
-  func lock() {
+  package init() {}
+
+  package func lock() {
     let thread = Threads.current
     state.wait { state -> Void? in
       guard state.depth == 0 || state.holder == thread else { return nil }
@@ -21,7 +23,7 @@ struct EditLock: Sendable {
     }
   }
 
-  func unlock() {
+  package func unlock() {
     state.signal { $0.depth -= 1 }
   }
 }

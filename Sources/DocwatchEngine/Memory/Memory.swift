@@ -1,4 +1,5 @@
 import DocwatchFiles
+import FoundationEssentials
 
 /// A document's value and status, safe to use from any thread, and those who observe them.
 ///
@@ -10,6 +11,7 @@ package final class Memory<Value: Equatable & Sendable>: Sendable {
     let base: Value
     let revision: Int
     let isDirty: Bool
+    let losers: [MemoryState<Value>.Loser]
   }
 
   private struct Shared {
@@ -20,7 +22,8 @@ package final class Memory<Value: Equatable & Sendable>: Sendable {
 
   private let shared: Guarded<Shared>
   private let editLock: EditLock = EditLock()
-  private let beacon: Beacon = Beacon()
+  private let valueBeacon: Beacon = Beacon()
+  private let statusBeacon: Beacon = Beacon()
   private let isSame: @Sendable (Value, Value) -> Bool
 
   package init(_ value: Value, codec: Codec<Value>) {
@@ -31,7 +34,7 @@ package final class Memory<Value: Equatable & Sendable>: Sendable {
   // MARK: For the app
 
   package var value: Value {
-    beacon.noteValueRead()
+    valueBeacon.noteRead()
     return shared.withLock { $0.state.value }
   }
 
@@ -40,7 +43,7 @@ package final class Memory<Value: Equatable & Sendable>: Sendable {
   package var conflicts: [ConflictCopy] { trackedStatus(\.condition.conflicts) }
 
   private func trackedStatus<Part>(_ part: (MemoryState<Value>) -> Part) -> Part {
-    beacon.noteStatusRead()
+    statusBeacon.noteRead()
     return shared.withLock { part($0.state) }
   }
 
@@ -74,6 +77,14 @@ package final class Memory<Value: Equatable & Sendable>: Sendable {
     }
     return withExtendedLifetime(old) { wasDirty }
   }
+
+  /// Has `value` kept as a conflict copy before the edit that overrides it is saved.
+  func addLoser(_ value: Value, from ancestor: Value) {
+    shared.withLock { $0.state.losers.append((ancestor, value)) }
+  }
+
+  /// The value before the last change that came from the disk, if a binding may need it.
+  package var formerValue: Value? { shared.withLock { $0.state.formerValue } }
 
   package func revert() {
     editing {
@@ -111,7 +122,8 @@ package final class Memory<Value: Equatable & Sendable>: Sendable {
       defer { shared.unannounced = (false, false) }
       return (shared.unannounced, shared.mailboxes)
     }
-    beacon.announce(value: news.value, status: news.status)
+    if news.value { valueBeacon.announce() }
+    if news.status { statusBeacon.announce() }
     for mailbox in mailboxes { mailbox.deliver() }
   }
 
@@ -132,7 +144,8 @@ package final class Memory<Value: Equatable & Sendable>: Sendable {
     shared.withLock { shared in
       let state = shared.state
       return Snapshot(
-        value: state.value, base: state.base, revision: state.revision, isDirty: state.isDirty)
+        value: state.value, base: state.base, revision: state.revision, isDirty: state.isDirty,
+        losers: state.losers)
     }
   }
 
@@ -153,11 +166,23 @@ package final class Memory<Value: Equatable & Sendable>: Sendable {
     let isSaved = !before.isDirty || isSame(value, base)
     let isNewValue = !isSame(value, before.value)
     change(before.isDirty ? .merge : .external, isNewValue: isNewValue) { state in
+      if isNewValue, keepsFormerValue { state.formerValue = state.value }
       (state.value, state.base) = (value, base)
       state.revision += 1
       if isSaved { state.savedRevision = state.revision }
       state.noteRead(hasFile: true)
     }
+  }
+
+  /// Text and bytes have no elements to bind to, and can be large.
+  private var keepsFormerValue: Bool { Value.self != String.self && Value.self != Data.self }
+
+  func removeFirstLoser() {
+    shared.withLock { _ = $0.state.losers.removeFirst() }
+  }
+
+  func noteMove() {
+    shared.withLock { $0.unannounced.status = true }
   }
 
   func noteUnchanged() {
@@ -169,6 +194,7 @@ package final class Memory<Value: Equatable & Sendable>: Sendable {
     let before = snapshot
     let shown = before.isDirty ? nil : value
     change(.external, isNewValue: shown.map { !isSame($0, before.value) } ?? false) { state in
+      if shown != nil, state.condition.hasFile, keepsFormerValue { state.formerValue = state.value }
       if let shown { (state.value, state.base) = (shown, shown) }
       state.noteRead(hasFile: false)
     }

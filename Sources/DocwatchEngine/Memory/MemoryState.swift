@@ -10,9 +10,14 @@ struct MemoryState<Value: Sendable> {
     var conflicts: [ConflictCopy] = []
   }
 
+  typealias Loser = (ancestor: Value, value: Value)
+
   var value: Value
   /// The last value known to be both on disk and in memory.
   var base: Value
+  var formerValue: Value?
+  /// Versions that an out-of-date edit has overridden, and that are yet to be kept as copies.
+  var losers: [Loser] = []
   /// Counts edits. The document is dirty while the two differ.
   var revision: Int = 0
   var savedRevision: Int = 0

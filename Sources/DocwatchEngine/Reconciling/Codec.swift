@@ -45,7 +45,8 @@ package struct Codec<Value: Equatable & Sendable>: Sendable {
     }
   }
 
-  func encode(_ value: Value, over original: Data?, for path: BytePath) throws(DocwatchError)
+  package func encode(_ value: Value, over original: Data?, for path: BytePath)
+    throws(DocwatchError)
     -> Data
   {
     do {

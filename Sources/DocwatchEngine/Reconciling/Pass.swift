@@ -39,6 +39,8 @@ package struct PassOutcome {
   package var retryAt: Moment?
   /// Whether files that our saves displaced are still being looked after.
   package var isFollowing: Bool = false
+  /// Where the document is to go, to make the pass again there.
+  var movedTo: BytePath?
 
   package func reaches(_ goal: Goal) -> Bool {
     switch goal {

@@ -17,6 +17,7 @@ extension Reconciler {
     let disk = try look(in: turn)
     switch disk {
     case .gone:
+      if let destination = identity.take().flatMap(locate) { throw Moved(destination: destination) }
       guard let defaultValue = codec.defaultValue else {
         throw Unreadable(
           error: DocwatchError(.notFound, cannot: "read", path, "there is no such file"))

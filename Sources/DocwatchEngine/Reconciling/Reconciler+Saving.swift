@@ -18,6 +18,10 @@ extension Reconciler {
       }
     }
     let state = memory.snapshot
+    for loser in state.losers {
+      try keepConflict(codec.encode(loser.value, over: base, for: path), in: turn)
+      memory.removeFirstLoser()
+    }
     guard state.isDirty || needsRewrite else { return true }
     let content = try codec.encode(state.value, over: base, for: path)
     if content == base, disk.content != nil, !needsRewrite {
@@ -64,7 +68,9 @@ extension Reconciler {
       return written
     }
     let insists = isOpen || timesOvertaken > 1 || method == .insist
-    guard case .done(let old) = try turn.replace(with: content, seen: seen, insisting: insists)
+    guard
+      case .done(let identity, let old) = try turn.replace(
+        with: content, seen: seen, insisting: insists)
     else {
       timesOvertaken += 1
       // Only a file that has to be rewritten in place can be lost so often.
@@ -76,6 +82,7 @@ extension Reconciler {
     }
     (timesOvertaken, needsRewrite) = (0, true)
     judge.noteReplacement()
+    self.identity = identity
     if let old {
       let patience = isOpen ? .zero : options.writerTimeout
       displaced.append(Displaced(old, base: seen ?? Data(), at: clock(), patience: patience))

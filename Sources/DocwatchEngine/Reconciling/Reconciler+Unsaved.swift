@@ -9,7 +9,11 @@ extension Reconciler {
     guard state.isDirty else { return failure }
     do {
       let content = try codec.encode(state.value, over: base, for: path)
-      let edit = try storage.setAside(content, base: base)
+      // From the older base, the next open finds the conflict whose copy could not be written.
+      let ancestor = try state.losers.first.map {
+        try codec.encode($0.ancestor, over: base, for: path)
+      }
+      let edit = try storage.setAside(content, base: ancestor ?? base)
       try? removeMergedEdits()
       mergedEdits.append(edit)
       return failure.adding(

@@ -10,16 +10,20 @@ import FoundationEssentials
 package final class Reconciler<Value: Equatable & Sendable> {
   private static var longestBackoff: Duration { .seconds(30) }
 
-  let path: BytePath
+  private(set) var path: BytePath
   let codec: Codec<Value>
   let memory: Memory<Value>
-  let storage: any Storage
+  private(set) var storage: any Storage
   let options: WatchOptions
   let clock: () -> Moment
   let warn: (DocwatchError) -> Void
 
   /// The bytes of the base; nil if that is no file. Its value is in `memory`.
   var base: Data?
+  /// Of the file last read or written.
+  var identity: Fingerprint?
+  /// Where a file has gone, for a document that follows it.
+  var locate: (Fingerprint) -> BytePath? = { _ in nil }
   var judge: DiskJudge
   var displaced: [Displaced] = []
   /// Edits of an earlier run that are yet to be merged.
@@ -54,6 +58,11 @@ package final class Reconciler<Value: Equatable & Sendable> {
     judge = DiskJudge(options: options)
     guard !codec.isReadOnly else { return }
     unmergedEdits = storage.claimUnsavedEdits { warn(DocwatchError(cannot: "open", path, $0)) }
+  }
+
+  func move(to path: BytePath, storage: any Storage) {
+    (self.path, self.storage) = (path, storage)
+    memory.noteMove()
   }
 
   package func pass(_ request: PassRequest<Value>) -> PassOutcome {
@@ -112,7 +121,7 @@ package final class Reconciler<Value: Equatable & Sendable> {
       }
       if outcome.isSaved { try removeMergedEdits() }
     }
-    guard mayWrite, saves || follows else { return }
+    guard mayWrite, saves || follows, outcome.movedTo == nil else { return }
     attempt(&outcome) { _ in
       if try followDisplaced(in: turn, isFinal: request.goal == .finished) {
         _ = try catchUp(in: turn)
@@ -126,6 +135,8 @@ package final class Reconciler<Value: Equatable & Sendable> {
       try stage(&outcome)
     } catch let wait as Wait {
       outcome.retry(at: wait.until)
+    } catch let move as Moved {
+      outcome.movedTo = move.destination
     } catch let unreadable as Unreadable {
       memory.noteReadFailure(unreadable.error)
       outcome.failure = outcome.failure ?? unreadable.error
@@ -188,6 +199,7 @@ package final class Reconciler<Value: Equatable & Sendable> {
       judge.notePresence()
       throw Unreadable(error: DocwatchError(cannot: "read", path, error))
     }
+    identity = reading?.stamp.identity ?? identity
     let disk = try judge.judge(reading, base: base, now: clock())
     // Writes through `mmap` bring no event.
     if case .open = disk { recheckAt = clock() + options.writerTimeout / 2 }
@@ -198,4 +210,9 @@ package final class Reconciler<Value: Equatable & Sendable> {
 /// A failure to read, as opposed to one to save.
 struct Unreadable: Error {
   let error: DocwatchError
+}
+
+/// Ends a pass whose file has been renamed.
+struct Moved: Error {
+  let destination: BytePath
 }

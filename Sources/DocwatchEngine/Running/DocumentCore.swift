@@ -6,34 +6,21 @@ import FoundationEssentials
 ///
 /// `agenda` makes it `Sendable`: the reconciler is touched only by the thread that set `isRunning`.
 package final class DocumentCore<Value: Equatable & Sendable>: OpenDocument, @unchecked Sendable {
-  private struct Waiter {
-    var goal: Goal
-    var transaction: Transaction<Value>?
-    var completion: @Sendable (DocwatchError?) -> Void
-  }
-
-  private struct Agenda {
-    /// The first load is the first pass.
-    var isRunning: Bool = true
-    var isPassDue: Bool = false
-    var request: PassRequest<Value> = PassRequest()
-    var waiters: [Waiter] = []
-    var alarm: Alarm?
-    var isClosed: Bool = false
-    var stopWatching: (@Sendable () -> Void)?
-  }
+  typealias Waiter = Agenda<Value>.Waiter
 
   package let memory: Memory<Value>
   package let codec: Codec<Value>
-  package let path: BytePath
   package let host: DocumentHost
+  /// Set for a document that follows its file through renames.
+  package let tracker: Guarded<RenameTracker?> = Guarded(nil)
+  private let location: Guarded<BytePath>
   private var reconciler: Reconciler<Value>?
-  private let agenda: Guarded<Agenda> = Guarded(Agenda())
+  private let agenda: Guarded<Agenda<Value>> = Guarded(Agenda())
   private let isLoaded: Guarded<Bool> = Guarded(false)
 
   /// Does no I/O; `load()` must follow.
   package init(path: BytePath, initial: Value, codec: Codec<Value>, host: DocumentHost) {
-    self.path = path
+    location = Guarded(path)
     self.codec = codec
     self.host = host
     memory = Memory(initial, codec: codec)
@@ -43,200 +30,195 @@ package final class DocumentCore<Value: Equatable & Sendable>: OpenDocument, @un
     agenda.withLock { $0.stopWatching }?()
   }
 
+  package var path: BytePath { location.withLock { $0 } }
+  package var isDirty: Bool { memory.isDirty }
+  package var typeName: String { "\(Value.self) (\(codec.formatName))" }
+
   /// Makes the first pass on this thread, so that the default never flashes. Later callers wait
   /// for the first. `base` is the content that the initial value came from, if any.
   package func load(from base: Data? = nil) {
-    isLoaded.withLock { isLoaded in
-      if isLoaded { return }
+    let outcome: PassOutcome? = isLoaded.withLock { isLoaded in
+      if isLoaded { return nil }
       isLoaded = true
-      let watch = host.backend.watch(path, for: self, withSidecars: !codec.isReadOnly)
+      let request = startWatching()
       let reconciler = Reconciler(
         path: path, codec: codec, memory: memory, storage: host.backend.storage(for: path),
         options: host.options.watching, clock: { [host] in host.scheduler.now }, warn: host.warn)
       reconciler.base = base
+      reconciler.locate = { [tracker] file in tracker.withLock { $0 }?.locate(file) }
       self.reconciler = reconciler
-      var request = PassRequest<Value>()
-      (request.leftovers, request.conflicts) = (watch.leftovers, watch.conflicts)
       var outcome = reconciler.pass(request)
       while !memory.isLoaded, outcome.failure == nil, let retry = outcome.retryAt {
         // No event wakes this thread, so it looks more often than a background pass would.
         host.scheduler.sleep(for: min(retry - host.scheduler.now, .milliseconds(20)))
         outcome = reconciler.pass(PassRequest())
       }
-      agenda.withLock { $0.stopWatching = watch.stop }
-      _ = finishPass(request, waiters: [], outcome)
+      memory.publish()
+      return outcome
     }
+    if let outcome { endPass(.current, for: [], outcome) }
   }
 
-  package var isDirty: Bool { memory.isDirty }
-
-  package var typeName: String { "\(Value.self) (\(codec.formatName))" }
-
-  /// Records the app's edit and has it saved. Within `editing`.
-  package func set(_ value: Value) {
-    if codec.isReadOnly { return memory.noteSaveFailure(readOnlyFailure) }
-    guard let wasDirty = memory.set(value) else { return }
-    if !wasDirty {
-      if agenda.withLock({ $0.isClosed }) { return }
-      host.unfinished.add(self)
-    }
-    host.writer.noteEdit(of: self)
+  /// Returns what the next pass has to know of the files beside the document.
+  private func startWatching() -> PassRequest<Value> {
+    let watch = host.backend.watch(path, for: self, withSidecars: !codec.isReadOnly)
+    agenda.withLock { agenda in
+      let needless = agenda.isClosed ? watch.stop : agenda.stopWatching
+      if !agenda.isClosed { agenda.stopWatching = watch.stop }
+      return needless
+    }?()
+    var request = PassRequest<Value>()
+    (request.leftovers, request.conflicts) = (watch.leftovers, watch.conflicts)
+    return request
   }
 
   package func saveSoon() {
     plan { agenda in
       agenda.request.goal = max(agenda.request.goal, .saved)
       agenda.request.isUrgent = true
+      agenda.isPassDue = true
     }
   }
 
   package func note(_ hint: FileHint) {
-    // While a writer is at work there is nothing to read, and its close brings another hint.
-    let delay = hint.writer == .working ? host.options.watching.settleTime : nil
-    plan(after: delay) { agenda in
-      // The first tells since when; of the rest, the latest of each kind is enough.
-      let later = agenda.request.hints.dropFirst().filter { $0.writer != hint.writer }
-      agenda.request.hints = agenda.request.hints.prefix(1) + later + [hint]
+    plan { agenda in
+      agenda.add(hint)
+      // While a writer is at work there is nothing to read, and its close brings another hint.
+      if hint.writer != .working { agenda.isPassDue = true }
+      agenda.requirePass(by: host.scheduler.now + host.options.watching.settleTime)
     }
   }
 
   package func noteConflictCopy(_ copy: BytePath) {
-    plan { $0.request.conflicts.insert(copy) }
+    plan { agenda in
+      agenda.request.conflicts.insert(copy)
+      agenda.isPassDue = true
+    }
   }
 
   package func reach(_ goal: Goal, then completion: @escaping @Sendable (DocwatchError?) -> Void) {
-    wait(Waiter(goal: goal, completion: completion))
-  }
-
-  package func transact<Answer: Sendable>(
-    _ change: @escaping @Sendable (inout Value, any Storage) throws -> Answer,
-    then completion: @escaping @Sendable (Result<Answer, any Error>) -> Void
-  ) {
-    if codec.isReadOnly { return completion(.failure(readOnlyFailure)) }
-    let answer = Guarded<Result<Answer, any Error>>(.failure(closure))
-    let transaction = Transaction<Value> { value, storage in
-      var value = value
-      let result = Result { try change(&value, storage) }
-      answer.withLock { $0 = result }
-      guard case .success = result else { return nil }
-      return value
-    }
-    wait(
-      Waiter(goal: .saved, transaction: transaction) { failure in
-        completion(failure.map { .failure($0) } ?? answer.withLock { $0 })
-      })
+    enqueue(Waiter(goal: goal, completion: completion))
   }
 
   package func close() {
-    let (stop, alarm) = agenda.withLock { agenda in
+    let (stop, waiters) = agenda.withLock { agenda in
       agenda.isClosed = true
+      agenda.alarm.take().map(host.scheduler.cancel)
       if !agenda.isRunning { reconciler = nil }
-      return (agenda.stopWatching.take(), agenda.alarm.take())
+      defer { agenda.waiters = [] }
+      return (agenda.stopWatching.take(), agenda.waiters)
     }
     stop?()
-    alarm.map(host.scheduler.cancel)
     memory.close(closure)
     host.unfinished.remove(self) { true }
+    for waiter in waiters { enqueue(waiter) }
   }
 
-  private var closure: DocwatchError {
+  var isClosed: Bool { agenda.withLock { $0.isClosed } }
+
+  var closure: DocwatchError {
     DocwatchError(.closed, cannot: "save", path, "its container is closed")
   }
 
-  private var readOnlyFailure: DocwatchError {
-    DocwatchError(.readOnly, cannot: "change", path, "it was opened for reading only")
-  }
-
-  private func wait(_ waiter: Waiter) {
-    guard !plan({ $0.waiters.append(waiter) }) else { return }
-    answerAfterClosing(waiter)
-  }
-
-  private func answerAfterClosing(_ waiter: Waiter) {
+  func enqueue(_ waiter: Waiter) {
+    let isOpen = plan { agenda in
+      agenda.waiters.append(waiter)
+      agenda.isPassDue = true
+    }
+    if isOpen { return }
     let hasWork = waiter.goal >= .saved && (isDirty || waiter.transaction != nil)
     let (completion, failure) = (waiter.completion, hasWork ? closure : nil)
     host.scheduler.inBackground { completion(failure) }
   }
 
-  /// Changes the agenda and sees to it that a pass follows. Returns false if the document is closed.
+  /// Changes the agenda, and starts the pass or sets the alarm that it then calls for. Returns false
+  /// if the document is closed.
   @discardableResult
-  private func plan(after delay: Duration? = nil, _ change: (inout Agenda) -> Void) -> Bool {
-    agenda.withLock { agenda in
-      if agenda.isClosed { return false }
+  private func plan(_ change: (inout Agenda<Value>) -> Void) -> Bool {
+    let (isOpen, starts) = agenda.withLock { agenda in
+      if agenda.isClosed { return (false, false) }
       change(&agenda)
-      if let delay, !agenda.isRunning {
-        setAlarm(
-          &agenda,
-          at: min(host.scheduler.now + delay, agenda.alarm?.deadline ?? .seconds(Int64.max)))
-      } else {
-        agenda.isPassDue = true
-        startPass(&agenda)
+      if agenda.isRunning { return (true, false) }
+      agenda.isRunning = agenda.isPassDue
+      let deadline = agenda.isPassDue ? nil : agenda.passBy
+      if deadline != agenda.alarm?.deadline {
+        agenda.alarm.map(host.scheduler.cancel)
+        agenda.alarm = deadline.map { deadline in
+          host.scheduler.schedule(at: deadline) { [weak self] in self?.plan { $0.isPassDue = true }
+          }
+        }
       }
-      return true
+      return (true, agenda.isPassDue)
     }
-  }
-
-  private func startPass(_ agenda: inout Agenda) {
-    guard agenda.isPassDue, !agenda.isRunning else { return }
-    agenda.isRunning = true
-    host.scheduler.inBackground { self.makePass() }
-  }
-
-  private func setAlarm(_ agenda: inout Agenda, at deadline: Moment?) {
-    guard deadline != agenda.alarm?.deadline else { return }
-    agenda.alarm.map(host.scheduler.cancel)
-    agenda.alarm = deadline.map { deadline in
-      host.scheduler.schedule(at: deadline) { [weak self] in self?.plan { $0.alarm = nil } }
-    }
+    if starts { host.scheduler.inBackground { self.makePass() } }
+    return isOpen
   }
 
   private func makePass() {
-    var (request, waiters) = agenda.withLock { agenda in
-      defer { (agenda.request, agenda.waiters, agenda.isPassDue) = (PassRequest(), [], false) }
-      return (agenda.request, agenda.waiters)
+    guard let reconciler else { return }
+    var (request, waiters) = agenda.withLock { $0.takePass() }
+    var outcome = reconciler.pass(request)
+    while let destination = outcome.movedTo {
+      location.withLock { $0 = destination }
+      reconciler.move(to: destination, storage: host.backend.storage(for: destination))
+      tracker.withLock { $0 }?.didMove(self, destination)
+      request.conflicts = startWatching().conflicts
+      outcome = reconciler.pass(request)
     }
-    request.goal = waiters.map(\.goal).reduce(request.goal, max)
-    request.isUrgent = request.isUrgent || waiters.contains { $0.goal >= .saved }
-    request.transactions = waiters.compactMap(\.transaction)
-    let outcome = reconciler?.pass(request) ?? PassOutcome()
-    let answered = finishPass(request, waiters: waiters, outcome)
-    // The next pass may already be running, so an observer can wait for a save, or exit.
-    memory.publish()
-    for (waiter, failure) in answered { waiter.completion(failure) }
+    endPass(request.goal, for: waiters, outcome)
   }
 
-  /// Returns the waiters that have their answer.
-  private func finishPass(_ request: PassRequest<Value>, waiters: [Waiter], _ outcome: PassOutcome)
-    -> [(Waiter, DocwatchError?)]
-  {
-    var answered: [(Waiter, DocwatchError?)] = []
-    var waiting: [Waiter] = []
-    for waiter in waiters {
-      if outcome.reaches(waiter.goal) {
-        answered.append((waiter, nil))
-      } else if let failure = outcome.failure {
-        answered.append((waiter, outcome.isSaved && memory.readFailure == failure ? nil : failure))
-      } else {
-        waiting.append(waiter)
+  private func endPass(_ goal: Goal, for waiters: [Waiter], _ outcome: PassOutcome) {
+    let isAnswered: (Waiter) -> Bool = { outcome.reaches($0.goal) || outcome.failure != nil }
+    // With nothing to save, an unreadable file is no failure of a save.
+    let failure = outcome.isSaved && memory.readFailure == outcome.failure ? nil : outcome.failure
+    if outcome.isFollowing || isDirty { host.unfinished.add(self) }
+    host.unfinished.remove(self) { isClosed || !(outcome.isFollowing || isDirty) }
+
+    agenda.withLock { agenda in
+      agenda.publishers += 1
+      for waiter in waiters where waiter.goal == .current && isAnswered(waiter) {
+        agenda.heldBarriers.append { waiter.completion(nil) }
       }
     }
-    if outcome.isFollowing || isDirty { host.unfinished.add(self) }
-    if !outcome.isFollowing { host.unfinished.remove(self) { !isDirty } }
-    let orphans: [Waiter] = agenda.withLock { agenda in
+    let waiting = waiters.filter { !isAnswered($0) }
+    let isOpen = plan { agenda in
       agenda.isRunning = false
-      if agenda.isClosed {
-        reconciler = nil
-        defer { agenda.waiters = [] }
-        return waiting + agenda.waiters
-      }
       agenda.waiters = waiting + agenda.waiters
       // A save that did not happen stays wanted.
-      if request.goal >= .saved, !outcome.isSaved { agenda.request.goal = .saved }
-      setAlarm(&agenda, at: outcome.retryAt)
-      startPass(&agenda)
-      return []
+      if goal >= .saved, !outcome.isSaved { agenda.request.goal = .saved }
+      agenda.requirePass(by: outcome.retryAt)
     }
-    for waiter in orphans { answerAfterClosing(waiter) }
-    return answered
+    if !isOpen {
+      reconciler = nil
+      for waiter in waiting { enqueue(waiter) }
+    }
+
+    // The next pass may already be running, so an observer can wait for a save, or exit.
+    memory.publish()
+    for waiter in waiters where waiter.goal != .current && isAnswered(waiter) {
+      waiter.completion(outcome.reaches(waiter.goal) ? nil : failure)
+    }
+    let barriers = agenda.withLock { agenda in
+      agenda.publishers -= 1
+      defer { if agenda.publishers == 0 { agenda.heldBarriers = [] } }
+      return agenda.publishers == 0 ? agenda.heldBarriers : []
+    }
+    for release in barriers { release() }
+  }
+}
+
+/// How a document finds its file again after a rename.
+package struct RenameTracker: Sendable {
+  /// Where the file with this identity is now, if the document should go there.
+  let locate: @Sendable (Fingerprint) -> BytePath?
+  let didMove: @Sendable (any OpenDocument, BytePath) -> Void
+
+  package init(
+    locate: @escaping @Sendable (Fingerprint) -> BytePath?,
+    didMove: @escaping @Sendable (any OpenDocument, BytePath) -> Void
+  ) {
+    self.locate = locate
+    self.didMove = didMove
   }
 }

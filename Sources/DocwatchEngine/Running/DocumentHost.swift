@@ -1,4 +1,6 @@
 import DocwatchFiles
+import DocwatchWatcher
+import FoundationEssentials
 
 /// The world that documents live in: real files and the kernel, or a simulation of them.
 package protocol DocumentBackend: Sendable {
@@ -11,6 +13,19 @@ package protocol DocumentBackend: Sendable {
 
   /// Calls back once the hints for every change so far have been sent.
   func catchUp(then completion: @escaping @Sendable () -> Void)
+}
+
+/// A world that has folders as well, as a container needs.
+package protocol ContainerBackend: DocumentBackend {
+  /// The one spelling of a folder's path.
+  func canonical(_ folder: BytePath) -> BytePath
+  func watchFolder(_ folder: BytePath, matching glob: Glob, handler: @escaping FolderHandler) throws
+    -> any FolderWatch
+
+  /// These two return false if a file is already there. All three are durable.
+  func create(_ path: BytePath, with content: Data) throws -> Bool
+  func move(_ source: BytePath, to destination: BytePath) throws -> Bool
+  func remove(_ path: BytePath) throws
 }
 
 /// A running watch, and what lay beside the document when it began.
@@ -44,12 +59,6 @@ package final class DocumentHost: Sendable {
     self.unfinished = unfinished
     scheduler = backend.scheduler
     writer = DebouncedWriter(scheduler: scheduler, options: options)
-  }
-
-  /// A host on real files.
-  package convenience init(options: ContainerOptions, privateFolder: BytePath? = nil) throws {
-    let backend = try FileBackend(options: options, privateFolder: privateFolder)
-    self.init(backend: backend, options: options, unfinished: .process)
   }
 
   @Sendable func warn(_ warning: DocwatchError) {

@@ -1,9 +1,10 @@
 import DocwatchFiles
 import DocwatchWatcher
+import FoundationEssentials
 
 /// Real files, watched through the kernel. Its mutable state is confined to the event loop, which
 /// makes it `Sendable`.
-final class FileBackend: DocumentBackend, @unchecked Sendable {
+package final class FileBackend: ContainerBackend, @unchecked Sendable {
   /// The watches of one document. Confined to the event loop.
   private final class Watch: @unchecked Sendable {
     weak var document: (any OpenDocument)?
@@ -18,16 +19,18 @@ final class FileBackend: DocumentBackend, @unchecked Sendable {
     var watches: [BytePath: [Watch]] = [:]
   }
 
+  private let options: ContainerOptions
   private let context: WatchContext
   private let loop: EventLoop
   private let settings: FileStorage.Settings
   private var folders: [BytePath: Folder] = [:]
 
-  var scheduler: any Scheduler { loop }
+  package var scheduler: any Scheduler { loop }
 
-  init(options: ContainerOptions, privateFolder: BytePath?) throws {
+  package init(options: ContainerOptions, privateFolder: BytePath? = nil) throws {
     let loop = try EventLoop.shared()
     self.loop = loop
+    self.options = options
     context = try WatchContext(options: options.watching) { options.warn($0, on: loop) }
     settings = FileStorage.Settings(
       sizeLimit: options.sizeLimit,
@@ -35,18 +38,42 @@ final class FileBackend: DocumentBackend, @unchecked Sendable {
       keepsConflictsInState: options.conflictLocation == .stateFolder, privateFolder: privateFolder)
   }
 
-  func storage(for path: BytePath) -> any Storage {
+  package func storage(for path: BytePath) -> any Storage {
     FileStorage(path: path, settings: settings)
   }
 
-  func catchUp(then completion: @escaping @Sendable () -> Void) {
+  package func canonical(_ folder: BytePath) -> BytePath { folder.canonical() }
+
+  package func watchFolder(
+    _ folder: BytePath, matching glob: Glob, handler: @escaping FolderHandler
+  ) throws -> any FolderWatch {
+    try DirectoryWatcher(
+      folder, matching: glob, options: options, scheduler: loop, handler: handler)
+  }
+
+  package func create(_ path: BytePath, with content: Data) throws -> Bool {
+    try settings.createFolder(of: path)
+    return try path.create(with: content)
+  }
+
+  package func move(_ source: BytePath, to destination: BytePath) throws -> Bool {
+    try settings.createFolder(of: destination)
+    return try source.move(toFree: destination)
+  }
+
+  package func remove(_ path: BytePath) throws {
+    try path.remove()
+  }
+
+  package func catchUp(then completion: @escaping @Sendable () -> Void) {
     loop.perform { [context] in
       context.hub.cycle(catchingUp: true)
       completion()
     }
   }
 
-  func watch(_ path: BytePath, for document: any OpenDocument, withSidecars: Bool) -> DocumentWatch
+  package func watch(_ path: BytePath, for document: any OpenDocument, withSidecars: Bool)
+    -> DocumentWatch
   {
     let watch = Watch()
     watch.document = document

@@ -30,7 +30,19 @@ package enum ConflictName {
     return BytePath(bytes[..<start] + bytes[time.endIndex...])
   }
 
-  static func copy(of name: BytePath, attempt: Int) -> BytePath {
+  /// Offers names for a new copy until `take` has used one, and returns that.
+  package static func firstFree(for name: BytePath, take: (BytePath) throws -> Bool) rethrows
+    -> BytePath
+  {
+    var attempt = 1
+    while true {
+      let copy = copy(of: name, attempt: attempt)
+      if try take(copy) { return copy }
+      attempt += 1
+    }
+  }
+
+  private static func copy(of name: BytePath, attempt: Int) -> BytePath {
     var (now, fields) = (time(nil), tm())
     gmtime_r(&now, &fields)
     var stamp = [UInt8](repeating: 0, count: room)

@@ -19,6 +19,12 @@ package final class FileStorage: Storage {
       self.privateFolder = privateFolder
     }
 
+    package func createFolder(of path: BytePath) throws {
+      try privateFolder?.createFolders(permissions: 0o700)
+      try path.parent.createFolders(permissions: 0o777)
+      try FileStatus(of: path.parent, followLinks: true).require(.folder)
+    }
+
     /// Where conflict copies go for the documents in `folder`, if not beside them.
     package func conflictFolder(for folder: BytePath) -> BytePath? {
       guard keepsConflictsInState else { return nil }
@@ -32,16 +38,6 @@ package final class FileStorage: Storage {
   package init(path: BytePath, settings: Settings) {
     self.path = path
     self.settings = settings
-  }
-
-  /// Replaces a file atomically with no regard to what it holds, keeping its mode and owner.
-  package static func replace(_ path: BytePath, with content: Data) throws {
-    let target = try path.followingLinks()
-    let folder = try SharedFolder.at(target.parent)
-    let model = try unlessAbsent { try Descriptor.openFile(target, in: nil) }
-    let temporary = try TemporaryFile(content, for: target.name, in: folder, like: model)
-    try folder.rename(temporary.name.name, over: target.name)
-    temporary.handOver()
   }
 
   package func beginTurn(_ access: TurnAccess) throws -> (any Turn)? {
@@ -70,6 +66,6 @@ package final class FileStorage: Storage {
   }
 
   package func removeConflict(_ copy: BytePath) throws {
-    try unlessAbsent { try SharedFolder.at(copy.parent) }?.remove(copy.name)
+    try copy.remove()
   }
 }

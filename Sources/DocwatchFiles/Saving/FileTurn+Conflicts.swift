@@ -20,15 +20,9 @@ extension FileTurn {
   private func nameConflict(in folder: SharedFolder, moving: (BytePath) throws -> Bool) throws
     -> BytePath
   {
-    var attempt = 1
-    while true {
-      let copy = ConflictName.copy(of: name, attempt: attempt)
-      if try moving(copy) {
-        try folder.descriptor.synchronize()
-        return copy
-      }
-      attempt += 1
-    }
+    let copy = try ConflictName.firstFree(for: name, take: moving)
+    try folder.descriptor.synchronize()
+    return copy
   }
 
   func recover(leftover: BytePath) throws -> BytePath? {

@@ -37,7 +37,7 @@ extension FileTurn {
       throw error
     }
     withExtendedLifetime(copy) {}
-    return .done(displaced: nil)
+    return .done(identity: live.status.identity, displaced: nil)
   }
 
   /// Nil for a file mounted into a folder that cannot be written.

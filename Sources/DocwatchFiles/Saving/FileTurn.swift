@@ -58,9 +58,7 @@ final class FileTurn: Turn {
 
   func createFolder() throws -> Bool {
     guard folder == nil else { return false }
-    try settings.privateFolder?.createFolders(permissions: 0o700)
-    try path.parent.createFolders(permissions: 0o777)
-    try FileStatus(of: path.parent, followLinks: true).require(.folder)
+    try settings.createFolder(of: path)
     return true
   }
 
@@ -69,7 +67,8 @@ final class FileTurn: Turn {
     let folder = try lockedFolder()
     guard let live else {
       let temporary = try TemporaryFile(content, for: name, in: folder, like: nil)
-      return try temporary.move(toFree: name) ? .done(displaced: nil) : .overtaken
+      return try temporary.move(toFree: name)
+        ? .done(identity: temporary.identity, displaced: nil) : .overtaken
     }
     try requireWritable(live)
     if live.status.linkCount > 1 || live.status.isMountPoint {
@@ -86,7 +85,9 @@ final class FileTurn: Turn {
     do {
       try folder.exchange(temporary.name.name, name)
       temporary.handOver()
-      return .done(displaced: DisplacedInode(named: temporary.name.name, in: folder, of: self))
+      return .done(
+        identity: temporary.identity,
+        displaced: DisplacedInode(named: temporary.name.name, in: folder, of: self))
     } catch {
       if error.isAbsent { return .overtaken }
       // Kernels before 5.8 do not mark a mount point.
@@ -96,7 +97,8 @@ final class FileTurn: Turn {
       guard now.identity == live.status.identity else { return .overtaken }
       try folder.rename(temporary.name.name, over: name)
       temporary.handOver()
-      return .done(displaced: DisplacedInode(unnamed: live.file, of: self))
+      return .done(
+        identity: temporary.identity, displaced: DisplacedInode(unnamed: live.file, of: self))
     }
   }
 

@@ -76,7 +76,7 @@ package struct Reading {
 package enum Replacement {
   /// Another program was first. Read again.
   case overtaken
-  case done(displaced: (any DisplacedFile)?)
+  case done(identity: Fingerprint, displaced: (any DisplacedFile)?)
 }
 
 /// The file that a save took out of the document's place. Other programs may still write to it.

@@ -4,6 +4,7 @@ import FoundationEssentials
 final class TemporaryFile {
   let folder: SharedFolder
   private(set) var name: TemporaryName
+  private(set) var identity: Fingerprint = Fingerprint(words: 0)
   private var isOurs: Bool = false
 
   /// - Parameters:
@@ -23,6 +24,7 @@ final class TemporaryFile {
     let file = try Descriptor(
       name.name, in: folder.descriptor, to: .create(permissions: permissions))
     isOurs = true
+    identity = try file.status().identity
     try file.write(content)
     if let model { try file.copyMetadata(from: model) }
     try file.synchronize()

@@ -75,10 +75,7 @@ final class UnsavedFile: UnsavedEdit {
   }
 
   func remove() throws {
-    guard let folder = try unlessAbsent({ try SharedFolder.at(path.parent) }) else { return }
-    try folder.remove(path.name)
-    // If it came back after a crash, it would undo later edits.
-    try folder.descriptor.synchronize()
+    try path.remove()
     _ = path.parent.withCString { rmdir($0) }
   }
 }

@@ -1,6 +1,6 @@
 /// A wildcard pattern on bytes, with git's rules: `*`, `?` and `[…]` stop at a slash, and `**`
 /// between slashes stands for any number of folders.
-struct Glob: Sendable {
+package struct Glob: Sendable {
   private enum Token: Equatable {
     case byte(UInt8)
     /// One byte; the array has an answer for each of the 256.
@@ -12,7 +12,7 @@ struct Glob: Sendable {
   private let parts: [[Token]?]
 
   /// Fails for a pattern that can match nothing: an unclosed `[` or a trailing backslash.
-  init?(_ pattern: ArraySlice<UInt8>) {
+  package init?(_ pattern: ArraySlice<UInt8>) {
     var parts: [[Token]?] = []
     var tokens: [Token] = []
     var rest = pattern
@@ -41,11 +41,20 @@ struct Glob: Sendable {
     self.parts = parts
   }
 
-  func matches(path: [UInt8]) -> Bool {
+  package func matches(path: [UInt8]) -> Bool {
+    Self.match(parts[...], path)
+  }
+
+  /// Whether a path below this folder could match.
+  func reaches(into folder: [UInt8]) -> Bool {
+    parts.indices.contains { Self.match(parts[..<$0], folder) }
+  }
+
+  private static func match(_ parts: ArraySlice<[Token]?>, _ path: [UInt8]) -> Bool {
     let names = path.split(separator: UInt8(ascii: "/"))
-    return Self.match(
+    return match(
       parts.count, against: names.count, isWild: { parts[$0] == nil },
-      accepts: { Self.match(parts[$0] ?? [], names[$1]) })
+      accepts: { match(parts[$0] ?? [], names[$1]) })
   }
 
   /// For a pattern without a slash.

@@ -10,6 +10,8 @@ struct IgnoreList: Sendable {
     var isAnchored: Bool
   }
 
+  /// If set, everything else is ignored, whatever the rules say.
+  var scope: Glob?
   private var rules: [Rule] = []
 
   /// Adds the lines of an ignore file, or one pattern.
@@ -21,6 +23,9 @@ struct IgnoreList: Sendable {
 
   /// Judges the path alone: the caller does not descend into an ignored folder.
   func ignores(_ path: BytePath, isFolder: Bool) -> Bool {
+    if let scope, !(isFolder ? scope.reaches(into: path.bytes) : scope.matches(path: path.bytes)) {
+      return true
+    }
     let nameStart = path.bytes.lastIndex(of: UInt8(ascii: "/")).map { $0 + 1 } ?? 0
     let name = path.bytes[nameStart...]
     let decisive = rules.last { rule in

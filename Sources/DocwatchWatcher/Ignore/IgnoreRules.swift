@@ -10,6 +10,8 @@ public struct IgnoreRules: Sendable {
   public var usesIgnoreFile: Bool
   /// Further patterns, in gitignore syntax.
   public var patterns: [String]
+  /// If set, only files that match it are watched.
+  package var scope: Glob?
 
   /// Creates rules.
   public init(patterns: [String] = [], usesDefaults: Bool = true, usesIgnoreFile: Bool = true) {
@@ -23,6 +25,7 @@ public struct IgnoreRules: Sendable {
 
   func list(withFile content: Data) -> IgnoreList {
     var list = IgnoreList()
+    list.scope = scope
     if usesDefaults { list.add(Self.defaults.utf8) }
     list.add(content)
     for pattern in patterns { list.add(pattern.utf8) }

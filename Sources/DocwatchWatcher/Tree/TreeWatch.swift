@@ -79,6 +79,16 @@ final class TreeWatch: WatchClient, @unchecked Sendable {
     for case (let path, let stamp?) in unsettled { body(path, stamp) }
   }
 
+  /// Where a file is at this moment, settled or not.
+  func locate(_ identity: Fingerprint) -> BytePath? {
+    context.hub.cycle(catchingUp: true)
+    var found: BytePath?
+    tree.forEachFile { folder, name, stamp in
+      if stamp.identity == identity { found = folder.appending(name) }
+    }
+    return found
+  }
+
   /// While nobody asks, changes stay in the settler, where later ones fold into them.
   private var isWanted: Bool { !demands.isEmpty || !barriers.isEmpty }
 

@@ -107,10 +107,12 @@ private final class SimulatedStorage: Storage, Turn {
     let old = disk.live
     disk.live = SimulatedDisk.Inode(content)
     noteWrite()
-    guard let old else { return .done(displaced: nil) }
+    guard let old else { return .done(identity: Fingerprint(words: 0), displaced: nil) }
     let name: BytePath = "temporary \(disk.writeCount)"
     disk.temporaries[name] = (old, [content, base ?? Data()])
-    return .done(displaced: SimulatedDisplaced(name: name, inode: old, disk: disk))
+    return .done(
+      identity: Fingerprint(words: 0),
+      displaced: SimulatedDisplaced(name: name, inode: old, disk: disk))
   }
 
   func append(_ tail: Data) throws -> Data? {

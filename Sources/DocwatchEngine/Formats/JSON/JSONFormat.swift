@@ -8,7 +8,7 @@ import FoundationEssentials
 public struct JSONFormat<Value: Codable & Equatable & Sendable>: DocumentFormat {
   private let maximumDepth: Int
   private var defaultValue: Value?
-  private var defaults: JSONNode?
+  private(set) var defaults: JSONNode?
 
   /// Creates the format.
   ///
@@ -82,21 +82,25 @@ public struct JSONFormat<Value: Codable & Equatable & Sendable>: DocumentFormat 
     return minimal
   }
 
-  private func document(_ text: [UInt8]) throws -> JSONDocument {
+  func document(_ text: [UInt8]) throws -> JSONDocument {
     try JSONDocument(text: LineEnds.normalize(text), maximumDepth: maximumDepth)
   }
 
-  private func node(for value: Value) throws -> JSONNode {
+  func node(for value: Value) throws -> JSONNode {
     try NodeEncoder.node(for: value, maximumDepth: maximumDepth).withNulls(overriding: defaults)
   }
 
-  private func value(in document: JSONDocument) throws -> Value {
+  func value(in document: JSONDocument) throws -> Value {
     guard let root = document.root else {
       if let defaultValue { return defaultValue }
       throw JSONError(
         "Expected a JSON value, but the file ends", path: [], offset: document.text.count,
         in: document.text)
     }
+    return try value(of: root, in: document)
+  }
+
+  func value(of root: JSONNode, in document: JSONDocument) throws -> Value {
     do {
       return try NodeDecoder.value(of: Value.self, from: root, defaults: defaults)
     } catch let error as DecodingError {

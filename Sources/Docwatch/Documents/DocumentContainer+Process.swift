@@ -1,30 +1,29 @@
 import DocwatchEngine
 
 extension DocumentContainer {
-  private static let chosenDefault: Guarded<DocumentContainer?> = Guarded(nil)
+  private static let automatic: Guarded<DocumentContainer?> = Guarded(nil)
 
-  /// The container of wrappers that name none: the folder in `DOCWATCH_CONTAINER`, or else the app
-  /// container named after the executable.
+  /// The container of wrappers that name none: the environment's `container`, or else the folder in
+  /// `DOCWATCH_CONTAINER`, or else the app container named after the executable.
   public static var `default`: DocumentContainer {
-    get throws {
-      try chosenDefault.withLock { chosen in
-        let container = try chosen ?? makeDefault(app: executableName, options: ContainerOptions())
-        chosen = container
+    get throws { try chosen(in: .current) }
+  }
+
+  static func chosen(in environment: InjectedValues) throws -> DocumentContainer {
+    try environment.container
+      ?? automatic.withLock { automatic in
+        let container =
+          try automatic ?? makeDefault(app: executableName, options: ContainerOptions())
+        automatic = container
         return container
       }
-    }
   }
 
   /// Names the app whose container is the default, for documents opened from now on.
   /// `DOCWATCH_CONTAINER` still comes first.
   public static func setDefault(app: String, options: ContainerOptions = ContainerOptions()) throws
   {
-    setDefault(try makeDefault(app: app, options: options))
-  }
-
-  /// Makes `container` the default, for documents opened from now on.
-  public static func setDefault(_ container: DocumentContainer) {
-    chosenDefault.withLock { $0 = container }
+    InjectedValues.global.container = try makeDefault(app: app, options: options)
   }
 
   /// Saves every document of the process on SIGTERM, SIGINT and SIGHUP, as on a normal exit. The

@@ -5,6 +5,7 @@ import Observation
 ///
 /// It is safe to use from any thread. Reading ``value``, ``status``, ``error`` or ``conflicts`` is
 /// tracked by Observation.
+@dynamicMemberLookup
 public final class DocumentHandle<Value: Equatable & Sendable>: Observable, Sendable {
   let memory: Memory<Value>
   /// A failure for a wrapper whose document could not be opened; its edits stay in memory.
@@ -34,6 +35,15 @@ public final class DocumentHandle<Value: Equatable & Sendable>: Observable, Send
       var copy = memory.snapshot.value
       defer { commit(copy) }
       yield &copy
+    }
+  }
+
+  /// The file's absolute path. That of a ``DocumentFolder``'s document follows renames.
+  public var path: String {
+    _ = memory.status
+    switch core {
+    case .success(let core): return core.path.text
+    case .failure(let failure): return failure.path
     }
   }
 
@@ -70,10 +80,15 @@ public final class DocumentHandle<Value: Equatable & Sendable>: Observable, Send
     memory.publish()
   }
 
-  /// Ends the edit that `beginEdit` began.
-  private func commit(_ edited: Value?) {
+  /// Ends the edit that `beginEdit` began. `ancestor` is what it was made from, if that may be
+  /// out of date.
+  func commit(_ edited: Value?, from ancestor: Value? = nil) {
     if let edited {
-      if case .success(let core) = core { core.set(edited) } else { memory.set(edited) }
+      if case .success(let core) = core {
+        core.set(edited, from: ancestor)
+      } else {
+        memory.set(edited)
+      }
     }
     memory.endEdit()
     memory.publish()

@@ -16,9 +16,22 @@ import FoundationEssentials
 /// ``DocumentHandle``. A wrapper cannot throw, so whatever goes wrong is in the handle's `status`
 /// and `error`.
 @propertyWrapper
-public struct Document<Value: Equatable & Sendable>: Sendable {
-  /// The handle, which all wrappers of one path share.
-  public let projectedValue: DocumentHandle<Value>
+public struct Document<Value: Equatable & Sendable>: UpdatingProperty, Sendable {
+  private let path: String
+  private let container: DocumentContainer?
+  private let open: @Sendable (Result<DocumentContainer, any Error>) -> DocumentHandle<Value>
+  private var scope: InjectedValues = .current
+  private var opened: Guarded<DocumentHandle<Value>?> = Guarded(nil)
+
+  /// The handle, which all wrappers of one path share. The file is read at the first use.
+  public var projectedValue: DocumentHandle<Value> {
+    if let handle = opened.withLock({ $0 }) { return handle }
+    let handle = open(Result { try container ?? .chosen(in: scope.overlaid(with: .current)) })
+    return opened.withLock { opened in
+      opened = opened ?? handle
+      return opened ?? handle
+    }
+  }
 
   /// The value. A change in place, such as `+=`, is atomic.
   public var wrappedValue: Value {
@@ -43,12 +56,36 @@ public struct Document<Value: Equatable & Sendable>: Sendable {
   ) {
     let codec = Codec(
       format: format, default: wrappedValue, onConflict: onConflict, whenMissing: whenMissing)
-    do {
-      projectedValue = try (container ?? .default).handle(path, initial: wrappedValue, codec: codec)
-    } catch {
-      let failure = DocwatchError(cannot: "open", BytePath(path), error)
-      projectedValue = DocumentHandle(failure: failure, value: wrappedValue, codec: codec)
+    self.path = path
+    self.container = container
+    open = { container in
+      do {
+        return try container.get().handle(path, initial: wrappedValue, codec: codec)
+      } catch {
+        let failure = DocwatchError(cannot: "open", BytePath(path), error)
+        return DocumentHandle(failure: failure, value: wrappedValue, codec: codec)
+      }
     }
+  }
+}
+
+extension Document: HostedProperty {
+  private struct Kept {
+    let path: BytePath
+    let container: DocumentContainer?
+    let opened: Guarded<DocumentHandle<Value>?>
+  }
+
+  /// The host keeps the document open, for as long as the view asks for the same one.
+  mutating func attach(state: inout Any?, environment: InjectedValues) {
+    scope = scope.overlaid(with: environment)
+    let fresh = Kept(
+      path: BytePath(path), container: container ?? scope.container, opened: Guarded(nil))
+    let kept = (state as? Kept).flatMap {
+      $0.path == fresh.path && $0.container === fresh.container ? $0 : nil
+    }
+    state = kept ?? fresh
+    opened = (kept ?? fresh).opened
   }
 }
 

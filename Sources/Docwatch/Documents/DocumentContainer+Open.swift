@@ -22,9 +22,7 @@ extension DocumentContainer {
   ) throws -> DocumentHandle<Value> {
     let codec = Codec(
       format: format, default: defaultValue, onConflict: onConflict, whenMissing: whenMissing)
-    let handle = try handle(path, initial: defaultValue, codec: codec)
-    if let failure = handle.memory.readFailure, failure.code != .undecodable { throw failure }
-    return handle
+    return try handle(path, initial: defaultValue, codec: codec).unlessInaccessible()
   }
 
   /// Opens a text file.
@@ -53,5 +51,13 @@ extension DocumentContainer {
     try open(
       path, default: defaultValue, format: JSONFormat(), onConflict: onConflict,
       whenMissing: whenMissing)
+  }
+}
+
+extension DocumentHandle {
+  /// A file that merely does not decode is open all the same, as it may be mended at any moment.
+  func unlessInaccessible() throws(DocwatchError) -> DocumentHandle {
+    if let failure = memory.readFailure, failure.code != .undecodable { throw failure }
+    return self
   }
 }

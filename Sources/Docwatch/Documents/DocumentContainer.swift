@@ -5,9 +5,11 @@ import DocwatchEngine
 /// It watches only what its open documents need. Documents stay open while they have a handle or
 /// an unsaved edit, even if the container is released.
 public final class DocumentContainer: Sendable {
-  private let root: BytePath
+  let root: BytePath
+  let backend: any ContainerBackend
   private let host: DocumentHost
-  private let membership: DocumentRegistry.Member = DocumentRegistry.Member()
+  let membership: DocumentRegistry.Member = DocumentRegistry.Member()
+  let preferenceStores: PreferenceStores = PreferenceStores()
 
   /// The folder's absolute path.
   public var directory: String { root.text }
@@ -23,14 +25,24 @@ public final class DocumentContainer: Sendable {
     try self.init(Places.container(ofApp: app), mustExist: false, options: options)
   }
 
-  init(_ folder: BytePath, mustExist: Bool, options: ContainerOptions) throws {
+  convenience init(_ folder: BytePath, mustExist: Bool, options: ContainerOptions) throws {
     do {
-      root = try folder.absolute()
+      let root = try folder.absolute()
       if mustExist { try FileStatus(of: root, followLinks: true).require(.folder) }
-      host = try DocumentHost(options: options, privateFolder: mustExist ? nil : root)
+      let backend = try FileBackend(options: options, privateFolder: mustExist ? nil : root)
+      self.init(root, backend: backend, options: options, unfinished: .process)
     } catch {
       throw DocwatchError(cannot: "open the container", folder, error)
     }
+  }
+
+  package init(
+    _ root: BytePath, backend: any ContainerBackend, options: ContainerOptions,
+    unfinished: UnfinishedDocuments
+  ) {
+    self.root = root
+    self.backend = backend
+    host = DocumentHost(backend: backend, options: options, unfinished: unfinished)
   }
 
   /// Saves every unsaved edit, durably. If some cannot be saved, it saves the rest and throws.
@@ -60,24 +72,36 @@ public final class DocumentContainer: Sendable {
 
   private var documents: [any OpenDocument] { DocumentRegistry.shared.documents(of: membership) }
 
-  /// Opens a document, whatever its first read finds.
-  func handle<Value>(_ path: String, initial: Value, codec: Codec<Value>) throws(DocwatchError)
-    -> DocumentHandle<Value>
+  /// Opens a document, whatever its first read finds. With a `tracker` it follows its file through
+  /// renames, unless it is also opened without one.
+  func handle<Value>(
+    _ path: String, initial: Value, codec: Codec<Value>, tracker: RenameTracker? = nil
+  )
+    throws(DocwatchError) -> DocumentHandle<Value>
   {
     do {
       let relative = try Self.normalized(BytePath(path))
-      let key = root.canonical().appending(relative)
-      let handle = try DocumentRegistry.shared.handle(at: key, for: membership, codec: codec) {
-        DocumentCore(path: root.appending(relative), initial: initial, codec: codec, host: host)
+      let handle = try DocumentRegistry.shared.handle(
+        at: key(relative), for: membership, codec: codec
+      ) {
+        let core = DocumentCore(
+          path: root.appending(relative), initial: initial, codec: codec, host: host)
+        core.tracker.withLock { $0 = tracker }
+        return core
       }
-      try handle.core.get().load()
+      let core = try handle.core.get()
+      if tracker == nil { core.tracker.withLock { $0 = nil } }
+      core.load()
       return handle
     } catch {
       throw DocwatchError(cannot: "open", BytePath(path), error)
     }
   }
 
-  private static func normalized(_ path: BytePath) throws(Refusal) -> BytePath {
+  /// What the registry knows a document by.
+  func key(_ relative: BytePath) -> BytePath { backend.canonical(root).appending(relative) }
+
+  static func normalized(_ path: BytePath) throws(Refusal) -> BytePath {
     if path.isAbsolute { throw Refusal(.invalidPath, "the path must be relative to the container") }
     if path.bytes.contains(0) { throw Refusal(.invalidPath, "the path holds a NUL character") }
     var names: [BytePath] = []

@@ -13,7 +13,8 @@ extension DocumentHandle {
   ) throws {
     let codec = Codec(format: format, default: nil, validate: validate)
     do {
-      let host = try DocumentHost(options: options)
+      let host = DocumentHost(
+        backend: try FileBackend(options: options), options: options, unfinished: .process)
       self.init(try DocumentCore.readOnly(BytePath(file).absolute(), codec: codec, host: host))
     } catch {
       throw DocwatchError(cannot: "open", BytePath(file), error)

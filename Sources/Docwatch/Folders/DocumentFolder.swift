@@ -1,0 +1,151 @@
+import DocwatchEngine
+import Observation
+
+/// The documents of a container that match a pattern, as for a notes app's sidebar.
+///
+/// It is a sequence of paths, sorted, that follows creations, renames and deletions and is tracked
+/// by Observation. Conflict copies and editors' litter are left out. No file is read until it is
+/// opened.
+public final class DocumentFolder<Value: Equatable & Sendable>: Observable, Sendable {
+  private let container: DocumentContainer
+  private let defaultValue: Value
+  private let codec: Codec<Value>
+  private let listing: FolderListing
+  private let watch: any FolderWatch
+
+  init(
+    _ pattern: String, in container: DocumentContainer, default value: Value, codec: Codec<Value>
+  )
+    throws(DocwatchError)
+  {
+    self.container = container
+    self.codec = codec
+    defaultValue = value
+    do {
+      listing = try FolderListing(pattern, in: container)
+      watch = try container.backend.watchFolder(
+        container.root, matching: listing.glob, handler: listing.apply)
+    } catch {
+      throw DocwatchError(cannot: "list", BytePath(pattern), error)
+    }
+  }
+
+  /// The paths within the container.
+  public var paths: [String] { listing.paths }
+
+  /// Opens one of the documents. It follows its file through renames within the folder, unsaved
+  /// edits included, unless the same path is also open by name.
+  public func open(_ path: String) throws -> DocumentHandle<Value> {
+    try handle(path).unlessInaccessible()
+  }
+
+  /// Creates a file, which must not exist yet, and opens it. Without `value` it holds the default.
+  @discardableResult
+  public func create(_ path: String, value: Value? = nil) async throws -> DocumentHandle<Value> {
+    try await perform("create", path) { [codec, defaultValue] backend, location in
+      try backend.create(
+        location, with: codec.encode(value ?? defaultValue, over: nil, for: location))
+    }
+    return try open(path)
+  }
+
+  /// Renames a file, and never over another. An open document moves along with its unsaved edits.
+  public func rename(_ path: String, to newPath: String) async throws {
+    let source = try location(of: path, toDo: "rename")
+    try await saveIfOpen(path)
+    try await perform("rename \(BytePath(path)) to", newPath) { try $0.move(source, to: $1) }
+  }
+
+  /// Deletes a file. Returns its last value, unsaved edits included, so that the app can offer to
+  /// undo this with ``create(_:value:)``.
+  @discardableResult
+  public func delete(_ path: String) async throws -> Value {
+    let document = try handle(path)
+    try await document.save()
+    let value = document.memory.snapshot.value
+    try await perform("delete", path) { backend, location in
+      try backend.remove(location)
+      return true
+    }
+    return value
+  }
+
+  /// Returns once every change made to the folder before the call shows in ``paths``.
+  public func barrier() async {
+    await withCheckedContinuation { continuation in watch.catchUp { continuation.resume() } }
+  }
+
+  private func handle(_ path: String) throws -> DocumentHandle<Value> {
+    _ = try location(of: path, toDo: "open")
+    let (root, key) = (container.root, container.key(""))
+    let tracker = RenameTracker(
+      locate: { [watch, listing] file in
+        watch.locate(file).flatMap { listing.includes($0) ? root.appending($0) : nil }
+      },
+      didMove: { document, location in
+        let relative = BytePath(location.bytes.dropFirst(root.bytes.count)).components
+        DocumentRegistry.shared.move(document, to: relative.reduce(key) { $0.appending($1) })
+      })
+    return try container.handle(path, initial: defaultValue, codec: codec, tracker: tracker)
+  }
+
+  private func saveIfOpen(_ path: String) async throws {
+    let key = container.key(try DocumentContainer.normalized(BytePath(path)))
+    guard let document = DocumentRegistry.shared.document(at: key) else { return }
+    try await completion { document.reach(.saved, then: $0) }
+  }
+
+  private func location(of path: String, toDo action: String) throws(DocwatchError) -> BytePath {
+    do {
+      let relative = try DocumentContainer.normalized(BytePath(path))
+      guard listing.includes(relative) else {
+        throw Refusal(.invalidPath, "a document of this folder cannot have that name")
+      }
+      return container.root.appending(relative)
+    } catch {
+      throw DocwatchError(cannot: action, BytePath(path), error)
+    }
+  }
+
+  /// Runs a file operation off the caller's thread, and waits for the list to show it. `operation`
+  /// returns false if the path is taken.
+  private func perform(
+    _ action: String, _ path: String,
+    _ operation: @escaping @Sendable (any ContainerBackend, BytePath) throws -> Bool
+  ) async throws {
+    let (location, backend) = (try location(of: path, toDo: action), container.backend)
+    try await completion { done in
+      backend.scheduler.inBackground {
+        do {
+          let isDone = try operation(backend, location)
+          if !isDone { throw Refusal(.alreadyExists, "a file of that name exists") }
+          done(nil)
+        } catch {
+          done(DocwatchError(cannot: action, BytePath(path), error))
+        }
+      }
+    }
+    await barrier()
+  }
+}
+
+extension DocumentFolder: Sequence {
+  /// Goes through the paths that there are now.
+  public func makeIterator() -> IndexingIterator<[String]> { paths.makeIterator() }
+}
+
+extension DocumentContainer {
+  /// The documents whose paths match `pattern`, such as `*.md` or `notes/**/*.md`.
+  public func folder<Value>(
+    _ pattern: String, default defaultValue: Value, format: some DocumentFormat<Value>,
+    onConflict: ConflictPolicy<Value> = .keepBoth
+  ) throws -> DocumentFolder<Value> {
+    let codec = Codec(format: format, default: defaultValue, onConflict: onConflict)
+    return try DocumentFolder(pattern, in: self, default: defaultValue, codec: codec)
+  }
+
+  /// The text files whose paths match `pattern`.
+  public func folder(_ pattern: String) throws -> DocumentFolder<String> {
+    try folder(pattern, default: "", format: .text)
+  }
+}

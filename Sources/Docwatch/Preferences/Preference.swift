@@ -1,0 +1,70 @@
+import DocwatchEngine
+
+/// An app's preferences, with their defaults.
+///
+/// ```swift
+/// struct Settings: Preferences {
+///   var fontSize = 13
+///   var theme = "light"
+/// }
+/// ```
+public protocol Preferences: Codable, Equatable, Sendable {
+  /// The defaults.
+  init()
+  /// The file's path within the container. The default is `preferences.json`.
+  static var fileName: String { get }
+}
+
+extension Preferences {
+  /// `preferences.json`.
+  public static var fileName: String { "preferences.json" }
+}
+
+/// One preference as a variable, in any type. Its observers hear only of changes to this key.
+///
+/// ```swift
+/// @Preference(\Settings.fontSize) var fontSize
+/// ```
+@propertyWrapper
+public struct Preference<Value: Equatable & Sendable>: UpdatingProperty, Sendable {
+  private let source: @Sendable (InjectedValues) -> BindingSource<Value>
+  private var scope: InjectedValues = .current
+
+  /// Names the preference.
+  ///
+  /// - Parameters:
+  ///   - keyPath: The key.
+  ///   - store: The store; nil for the environment's, at the time of each use.
+  public init<Values: Preferences>(
+    _ keyPath: WritableKeyPath<Values, Value>, store: PreferenceStore<Values>? = nil
+  ) {
+    // A key path is immutable.
+    nonisolated(unsafe) let keyPath = keyPath
+    source = { (store ?? .chosen(in: $0)).source(for: keyPath) }
+  }
+
+  /// The value. A change in place is atomic.
+  public var wrappedValue: Value {
+    get { projectedValue.wrappedValue }
+    nonmutating set { projectedValue.wrappedValue = newValue }
+    nonmutating _modify { yield &projectedValue.wrappedValue }
+  }
+
+  /// A binding to the value.
+  public var projectedValue: DocumentBinding<Value> {
+    DocumentBinding(source(scope.overlaid(with: .current)))
+  }
+}
+
+extension Preference: HostedProperty {
+  mutating func attach(state: inout Any?, environment: InjectedValues) {
+    scope = scope.overlaid(with: environment)
+  }
+}
+
+extension InjectedValues {
+  /// Makes `store` the one for every ``Preference`` of its type that names none.
+  public mutating func use<Values>(_ store: PreferenceStore<Values>) {
+    self[object: PreferenceStore<Values>.self] = store
+  }
+}

@@ -1,0 +1,149 @@
+import DocwatchEngine
+import Observation
+
+/// The preferences in one JSON file, observable key by key.
+///
+/// The file holds only the values that differ from their defaults. A value of the wrong type falls
+/// back on its default, shows in ``error``, and stays in the file.
+public final class PreferenceStore<Values: Preferences>: Observable, Sendable {
+  typealias File = PreferencesFile<Values>
+
+  private struct Key {
+    let beacon: Beacon = Beacon()
+    let differs: (Values, Values) -> Bool
+  }
+
+  private struct State {
+    /// Reads come from here, so that whoever has read a value hears when it changes.
+    var values: Values
+    var keys: [AnyKeyPath: Key] = [:]
+    var token: ObservationToken?
+  }
+
+  let document: DocumentHandle<File>
+  let format: PreferencesFormat<Values>
+  private let state: Guarded<State>
+
+  /// The store of wrappers that name none: the environment's, or else the default container's.
+  public static var `default`: PreferenceStore { chosen(in: .current) }
+
+  static func chosen(in environment: InjectedValues) -> PreferenceStore {
+    if let store = environment[object: PreferenceStore.self] { return store }
+    guard let container = try? DocumentContainer.chosen(in: environment) else {
+      return withoutContainer.store(or: PreferenceStore())
+    }
+    return container.preferenceStores.store(or: PreferenceStore(in: container))
+  }
+
+  /// Opens a store. Whatever goes wrong shows in ``status`` and ``error``.
+  ///
+  /// - Parameters:
+  ///   - path: The file's path within the container.
+  ///   - container: The container; nil for ``DocumentContainer/default``.
+  public init(_ path: String = Values.fileName, in container: DocumentContainer? = nil) {
+    format = PreferencesFormat(defaults: Values())
+    document =
+      Document(wrappedValue: File(Values()), path, in: container, format: format).projectedValue
+    state = Guarded(State(values: document.memory.snapshot.value.values))
+    let token = document.observe { [weak self] _ in self?.refresh() }
+    state.withLock { $0.token = token }
+  }
+
+  /// One preference. A change in place is atomic.
+  public subscript<Value: Equatable & Sendable>(keyPath: WritableKeyPath<Values, Value>) -> Value {
+    get { binding(keyPath).wrappedValue }
+    set { binding(keyPath).wrappedValue = newValue }
+    _modify { yield &binding(keyPath).wrappedValue }
+  }
+
+  /// A binding to one preference.
+  public func binding<Value: Equatable & Sendable>(_ keyPath: WritableKeyPath<Values, Value>)
+    -> DocumentBinding<Value>
+  {
+    DocumentBinding(source(for: keyPath))
+  }
+
+  /// Puts one preference back to its default, and takes it out of the file.
+  public func reset<Value: Equatable & Sendable>(_ keyPath: WritableKeyPath<Values, Value>) {
+    self[keyPath] = Values()[keyPath: keyPath]
+  }
+
+  /// Puts every preference back to its default, and takes mistyped ones out of the file too.
+  public func resetAll() {
+    document.value = File(Values())
+    refresh()
+  }
+
+  /// Saves now, durably.
+  public func save() async throws {
+    try await document.save()
+  }
+
+  /// How the preferences stand to the file.
+  public var status: DocumentStatus { document.status }
+
+  /// Why the file cannot be read or saved, or else which of its values are not being used.
+  public var error: DocwatchError? {
+    if let error = document.error { return error }
+    let problems = document.value.mistakes.map(\.problem)
+    if problems.isEmpty { return nil }
+    return DocwatchError(
+      .undecodable, cannot: "use all of", BytePath(document.path), problems.joined(separator: " "))
+  }
+
+  func source<Value: Equatable>(for keyPath: WritableKeyPath<Values, Value>) -> BindingSource<Value>
+  {
+    let beacon = state.withLock { state in
+      let key = state.keys[keyPath] ?? Key { $0[keyPath: keyPath] != $1[keyPath: keyPath] }
+      state.keys[keyPath] = key
+      return key.beacon
+    }
+    var whole = document.binding.source.part(
+      read: \.values,
+      write: { [format] file, values in
+        file = format.changing(file, to: values)
+        return true
+      })
+    whole.get = {
+      beacon.noteRead()
+      return self.state.withLock { $0.values }
+    }
+    whole.peek = whole.get
+    whole.begin = { [begin = whole.begin] in
+      let (values, commit) = begin()
+      let commitAndRefresh: (Values?) -> Void = { edited in
+        commit(edited)
+        // The document's own notice may be held up behind another thread's.
+        self.refresh()
+      }
+      return (values, commitAndRefresh)
+    }
+    return whole.part(at: keyPath)
+  }
+
+  private func refresh() {
+    let changed = state.withLock { state in
+      let (old, new) = (state.values, document.memory.snapshot.value.values)
+      state.values = new
+      return state.keys.values.filter { $0.differs(old, new) }.map(\.beacon)
+    }
+    for beacon in changed { beacon.announce() }
+  }
+}
+
+/// The stores that wrappers share, one for each type of preferences.
+struct PreferenceStores: Sendable {
+  private let stores: Guarded<[ObjectIdentifier: AnyObject]> = Guarded([:])
+
+  func store<Values>(or make: @autoclosure () -> PreferenceStore<Values>) -> PreferenceStore<Values>
+  {
+    stores.withLock { stores in
+      let store = stores[ObjectIdentifier(Values.self)] as? PreferenceStore<Values> ?? make()
+      stores[ObjectIdentifier(Values.self)] = store
+      return store
+    }
+  }
+}
+
+/// For a process that has no default container. Its preferences live in memory, and show why.
+private let withoutContainer: PreferenceStores = PreferenceStores()

@@ -1,0 +1,47 @@
+import DocwatchFiles
+import DocwatchWatcher
+
+/// What a document's next pass is to do, when, and for whom.
+struct Agenda<Value> {
+  typealias Completion = @Sendable (DocwatchError?) -> Void
+
+  struct Waiter {
+    var goal: Goal
+    var transaction: Transaction<Value>?
+    var completion: Completion
+  }
+
+  /// The first load is the first pass.
+  var isRunning: Bool = true
+  var isPassDue: Bool = false
+  /// When a pass must follow at the latest, if it is not due at once.
+  var passBy: Moment?
+  var alarm: Alarm?
+  var request: PassRequest<Value> = PassRequest()
+  var waiters: [Waiter] = []
+  var isClosed: Bool = false
+  var stopWatching: (@Sendable () -> Void)?
+
+  /// How many ended passes are still telling their observers, and the barriers that wait for that.
+  var publishers: Int = 0
+  var heldBarriers: [() -> Void] = []
+
+  mutating func add(_ hint: FileHint) {
+    // The first tells since when; of the rest, the latest of each kind is enough.
+    let later = request.hints.dropFirst().filter { $0.writer != hint.writer }
+    request.hints = request.hints.prefix(1) + later + [hint]
+  }
+
+  mutating func requirePass(by deadline: Moment?) {
+    passBy = [passBy, deadline].compactMap { $0 }.min()
+  }
+
+  mutating func takePass() -> (request: PassRequest<Value>, waiters: [Waiter]) {
+    defer { (request, waiters, isPassDue, passBy) = (PassRequest(), [], false, nil) }
+    var request = request
+    request.goal = waiters.map(\.goal).reduce(request.goal, max)
+    request.isUrgent = request.isUrgent || waiters.contains { $0.goal >= .saved }
+    request.transactions = waiters.compactMap(\.transaction)
+    return (request, waiters)
+  }
+}

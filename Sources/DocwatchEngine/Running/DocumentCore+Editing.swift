@@ -1,0 +1,47 @@
+import DocwatchFiles
+
+extension DocumentCore {
+  /// Records the app's edit and has it saved. Within `editing`.
+  ///
+  /// An edit made from `ancestor`, a value that may be out of date, is merged with what has
+  /// happened since.
+  package func set(_ value: Value, from ancestor: Value? = nil) {
+    if codec.isReadOnly { return memory.noteSaveFailure(readOnlyFailure) }
+    var value = value
+    if let ancestor {
+      let current = memory.snapshot.value
+      let merged = codec.merge(base: ancestor, mine: value, theirs: current)
+      if merged.hasConflict { memory.addLoser(current, from: ancestor) }
+      value = merged.value
+    }
+    guard let wasDirty = memory.set(value) else { return }
+    if !wasDirty {
+      if isClosed { return }
+      host.unfinished.add(self)
+    }
+    host.writer.noteEdit(of: self)
+  }
+
+  package func transact<Answer: Sendable>(
+    _ change: @escaping @Sendable (inout Value, any Storage) throws -> Answer,
+    then completion: @escaping @Sendable (Result<Answer, any Error>) -> Void
+  ) {
+    if codec.isReadOnly { return completion(.failure(readOnlyFailure)) }
+    let answer = Guarded<Result<Answer, any Error>>(.failure(closure))
+    let transaction = Transaction<Value> { value, storage in
+      var value = value
+      let result = Result { try change(&value, storage) }
+      answer.withLock { $0 = result }
+      guard case .success = result else { return nil }
+      return value
+    }
+    enqueue(
+      Waiter(goal: .saved, transaction: transaction) { failure in
+        completion(failure.map { .failure($0) } ?? answer.withLock { $0 })
+      })
+  }
+
+  private var readOnlyFailure: DocwatchError {
+    DocwatchError(.readOnly, cannot: "change", path, "it was opened for reading only")
+  }
+}
