@@ -47,6 +47,11 @@ package struct BytePath: Hashable, Comparable, Sendable {
     return BytePath(joined)
   }
 
+  /// Whether this is `folder` or lies below it, going by the spelling.
+  package func isWithin(_ folder: BytePath) -> Bool {
+    bytes.starts(with: folder.bytes) && components.starts(with: folder.components)
+  }
+
   package func withCString<Result>(_ body: (UnsafePointer<CChar>) -> Result) -> Result {
     (bytes + [0]).withUnsafeBytes { body($0.assumingMemoryBound(to: CChar.self).start) }
   }

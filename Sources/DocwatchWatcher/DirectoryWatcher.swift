@@ -48,7 +48,8 @@ public final class DirectoryWatcher: Sendable {
     loop.perform(tree.stop)
   }
 
-  /// The files, sorted by path. Before any change is read, this is the first listing.
+  /// The files, sorted by path. They reflect the changes delivered so far, so before any read or
+  /// barrier this is the first listing.
   public func files() -> [WatchedFile] {
     let files = loop.performAndWait { [tree] in
       var files: [WatchedFile] = []

@@ -90,6 +90,42 @@ struct LimitTests {
     #expect(try await watch.settledEvents().map(\.summary) == ["created a/hidden"])
   }
 
+  @Test func whatChangedInABrieflyUnreadableFolderIsFoundAfterwards() async throws {
+    let sandbox = try Sandbox()
+    try await sandbox.run("mkdir -p w/a/b; touch w/a/b/gone")
+    let watch = try await WatchProcess(in: sandbox, prefix: Sandbox.unprivileged)
+    // A process that is inside already is not shut out.
+    let inside = try sandbox.start(
+      "cd w/a/b; chmod 0 ..; rm gone; touch new; echo; read; chmod 755 $SANDBOX/w/a")
+    _ = try await inside.nextLine()
+    #expect(try await watch.settledEvents().allSatisfy { $0.event == "warning" })
+    try inside.send("")
+    try await inside.finish()
+    #expect(
+      try await watch.settledEvents().map(\.summary).sorted() == [
+        "created a/b/new", "deleted a/b/gone",
+      ])
+  }
+
+  @Test func aMountOverTheFolderIsFollowed() async throws {
+    let sandbox = try Sandbox()
+    try sandbox.write("old", to: "w/f")
+    let probe = try sandbox.probe(Sandbox.isolated)
+    try await probe.ask(
+      "sh docwatch watch --json w > events 2>&1 & until [ -s events ]; do sleep 0.01; done")
+    #expect(try await probe.ask("value") == "old")
+    for (script, value) in [
+      ("mount -t tmpfs none w; printf mounted > w/f", "mounted"), ("umount -l w", "old"),
+    ] {
+      try await probe.ask("sh \(script)")
+      try await eventually { try await probe.ask("value") == value }
+      try await eventually {
+        sandbox.read("events")?.split(separator: "\n").last?.contains("\"size\":\(value.count),")
+          == true
+      }
+    }
+  }
+
   @Test func aPathPastTheLimitIsAWarning() async throws {
     let sandbox = try Sandbox()
     let watch = try await WatchProcess(in: sandbox)

@@ -129,4 +129,26 @@ struct TreeTests {
     #expect(mode.events == (watching == .polling ? ["modified f"] : []))
     #expect(try await scene.after("touch w/f; echo old > w/f; sed -i s/x/y/ w/f").values == [])
   }
+
+  @Test(arguments: [Watching.library, .inotify, .commandLine])
+  func newModesForTheWholeTreeAreNoChanges(watching: Watching) async throws {
+    let scene = try await Scene(watching, setUp: "mkdir w/d; touch w/f w/d/{1..100}")
+    #expect(try await scene.after("chmod -R g+w w; touch w") == ([], []))
+  }
+
+  @Test(arguments: Watching.allCases)
+  func aSaveOverAnOldBackupIsNoRename(watching: Watching) async throws {
+    let scene = try await Scene(watching, setUp: "echo old > w/f; echo older > w/f.bak")
+    let seen = try await scene.after(
+      #"cd w; perl -e 'rename "f", "f.bak"; select undef, undef, undef, 0.005; open F, ">f"; print F "new"'"#
+    )
+    #expect(seen.events.sorted() == ["modified f", "modified f.bak"])
+  }
+
+  @Test(arguments: Watching.allCases)
+  func aMovedFolderHidesNoEdit(watching: Watching) async throws {
+    let scene = try await Scene(watching, setUp: "mkdir w/a; echo 1 > w/a/f; touch -r w/a/f time")
+    let seen = try await scene.after("mv w/a c; echo 2 > c/f; touch -r time c/f; mv c w")
+    #expect(seen.events == ["renamed a/f -> c/f", "modified c/f"])
+  }
 }

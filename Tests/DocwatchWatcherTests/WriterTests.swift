@@ -9,6 +9,8 @@ struct WriterTests {
     let scene = try await Scene(watching)
     let writer = try scene.sandbox.start("{ echo a; echo begun >&3; read; echo b; } 3>&1 > w/f")
     _ = try await writer.nextLine()
+    // Another program's close is not the writer's.
+    try await scene.sandbox.run("touch w/f")
     // Several times as long as anything takes to settle.
     try await Task.sleep(for: .milliseconds(500))
     #expect(scene.document.value == "old\n")
@@ -63,6 +65,36 @@ struct WriterTests {
       try await writer.ask(word)
       try await eventually { scene.document.value == "\(word)\n" }
     }
+  }
+
+  @Test(arguments: [Watching.library, .inotify])
+  func aMappingsLastWriteIsReportedAtItsEnd(watching: Watching) async throws {
+    let scene = try await Scene(watching, writerTimeout: 0.2)
+    let writer = try scene.sandbox.start(Self.mapper)
+    try await writer.ask("one")
+    #expect(try await scene.after("touch w/f").events == ["modified f"])
+    // The page is dirty already, so this moves no timestamp.
+    try await writer.ask("two")
+    try await writer.finish()
+    #expect(try await scene.after("").events == ["modified f"])
+  }
+
+  @Test func oneRewriteAfterAnotherHoldsUpNoBarrierAndShowsNoHalf() async throws {
+    let scene = try await Scene(.library, writerTimeout: 0.5)
+    let writer = try scene.sandbox.start(
+      "while :; do { echo a; sleep 0.05; echo b; } > w/f; echo; done")
+    _ = try await writer.nextLine()
+    #expect(Set(try await scene.after("").values).isSubset(of: ["a\nb\n"]))
+    withExtendedLifetime(writer) {}
+  }
+
+  @Test func theFirstLoadWaitsOutAnEditorsGap() async throws {
+    let sandbox = try Sandbox()
+    let editor = try sandbox.start("echo old > w/f; mv w/f w/f~; echo; sleep 0.05; echo new > w/f")
+    _ = try await editor.nextLine()
+    let container = try sandbox.container { $0.watching.settleTime = .seconds(30) }
+    #expect(try container.open("f", default: "").value == "new\n")
+    try await editor.finish()
   }
 
   @Test func theFirstLoadWaitsForAWriterToo() async throws {

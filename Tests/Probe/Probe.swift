@@ -41,6 +41,12 @@ func answer(_ text: String) {
     case "exit": exit(0)
     case "exit-when-changed":
       tokens.append(document.observe { if $0.origin != .initial, $0.origin != .app { exit(0) } })
+    case "edit-during-transaction":
+      let document = document
+      Task.detached { try? await document.transact { $0 = "first" } }
+      while document.value.isEmpty {}
+      document.value += " second"
+      exit(0)
     case "descriptors": for _ in 0..<count { _ = open("/dev/null", O_RDONLY | O_CLOEXEC) }
     case "sh": return try shell(argument)
     case "increment":

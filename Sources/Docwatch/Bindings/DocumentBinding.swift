@@ -68,8 +68,8 @@ extension DocumentHandle {
     var source = BindingSource<Value>(
       get: { self.value },
       begin: {
-        self.memory.beginEdit()
-        return (self.memory.snapshot.value, { self.commit($0) })
+        let start = self.beginEdit()
+        return (start.value, { self.commit($0, since: start) })
       })
     source.former = { self.memory.formerValue }
     source.editing = { self.editingSource() }

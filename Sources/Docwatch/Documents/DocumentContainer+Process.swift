@@ -12,8 +12,8 @@ extension DocumentContainer {
   static func chosen(in environment: InjectedValues) throws -> DocumentContainer {
     try environment.container
       ?? automatic.withLock { automatic in
-        let container =
-          try automatic ?? makeDefault(app: executableName, options: ContainerOptions())
+        let open = automatic.flatMap { DocumentRegistry.shared.isClosed($0.membership) ? nil : $0 }
+        let container = try open ?? makeDefault(app: executableName, options: ContainerOptions())
         automatic = container
         return container
       }

@@ -24,6 +24,9 @@ public final class DocumentHandle<Value: Equatable & Sendable>: Observable, Send
 
   /// The value. Setting it does no I/O, and a change in place, such as `+=`, is atomic in this
   /// process. A read-only handle keeps its value, and shows the attempt in ``error``.
+  ///
+  /// Do not pass it `inout` to an `async` function: other edits would block their threads until
+  /// that returns.
   public var value: Value {
     get { memory.value }
     set {
@@ -31,9 +34,9 @@ public final class DocumentHandle<Value: Equatable & Sendable>: Observable, Send
       commit(newValue)
     }
     _modify {
-      memory.beginEdit()
-      var copy = memory.snapshot.value
-      defer { commit(copy) }
+      let start = beginEdit()
+      var copy = start.value
+      defer { commit(copy, since: start) }
       yield &copy
     }
   }
@@ -64,10 +67,10 @@ public final class DocumentHandle<Value: Equatable & Sendable>: Observable, Send
   public func update<Result, Failure>(
     _ change: (inout Value) throws(Failure) -> Result
   ) throws(Failure) -> Result {
-    memory.beginEdit()
+    let start = beginEdit()
     var edited: Value?
-    defer { commit(edited) }
-    var copy = memory.snapshot.value
+    defer { commit(edited, since: start) }
+    var copy = start.value
     let result = try change(&copy)
     edited = copy
     return result
@@ -78,6 +81,16 @@ public final class DocumentHandle<Value: Equatable & Sendable>: Observable, Send
     memory.revert()
     try? core.get().saveSoon()
     memory.publish()
+  }
+
+  func beginEdit() -> Memory<Value>.Snapshot {
+    memory.beginEdit()
+    return memory.snapshot
+  }
+
+  /// An edit that the same thread has made meanwhile, from inside this one, is merged with it.
+  func commit(_ edited: Value?, since start: Memory<Value>.Snapshot) {
+    commit(edited, from: memory.snapshot.revision == start.revision ? nil : start.value)
   }
 
   /// Ends the edit that `beginEdit` began. `ancestor` is what it was made from, if that may be

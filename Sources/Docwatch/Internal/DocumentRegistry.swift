@@ -48,8 +48,10 @@ final class DocumentRegistry: Sendable {
         entry = Entry(core: core)
       }
       entry.handle = handle
+      // One released container stands for all: its handles must outlive the others' closing.
+      let released = entry.members.first { $0.member == nil }
       entry.members = entry.members.filter { $0.member != nil && $0.member !== member }
-      entry.members.append(Weak(member: member))
+      entry.members += [Weak(member: member)] + (released.map { [$0] } ?? [])
       table.entries[path] = entry
       if table.entries.count >= table.sweepAt {
         table.entries = table.entries.filter { $0.value.core != nil }
@@ -58,6 +60,8 @@ final class DocumentRegistry: Sendable {
       return handle
     }
   }
+
+  func isClosed(_ member: Member) -> Bool { table.withLock { _ in member.isClosed } }
 
   func document(at path: BytePath) -> (any OpenDocument)? {
     table.withLock { $0.entries[path]?.core }
@@ -89,8 +93,11 @@ final class DocumentRegistry: Sendable {
   /// Takes out the documents of a closed container that no other container has open.
   func removeUnshared(_ member: Member) -> [any OpenDocument] {
     table.withLock { table in
-      let unshared = table.entries.filter { _, entry in
-        entry.has(member) && entry.members.allSatisfy { $0.member?.isClosed != false }
+      var unshared: [BytePath: Entry] = [:]
+      for (path, var entry) in table.entries where entry.has(member) {
+        entry.members.removeAll { $0.member === member }
+        table.entries[path] = entry
+        if entry.members.isEmpty { unshared[path] = entry }
       }
       for path in unshared.keys { table.entries[path] = nil }
       return unshared.values.compactMap(\.core)

@@ -2,8 +2,8 @@ import DocwatchFiles
 
 /// The lock that only those who change a value take, so that reading never waits for them.
 ///
-/// Its holder may take it again. Any thread may release it, since an `inout` access can span an
-/// `await`.
+/// Its holder may take it again. Any thread may release it, so that an `inout` access which ends on
+/// another thread does not leave it locked.
 package struct EditLock: Sendable {
   private struct State {
     var holder: UInt?

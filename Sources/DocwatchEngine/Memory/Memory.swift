@@ -9,7 +9,7 @@ package final class Memory<Value: Equatable & Sendable>: Sendable {
   package struct Snapshot {
     package let value: Value
     let base: Value
-    let revision: Int
+    package let revision: Int
     let isDirty: Bool
     let losers: [MemoryState<Value>.Loser]
   }
@@ -62,20 +62,17 @@ package final class Memory<Value: Equatable & Sendable>: Sendable {
     return body()
   }
 
-  /// Records an edit, within `editing`. Returns whether the document was dirty before, or nil if
-  /// the value is the same.
+  /// Records an edit, within `editing`. Returns false if the value is the same.
   @discardableResult
-  package func set(_ value: Value, origin: ChangeOrigin = .app) -> Bool? {
+  package func set(_ value: Value, origin: ChangeOrigin = .app) -> Bool {
     // Holding the old value here also keeps it from being freed under the lock.
     let old = snapshot.value
-    guard !isSame(value, old) else { return nil }
-    var wasDirty = false
+    guard !isSame(value, old) else { return false }
     change(origin, isNewValue: true) { state in
-      wasDirty = state.isDirty
       state.value = value
       state.revision += 1
     }
-    return withExtendedLifetime(old) { wasDirty }
+    return withExtendedLifetime(old) { true }
   }
 
   /// Has `value` kept as a conflict copy before the edit that overrides it is saved.

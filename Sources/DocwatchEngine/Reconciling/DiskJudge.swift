@@ -18,7 +18,7 @@ struct Wait: Error {
 /// Tells a finished file from a step in somebody's save. It does no I/O and reads no clock.
 struct DiskJudge {
   private let options: WatchOptions
-  private var isFirstLook: Bool = true
+  private(set) var isFirstLook: Bool = true
   /// When the file was first missed; nil if its absence has settled, or if it is there.
   private var goneSince: Moment?
   private var wasPresent: Bool = false
@@ -45,6 +45,9 @@ struct DiskJudge {
     isHintedBusy = writer == .working
     if writer == .done { lastClose = hint.time }
   }
+
+  /// Until then, what looks like one writer that keeps the file open is one after another.
+  var rewritesDeadline: Moment { lastClose.map { $0 + options.writerTimeout } ?? .zero }
 
   /// When a writer's unfinished last line has been waited for long enough.
   var lastLineDeadline: Moment { lastLine.since + options.writerTimeout }
@@ -76,7 +79,10 @@ struct DiskJudge {
     let start = isFirstLook ? now - reading.age : now
     let stillSince = still.flatMap { $0.stamp == reading.stamp ? $0.since : nil } ?? start
     still = (reading.stamp, stillSince)
-    let restsAt = stillSince + (isHintedBusy ? options.writerTimeout : options.settleTime)
+    // After a close or a rename, it takes only as long as the next writer's event would to arrive.
+    let isHintedDone = lastClose == lastHint && !reading.content.isEmpty
+    let rest = isHintedDone ? min(options.settleTime, .milliseconds(5)) : options.settleTime
+    let restsAt = stillSince + (isHintedBusy ? options.writerTimeout : rest)
     let isAtRest = now >= restsAt || (!isHintedBusy && reading.content == base)
     if reading.writer == .absent || (reading.writer == .unknown && isAtRest) {
       (busySince, isHintedBusy) = (nil, false)
@@ -89,11 +95,7 @@ struct DiskJudge {
     if lineStart != lastLine.start || lastLine.since < since {
       lastLine = (lineStart, lastLine.since < since ? since : now)
     }
-    var deadline = since + options.writerTimeout
-    // One rewrite after another is not one writer that keeps the file open.
-    if let lastClose, !reading.content.hasPrefix(base ?? Data()) {
-      deadline = max(deadline, lastClose + options.writerTimeout)
-    }
+    let deadline = since + options.writerTimeout
     if now >= deadline { return .open(reading.content) }
     let retry = now + max(.milliseconds(1), now - max(since, lastHint))
     throw Wait(until: min(deadline, reading.writer == .unknown ? restsAt : retry))

@@ -18,6 +18,8 @@ package struct PassRequest<Value> {
   package var goal: Goal = .current
   /// Whether to write even while backing off after a failure.
   package var isUrgent: Bool = false
+  /// Leaves newer edits unsaved, so that finishing comes to an end while the app goes on editing.
+  var holdsEdits: Bool = false
   package var hints: [FileHint] = []
   /// Temporary files that a crash may have left.
   package var leftovers: Set<BytePath> = []

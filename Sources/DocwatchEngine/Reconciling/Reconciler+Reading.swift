@@ -23,7 +23,7 @@ extension Reconciler {
           error: DocwatchError(.notFound, cannot: "read", path, "there is no such file"))
       }
       memory.editing {
-        if !memory.isDirty { (base, needsRewrite) = (nil, false) }
+        if !memory.isDirty { (base, needsRewrite, durableBase) = (nil, false, nil) }
         memory.noteMissing(showing: codec.whenMissing == .useDefault ? defaultValue : nil)
       }
     case .whole(let content):
@@ -31,11 +31,15 @@ extension Reconciler {
     case .open(let content):
       let finished = codec.finishedPart(of: content, growingFrom: base ?? Data())
       // Shown half a line, the app might append to it.
-      let isMidLine =
-        clock() < judge.lastLineDeadline && codec.isAppendable(finished)
-        && content.hasPrefix(finished)
-      if isMidLine { recheckAt = recheckAt.map { min($0, judge.lastLineDeadline) } }
-      try absorb(isMidLine ? finished : content, orIfDirty: finished, in: turn)
+      let isGrowth = content.hasPrefix(finished)
+      let showsAt =
+        !isGrowth
+        ? judge.rewritesDeadline : codec.isAppendable(finished) ? judge.lastLineDeadline : .zero
+      let isHeldBack = clock() < showsAt
+      if isHeldBack { recheckAt = recheckAt.map { min($0, showsAt) } }
+      // Leaving out the unfinished part must not let a save go over a file that does not decode.
+      if memory.readFailure != nil || (!isGrowth && !isHeldBack) { _ = try decode(content) }
+      try absorb(isHeldBack ? finished : content, orIfDirty: finished, in: turn)
     }
     return disk
   }
@@ -52,12 +56,7 @@ extension Reconciler {
     if taken == base || (taken.isEmpty && base == nil && finished != nil) {
       return memory.noteUnchanged()
     }
-    let theirs: Value
-    do {
-      theirs = try codec.decode(taken, from: path)
-    } catch {
-      throw Unreadable(error: error)
-    }
+    let theirs = try decode(taken)
     // The copy is written with no lock held, since an edit must never wait for the disk.
     var isKept = false
     while true {
@@ -78,6 +77,14 @@ extension Reconciler {
     }
     // An edit arrived just now, so the unfinished content will not do after all.
     if base != taken { try absorb(content, orIfDirty: finished, in: turn) }
+  }
+
+  private func decode(_ content: Data) throws(Unreadable) -> Value {
+    do {
+      return try codec.decode(content, from: path)
+    } catch {
+      throw Unreadable(error: error)
+    }
   }
 
   func keepConflict(_ content: Data, in turn: any Turn) throws {

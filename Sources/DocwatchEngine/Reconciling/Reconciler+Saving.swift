@@ -33,6 +33,7 @@ extension Reconciler {
     guard let written = try write(content, over: disk, seen: base, method, in: turn) else {
       return false
     }
+    durableBase = durableBase ?? .some(base)
     base = content
     memory.noteWritten(state.value)
     try makeDurable(in: turn)
@@ -92,7 +93,7 @@ extension Reconciler {
 
   func makeDurable(in turn: any Turn) throws {
     try turn.makeDurable()
-    needsRewrite = false
+    (needsRewrite, durableBase) = (false, nil)
   }
 }
 

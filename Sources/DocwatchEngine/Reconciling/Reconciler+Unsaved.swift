@@ -13,7 +13,7 @@ extension Reconciler {
       let ancestor = try state.losers.first.map {
         try codec.encode($0.ancestor, over: base, for: path)
       }
-      let edit = try storage.setAside(content, base: ancestor ?? base)
+      let edit = try storage.setAside(content, base: ancestor ?? durableBase ?? base)
       try? removeMergedEdits()
       mergedEdits.append(edit)
       return failure.adding(

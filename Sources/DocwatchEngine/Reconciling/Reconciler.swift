@@ -33,6 +33,8 @@ package final class Reconciler<Value: Equatable & Sendable> {
   /// Set from a write until it is known to be durable. After a failed `fsync` the kernel may have
   /// dropped the data, so only writing it again helps.
   var needsRewrite: Bool = false
+  /// While `needsRewrite` is set after a save, the base before that save.
+  var durableBase: Data??
   /// How often in a row another program has been first to write.
   var timesOvertaken: Int = 0
   /// The version last kept as a conflict copy, so that a retry does not keep it again.
@@ -85,7 +87,7 @@ package final class Reconciler<Value: Equatable & Sendable> {
       backoff = nil
     }
     outcome.retry(at: recheckAt)
-    if let backoff, backoff.until > clock() {
+    if let backoff, !mayWrite || backoff.until > clock() {
       outcome.retry(at: backoff.until)
     } else {
       outcome.retry(at: displaced.map(\.nextLook).min().map { max($0, clock() + .milliseconds(1)) })
@@ -101,10 +103,11 @@ package final class Reconciler<Value: Equatable & Sendable> {
     let hasEdits = memory.isDirty || needsRewrite || !unmergedEdits.isEmpty
     // No debounce will come for what an earlier run or a failed write has left.
     let isOwed = needsRewrite || !unmergedEdits.isEmpty || !mergedEdits.isEmpty
-    let isAsked = request.goal >= .saved && (hasEdits || !transactions.isEmpty)
+    let isAsked =
+      request.goal >= .saved && !request.holdsEdits && (hasEdits || !transactions.isEmpty)
     let saves = mayWrite && (isAsked || isOwed)
     let follows = mayWrite && !displaced.isEmpty
-    outcome.isSaved = !hasEdits && transactions.isEmpty
+    outcome.isSaved = request.holdsEdits || (!hasEdits && transactions.isEmpty)
 
     let turn = try beginTurn(toWrite: saves || follows || !leftovers.isEmpty)
     defer { turn.end() }
@@ -199,6 +202,7 @@ package final class Reconciler<Value: Equatable & Sendable> {
       judge.notePresence()
       throw Unreadable(error: DocwatchError(cannot: "read", path, error))
     }
+    if reading == nil, judge.isFirstLook, turn.isInAnothersSave { judge.notePresence() }
     identity = reading?.stamp.identity ?? identity
     let disk = try judge.judge(reading, base: base, now: clock())
     // Writes through `mmap` bring no event.

@@ -8,6 +8,8 @@ struct Agenda<Value> {
   struct Waiter {
     var goal: Goal
     var transaction: Transaction<Value>?
+    /// Whether the edits from before its call have been saved.
+    var hasSaved: Bool = false
     var completion: Completion
   }
 
@@ -42,6 +44,8 @@ struct Agenda<Value> {
     request.goal = waiters.map(\.goal).reduce(request.goal, max)
     request.isUrgent = request.isUrgent || waiters.contains { $0.goal >= .saved }
     request.transactions = waiters.compactMap(\.transaction)
+    let savers = waiters.filter { $0.goal >= .saved }
+    request.holdsEdits = !savers.isEmpty && savers.allSatisfy(\.hasSaved)
     return (request, waiters)
   }
 }

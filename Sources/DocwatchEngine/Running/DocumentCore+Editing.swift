@@ -14,11 +14,8 @@ extension DocumentCore {
       if merged.hasConflict { memory.addLoser(current, from: ancestor) }
       value = merged.value
     }
-    guard let wasDirty = memory.set(value) else { return }
-    if !wasDirty {
-      if isClosed { return }
-      host.unfinished.add(self)
-    }
+    guard memory.set(value), !isClosed else { return }
+    host.unfinished.add(self)
     host.writer.noteEdit(of: self)
   }
 

@@ -165,6 +165,7 @@ package final class DocumentCore<Value: Equatable & Sendable>: OpenDocument, @un
       request.conflicts = startWatching().conflicts
       outcome = reconciler.pass(request)
     }
+    if request.holdsEdits, isDirty { host.writer.noteEdit(of: self) }
     endPass(request.goal, for: waiters, outcome)
   }
 
@@ -181,7 +182,8 @@ package final class DocumentCore<Value: Equatable & Sendable>: OpenDocument, @un
         agenda.heldBarriers.append { waiter.completion(nil) }
       }
     }
-    let waiting = waiters.filter { !isAnswered($0) }
+    var waiting = waiters.filter { !isAnswered($0) }
+    for index in waiting.indices where outcome.isSaved { waiting[index].hasSaved = true }
     let isOpen = plan { agenda in
       agenda.isRunning = false
       agenda.waiters = waiting + agenda.waiters

@@ -54,7 +54,8 @@ package final class FileStorage: Storage {
   }
 
   private var unsavedFolder: BytePath? {
-    settings.stateFolder?.appending("unsaved/\(Fingerprint(path.bytes))")
+    let key = Fingerprint(path.parent.canonical().appending(path.name).bytes)
+    return settings.stateFolder?.appending("unsaved/\(key)")
   }
 
   package func conflictExists(_ copy: BytePath) -> Bool {

@@ -56,6 +56,14 @@ final class FileTurn: Turn {
     return reading
   }
 
+  /// By what vim, emacs, JetBrains editors and Syncthing have beside the file in that gap.
+  var isInAnothersSave: Bool {
+    [("", "~"), ("", "___jb_old___"), (".syncthing.", ".tmp")].contains { prefix, suffix in
+      let sign = path.parent.appending(BytePath(prefix.utf8 + name.bytes + suffix.utf8))
+      return (try? FileStatus(of: sign)).map { $0.stamp.age < .seconds(1) } ?? false
+    }
+  }
+
   func createFolder() throws -> Bool {
     guard folder == nil else { return false }
     try settings.createFolder(of: path)

@@ -9,12 +9,18 @@ final class SharedFolder: Sendable {
   private struct Holders {
     var names: Set<BytePath> = []
     var isExclusive: Bool = false
+    var since: Moment = .zero
   }
 
   private struct Weak {
     weak var folder: SharedFolder?
   }
 
+  /// Overlapping turns would keep the lock for ever. So after a while none is let in, and the lock
+  /// is then left alone for longer than other processes take between two tries.
+  private static let longestHold: Duration = .milliseconds(500)
+  private static let pause: Duration = .milliseconds(30)
+  private static let pauses: Guarded<[Fingerprint: Moment]> = Guarded([:])
   private static let open: Guarded<[Fingerprint: Weak]> = Guarded([:])
 
   let descriptor: Descriptor
@@ -56,10 +62,13 @@ final class SharedFolder: Sendable {
   /// Never waits. A filesystem that has no such locks counts as granting them.
   func lock(_ name: BytePath, exclusively: Bool) -> Bool {
     holders.withLock { holders in
+      let now = Moment.now
+      if !holders.names.isEmpty, now > holders.since + Self.longestHold { return false }
       if holders.names.isEmpty {
+        if now < (Self.pauses.withLock { $0[identity] } ?? .zero) { return false }
         let operation = (exclusively ? LOCK_EX : LOCK_SH) | LOCK_NB
         if flock(descriptor.number, operation) != 0, errno == EWOULDBLOCK { return false }
-        holders.isExclusive = exclusively
+        (holders.isExclusive, holders.since) = (exclusively, now)
       }
       return (holders.isExclusive || !exclusively) && holders.names.insert(name).inserted
     }
@@ -68,7 +77,14 @@ final class SharedFolder: Sendable {
   func unlock(_ name: BytePath) {
     holders.withLock { holders in
       holders.names.remove(name)
-      if holders.names.isEmpty { flock(descriptor.number, LOCK_UN) }
+      guard holders.names.isEmpty else { return }
+      flock(descriptor.number, LOCK_UN)
+      let now = Moment.now
+      guard now > holders.since + Self.longestHold else { return }
+      Self.pauses.withLock { pauses in
+        pauses = pauses.filter { $0.value > now }
+        pauses[identity] = now + Self.pause
+      }
     }
   }
 

@@ -26,6 +26,9 @@ package protocol Turn: AnyObject {
   /// Nil if there is no file. `known` helps to recognise a file that is only growing.
   func read(known: Data?) throws -> Reading?
 
+  /// Whether an absent file seems to have been moved aside just now by a program that is saving it.
+  var isInAnothersSave: Bool { get }
+
   /// Makes the document's folder if there is none. If so, it returns true, and only a new turn
   /// holds that folder's lock.
   func createFolder() throws -> Bool

@@ -4,9 +4,15 @@ import Glibc
 /// The process's one thread for kernel events and timers. It sleeps until there is work, and
 /// never runs an app's code.
 package final class EventLoop: Scheduler {
+  package enum Readiness {
+    case input
+    /// A file under `/proc` has changed.
+    case news
+  }
+
   private struct State {
     var alarms: AlarmQueue = AlarmQueue()
-    var sources: [Int32: @Sendable () -> Void] = [:]
+    var sources: [Int32: (events: Int32, handler: @Sendable () -> Void)] = [:]
     /// When the sleeping thread will wake by itself; nil while it is awake.
     var sleepsUntil: Moment?
   }
@@ -67,9 +73,12 @@ package final class EventLoop: Scheduler {
     blocking { done in perform { done(work()) } }
   }
 
-  /// Calls `handler` whenever `source` has input; nil stops that. Only for the loop's own thread.
-  package func whenReadable(_ source: Descriptor, _ handler: (@Sendable () -> Void)?) {
-    state.withLock { $0.sources[source.number] = handler }
+  /// Calls `handler` whenever `source` is ready; nil stops that. Only for the loop's own thread.
+  package func when(
+    _ source: Descriptor, has readiness: Readiness, _ handler: (@Sendable () -> Void)?
+  ) {
+    let events = readiness == .input ? POLLIN : POLLPRI
+    state.withLock { $0.sources[source.number] = handler.map { (events, $0) } }
   }
 
   private func run() {
@@ -78,10 +87,10 @@ package final class EventLoop: Scheduler {
       while let work = state.withLock({ $0.alarms.removeFirst(dueBy: start) }) { work() }
       let (deadline, sources) = state.withLock {
         $0.sleepsUntil = $0.alarms.nextDeadline ?? Self.never
-        return ($0.alarms.nextDeadline, Array($0.sources.keys))
+        return ($0.alarms.nextDeadline, $0.sources.map { ($0.key, $0.value.events) })
       }
-      var polled = ([bell.number] + sources).map {
-        pollfd(fd: $0, events: Int16(POLLIN), revents: 0)
+      var polled = ([(bell.number, POLLIN)] + sources).map {
+        pollfd(fd: $0, events: Int16($1), revents: 0)
       }
       if var timeout = deadline.map({ timespec(clamping: $0 - now) }) {
         dw_poll(&polled, polled.count, &timeout)
@@ -94,7 +103,7 @@ package final class EventLoop: Scheduler {
           var rings: eventfd_t = 0
           eventfd_read(bell.number, &rings)
         }
-        state.withLock { $0.sources[source.fd] }?()
+        state.withLock { $0.sources[source.fd] }?.handler()
       }
     }
   }

@@ -14,6 +14,7 @@ final class MemoryStorage: Storage, Turn {
   }
 
   func beginTurn(_ access: TurnAccess) -> (any Turn)? { self }
+  var isInAnothersSave: Bool { false }
   func end() {}
   func createFolder() -> Bool { false }
   func append(_ tail: Data) -> Data? { nil }

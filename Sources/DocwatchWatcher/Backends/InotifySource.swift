@@ -18,11 +18,11 @@ final class InotifySource: EventSource {
       let flags = Int32(IN_CLOEXEC | IN_NONBLOCK)
       self.instance = Descriptor(owning: try systemCall("inotify_init") { inotify_init1(flags) })
     }
-    loop.whenReadable(self.instance, onEvents)
+    loop.when(self.instance, has: .input, onEvents)
   }
 
   deinit {
-    loop.whenReadable(instance, nil)
+    loop.when(instance, has: .input, nil)
     // Closing an instance waits some milliseconds for the kernel, which the loop should not.
     loop.inBackground { [instance] in withExtendedLifetime(instance) {} }
   }

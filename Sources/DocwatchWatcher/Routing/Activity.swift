@@ -13,8 +13,12 @@ struct Activity {
   private(set) var wrote: Bool = false
   /// Whether the events are incomplete, so that only the file's stamp can tell.
   private(set) var isBlind: Bool = false
+  /// Whether a folder on the way was renamed or has gone.
+  private(set) var isCarried: Bool = false
 
   static let blind: Activity = Activity(isBlind: true)
+  static let carried: Activity = Activity(isBlind: true, isCarried: true)
+  static let write: Activity = Activity(wrote: true)
 
   mutating func note(_ kinds: EventKinds) {
     if kinds.includesAny(of: [.created, .written]) { writer = .working }
@@ -22,11 +26,20 @@ struct Activity {
     if kinds.contains(.writerClosed) { writer = .closed }
     if kinds.includesAny(of: [.movedIn, .removed]) { writer = .replaced }
     if kinds.contains(.anything) { isBlind = true }
+    if kinds.includesAny(of: [.moved, .ended]) { isCarried = true }
+  }
+
+  /// A name that appears with its content and no write is a link or a folder. No close will come.
+  func considering(size: Int?) -> Activity {
+    var activity = self
+    if writer == .working, !wrote, size != 0 { activity.writer = .replaced }
+    return activity
   }
 
   mutating func add(_ later: Activity) {
     writer = later.writer ?? writer
     wrote = wrote || later.wrote
     isBlind = isBlind || later.isBlind
+    isCarried = isCarried || later.isCarried
   }
 }

@@ -9,13 +9,17 @@ final class Subscription: Hashable {
     case everyEntry
   }
 
+  let path: BytePath
   let scope: Scope
   let kinds: EventKinds
   let handle: (WatchEvent) -> Void
   /// Two where a network mount is both watched and polled.
   fileprivate var places: [(channel: Channel, watch: Int)] = []
 
-  init(_ scope: Scope, _ kinds: EventKinds, handle: @escaping (WatchEvent) -> Void) {
+  init(
+    at path: BytePath, _ scope: Scope, _ kinds: EventKinds, handle: @escaping (WatchEvent) -> Void
+  ) {
+    self.path = path
     self.scope = scope
     self.kinds = kinds
     self.handle = handle
@@ -64,6 +68,14 @@ final class Channel {
   func drain(catchingUp: Bool, dropping: Bool) {
     source.drain(catchingUp: catchingUp) { if !dropping { route($0) } }
     if dropping { route(WatchEvent(kinds: .anything)) }
+  }
+
+  /// Tells those who watch something at or below these paths to look afresh.
+  func distrust(_ folders: [BytePath]) {
+    for subscription in watches.values.flatMap({ $0.values.joined() })
+    where folders.contains(where: subscription.path.isWithin) {
+      subscription.handle(WatchEvent(kinds: .anything))
+    }
   }
 
   private func route(_ event: WatchEvent) {

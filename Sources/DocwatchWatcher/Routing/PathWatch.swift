@@ -61,7 +61,7 @@ final class PathWatch: WatchClient {
     let (before, mustReport, seen) = (signature, hasEvents || wasFresh, activity)
     (activity, hasEvents) = (Activity(), false)
     attach()
-    if mustReport || signature != before { onChange(seen) }
+    if mustReport || signature != before { onChange(seen.considering(size: target?.status.size)) }
   }
 
   func publish() {}

@@ -21,8 +21,8 @@ package final class WatchContext: @unchecked Sendable {
     at path: BytePath, _ scope: Subscription.Scope, _ kinds: EventKinds,
     handle: @escaping (WatchEvent) -> Void
   ) throws(SystemError) -> Subscription {
-    let subscription = Subscription(scope, kinds, handle: handle)
-    try hub.subscribe(subscription, at: path, options: options) { warning in
+    let subscription = Subscription(at: path, scope, kinds, handle: handle)
+    try hub.subscribe(subscription, options: options) { warning in
       if !hasWarnedOfLimit { warn(warning) }
       hasWarnedOfLimit = true
     }

@@ -28,6 +28,7 @@ package final class WatchHub: @unchecked Sendable {
   private var channels: [Source: Channel] = [:]
   /// Set when libinotifytools failed to open, so that it is not tried again for every watch.
   private var isLibraryUnusable: Bool = false
+  private var mounts: MountTable?
   private var touched: [ObjectIdentifier: any WatchClient] = [:]
 
   package static func shared() throws(SystemError) -> WatchHub {
@@ -63,15 +64,19 @@ package final class WatchHub: @unchecked Sendable {
   ///
   /// - Parameters:
   ///   - catchingUp: Polls now, so that the cycle covers every change made so far.
+  ///   - checkingMounts: Looks for new and ended mounts, as catching up does.
   ///   - overflowing: Throws the waiting events away as an overflow would; for tests.
-  package func cycle(catchingUp: Bool = false, overflowing: Bool = false) {
+  package func cycle(
+    catchingUp: Bool = false, checkingMounts: Bool = false, overflowing: Bool = false
+  ) {
+    if catchingUp || checkingMounts, let changed = mounts?.takeChanges(), !changed.isEmpty {
+      for channel in channels.values { channel.distrust(changed) }
+    }
     var examined: [ObjectIdentifier: any WatchClient] = [:]
     for round in 0..<Self.maximumRounds {
       drainedAt = loop.now
-      for (source, channel) in channels {
-        // A poll that takes longer than its interval must not start again within the cycle.
-        if case .polling = source, round > 0 { continue }
-        channel.drain(catchingUp: catchingUp, dropping: overflowing && round == 0)
+      for channel in channels.values {
+        channel.drain(catchingUp: catchingUp && round == 0, dropping: overflowing && round == 0)
       }
       if touched.isEmpty { break }
       while !touched.isEmpty {
@@ -83,23 +88,26 @@ package final class WatchHub: @unchecked Sendable {
     }
     for client in examined.values { client.publish() }
     for (source, channel) in channels where channel.isUnused { channels[source] = nil }
-    if channels.isEmpty { isLibraryUnusable = false }
+    if channels.isEmpty { (isLibraryUnusable, mounts) = (false, nil) }
   }
 
-  /// Starts `subscription` on the inode at `path`, polling where the kernel cannot or will not
+  /// Starts `subscription` on the inode at its path, polling where the kernel cannot or will not
   /// tell. Throws if nothing can be reached at the path.
   func subscribe(
-    _ subscription: Subscription, at path: BytePath, options: WatchOptions,
+    _ subscription: Subscription, options: WatchOptions,
     warn: (DocwatchError) -> Void
   ) throws(SystemError) {
+    let path = subscription.path
+    mounts = mounts ?? (try? MountTable(loop: loop) { self.cycle(checkingMounts: true) })
     let target = try Descriptor(path, to: .pin)
     if options.backend != .polling {
       do {
         try kernelChannel(for: options.backend).add(subscription, on: target)
         if !target.isRemote { return }
       } catch {
-        // A folder that may be passed through but not read is not worth polling for a rename.
-        if error.number == EACCES, subscription.kinds == .moved { return }
+        // These only back up other watches, which is not worth polling for.
+        let isBackup = subscription.scope == .itself || !subscription.kinds.contains(.created)
+        if error.number == EACCES, isBackup { return }
         if error.number != EACCES { warn(Self.warning(for: error, at: path)) }
       }
     }

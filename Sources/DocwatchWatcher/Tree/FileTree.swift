@@ -11,7 +11,7 @@ final class FileTree {
     var files: [BytePath: FileStamp] = [:]
     var folders: [BytePath: Folder] = [:]
     /// Links and hard links, whose content can change with no event in this folder.
-    var followed: [BytePath: PathWatch] = [:]
+    var followed: [BytePath: (watch: PathWatch, isHardLink: Bool)] = [:]
     /// Nil while the folder cannot be listed.
     var subscription: Subscription?
     var hints: [BytePath: Hint] = [:]
@@ -46,7 +46,9 @@ final class FileTree {
   private let context: WatchContext
   private let root: Folder = Folder("")
   private var hinted: [Folder] = []
-  private var followedCount: Int = 0
+  private var hardLinkCount: Int = 0
+  /// Folders in which a look was refused, so that changes may have been missed.
+  private var denied: Set<BytePath> = []
   /// Files that have gained a name, whose other names in the tree may not be followed yet.
   private var newlyLinked: Set<Fingerprint> = []
 
@@ -82,6 +84,13 @@ final class FileTree {
       }
     }
     newlyLinked = []
+  }
+
+  /// To be called when a folder's permissions may have changed.
+  func retryDenied() {
+    let paths = denied
+    denied = []
+    for folder in paths.compactMap(folder(at:)) { list(folder, deeply: true) }
   }
 
   /// Looks at one file again, in case no event tells of its change.
@@ -200,7 +209,7 @@ final class FileTree {
     {
       status = nil
     } else if found != nil, location.bytes.count + path.bytes.count >= BytePath.maximumLength {
-      warn(of: .pathTooLong, at: location.appending(path), in: folder)
+      warn(of: SystemError.pathTooLong, at: location.appending(path), in: folder)
       status = nil
     }
     if status?.kind != .folder, let child = folder.folders.removeValue(forKey: name) {
@@ -211,12 +220,18 @@ final class FileTree {
     let stamp = status.flatMap { Self.stamp(of: $0, at: location.appending(path)) }
     let old = folder.files[name]
     if stamp != old { folder.files[name] = stamp }
-    if stamp != old || hint.activity.writer != nil { onLook(path, old, stamp, hint.activity) }
+    if stamp != old || hint.activity.writer != nil {
+      onLook(path, old, stamp, hint.activity.considering(size: stamp?.size))
+    }
 
     guard status?.kind == .folder else { return }
     let child = folder.folders[name] ?? Folder(path)
     folder.folders[name] = child
-    if hint.isRenamed || child.subscription == nil { list(child, deeply: true) }
+    if hint.isRenamed || child.subscription == nil {
+      list(child, deeply: true)
+    } else if !hint.activity.isBlind {
+      retryDenied()
+    }
   }
 
   /// A link to a file counts as that file. Links to folders are not followed.
@@ -238,21 +253,26 @@ final class FileTree {
       if let watch = folder.followed.removeValue(forKey: name) { release(watch) }
       return
     }
-    guard folder.followed[name] == nil, !isHardLinked || followedCount < Self.hardLinkLimit
-    else { return }
-    if isHardLinked { newlyLinked.insert(status.identity) }
-    followedCount += 1
-    let path = location.appending(folder.path).appending(name)
-    folder.followed[name] = PathWatch(path, context: context) { activity in
-      self.hint(name, in: folder, activity)
+    guard folder.followed[name] == nil else { return }
+    if isHardLinked {
+      guard hardLinkCount < Self.hardLinkLimit else {
+        let reason = "only \(Self.hardLinkLimit) files are followed through their other hard links"
+        return warn(of: Refusal(.watchLimit, reason), at: location.appending("."), in: root)
+      }
+      newlyLinked.insert(status.identity)
+      hardLinkCount += 1
     }
+    let watch = PathWatch(location.appending(folder.path).appending(name), context: context) {
+      self.hint(name, in: folder, $0)
+    }
+    folder.followed[name] = (watch, isHardLinked)
     // A write through another name may have come just before the watch.
     hint(name, in: folder)
   }
 
-  private func release(_ watch: PathWatch) {
-    watch.stop()
-    followedCount -= 1
+  private func release(_ followed: (watch: PathWatch, isHardLink: Bool)) {
+    followed.watch.stop()
+    if followed.isHardLink { hardLinkCount -= 1 }
   }
 
   private func unfollowAll(in folder: Folder) {
@@ -265,13 +285,16 @@ final class FileTree {
     walk(top) { folder in
       folder.subscription?.cancel()
       unfollowAll(in: folder)
-      for (name, stamp) in folder.files { onLook(folder.path.appending(name), stamp, nil, .blind) }
+      for (name, stamp) in folder.files {
+        onLook(folder.path.appending(name), stamp, nil, .carried)
+      }
       (folder.subscription, folder.needsListing, folder.files) = (nil, false, [:])
     }
     top.folders = [:]
   }
 
-  private func warn(of error: SystemError, at path: BytePath, in folder: Folder) {
+  private func warn(of error: any Error, at path: BytePath, in folder: Folder) {
+    if (error as? SystemError)?.code == .permissionDenied { denied.insert(folder.path) }
     guard folder.warnedOf.insert(path).inserted else { return }
     context.warn(DocwatchError(cannot: "watch", path, error))
   }

@@ -14,6 +14,8 @@ struct Settler {
     let since: Moment
     /// When `current` last changed.
     var changedAt: Moment
+    /// When a review first found a writer at work.
+    var busySince: Moment?
     var activity: Activity = Activity()
     /// When to review the entry; nil once it has passed.
     var due: Moment?
@@ -37,6 +39,10 @@ struct Settler {
   /// Where a file was reported that is no longer there, and where such a file is now.
   private var departures: [Fingerprint: BytePath] = [:]
   private var arrivals: [Fingerprint: BytePath] = [:]
+
+  /// Files reported while a writer had them open. A write through `mmap` may leave no trace but
+  /// the close.
+  private var stillOpen: Set<BytePath> = []
 
   /// No later than the time at which the next waiting entry is due.
   private(set) var nextReview: Moment?
@@ -64,12 +70,19 @@ struct Settler {
     if new != entry.current { entry.changedAt = now }
     entry.current = new
     entry.activity.add(activity)
+    if activity.writer != .working, activity.writer != nil || new == nil,
+      stillOpen.remove(path) != nil
+    {
+      entry.activity.add(.write)
+    }
     guard entry.differs else { return store(nil, at: path) }
 
     if new == nil {
       entry.due = entry.changedAt + options.settleTime
-    } else if entry.reported == nil || entry.activity.writer == .working {
-      entry.due = max(entry.since + options.settleTime, min(entry.due ?? now, deadline(of: entry)))
+    } else if entry.activity.writer == .working {
+      entry.due = max(entry.since + options.settleTime, entry.due ?? now)
+    } else if entry.reported == nil {
+      entry.due = max(entry.since + options.settleTime, now)
     } else {
       entry.due = .zero
       urgent.insert(path)
@@ -99,29 +112,34 @@ struct Settler {
   /// Lets a due entry pass, unless its writer is still at work.
   mutating func review(_ path: BytePath, now: Moment, writer: () -> WriterPresence) {
     guard var entry = entries[path], let due = entry.due, due <= now else { return }
-    entry.due = nextLook(at: entry, now: now, writer: writer)
     urgent.remove(path)
+    entry.due = entry.current == nil ? nil : nextLook(at: entry, now: now, writer: writer())
+    if let next = entry.due {
+      // The bound runs from this review, since an entry can have waited long for a slow reader.
+      let since = entry.busySince ?? max(entry.since, now - options.settleTime)
+      let deadline = since + options.writerTimeout
+      (entry.busySince, entry.due) = (since, now < deadline ? min(next, deadline) : nil)
+      if entry.due == nil { stillOpen.insert(path) }
+    }
     store(entry, at: path)
   }
 
-  private func nextLook(at entry: Entry, now: Moment, writer: () -> WriterPresence) -> Moment? {
-    guard let current = entry.current, now < deadline(of: entry) else { return nil }
+  /// Nil if the file is finished.
+  private func nextLook(at entry: Entry, now: Moment, writer: WriterPresence) -> Moment? {
     let activity = entry.activity
-    let isFinished = activity.writer == .replaced || (activity.writer == .closed && activity.wrote)
-    // An empty file may be the next writer's truncation, whose event is still to come.
-    if isFinished, !activity.isBlind, current.size > 0 { return nil }
-    let next: Moment
-    switch writer() {
+    switch writer {
     case .absent: return nil
     // A close is announced just before it takes effect, so the first retries are quick.
-    case .present: next = now + max(.microseconds(200), now - entry.changedAt)
-    case .unknown where activity.writer == .working: next = deadline(of: entry)
-    case .unknown: next = entry.changedAt + options.settleTime
+    case .present: return now + max(.microseconds(200), now - entry.changedAt)
+    case .unknown where activity.writer == .working: return now + options.writerTimeout
+    case .unknown:
+      let isDone = activity.writer == .replaced || (activity.writer == .closed && activity.wrote)
+      // An empty file may be the next writer's truncation, whose event is still to come.
+      if isDone, !activity.isBlind, entry.current?.size != 0 { return nil }
+      let restsAt = entry.changedAt + options.settleTime
+      return restsAt <= now ? nil : restsAt
     }
-    return next <= now ? nil : min(next, deadline(of: entry))
   }
-
-  private func deadline(of entry: Entry) -> Moment { entry.since + options.writerTimeout }
 
   /// Takes the changes that have passed their review, in an order that can be replayed.
   mutating func takeChanges(now: Moment) -> [FileChange] {
@@ -170,10 +188,14 @@ struct Settler {
   }
 
   private mutating func rename(along chain: [BytePath], now: Moment, time: Date) -> [FileChange] {
-    if let head = entries[chain[0]], head.reported == nil, now < head.since + options.settleTime {
+    // The first source may yet be refilled, and a new name may yet vanish.
+    let newSince = entries[chain[0]].flatMap { $0.reported == nil ? $0.since : nil }
+    let goneSince = entries[chain[chain.count - 1]]?.changedAt
+    let settlesAt = max(newSince ?? .zero, goneSince ?? .zero) + options.settleTime
+    if now < settlesAt {
       for path in chain where passed.contains(path) {
         var entry = entries[path]
-        entry?.due = head.since + options.settleTime
+        entry?.due = settlesAt
         store(entry, at: path)
       }
       return []
@@ -184,7 +206,8 @@ struct Settler {
       changes.append(
         FileChange(.renamed, destination, from: source, size: current.size, time: time))
       entry.reported = entries[source]?.reported
-      entry.reported?.changed = current.changed
+      // A rename moves the status-change time, unless it was a folder's.
+      if entries[source]?.activity.isCarried != true { entry.reported?.changed = current.changed }
       if entries[source]?.activity.wrote == true { entry.reported?.modified = .min }
       store(entry.differs ? entry : nil, at: destination)
     }

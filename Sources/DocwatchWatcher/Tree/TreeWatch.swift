@@ -16,6 +16,7 @@ final class TreeWatch: WatchClient, @unchecked Sendable {
   private let context: WatchContext
   private let tree: FileTree
   private var rootWatch: PathWatch?
+  private var rootIdentity: Fingerprint?
   private var settler: Settler
   private var alarm: Alarm?
   private var ignoreFile: Data = Data()
@@ -36,7 +37,7 @@ final class TreeWatch: WatchClient, @unchecked Sendable {
     context.warn = { [weak self] in self?.warn($0) }
     tree.onHint = { [weak self] in self.map(context.hub.touch) }
     tree.onLook = { [weak self] in self?.note($0, was: $1, is: $2, $3) }
-    rootWatch = PathWatch(path, context: context) { [weak self] _ in self?.attach() }
+    rootWatch = PathWatch(path, context: context) { [weak self] in self?.noteRoot($0) }
     attach()
     isScanned = true
     context.hub.cycle()
@@ -145,8 +146,18 @@ final class TreeWatch: WatchClient, @unchecked Sendable {
     }
   }
 
+  /// A new mode or time of the root is no reason to list the whole tree.
+  private func noteRoot(_ activity: Activity) {
+    let target = rootWatch?.target
+    let isSame = target?.path == tree.location && target?.status.identity == rootIdentity
+    guard isSame, activity.writer == nil, !activity.isCarried else { return attach() }
+    tree.retryDenied()
+    context.hub.touch(self)
+  }
+
   private func attach() {
     let target = rootWatch?.target
+    rootIdentity = target?.status.identity
     let location = target?.status.kind == .folder ? target?.path : nil
     if location == nil, tree.location != nil {
       warn(DocwatchError(.notFound, cannot: "watch", path, "it is gone; waiting for its return"))

@@ -51,6 +51,11 @@ struct ProcessTests {
     #expect(sandbox.read("w/f") == "hello")
   }
 
+  @Test func anEditDuringATransactionsSaveIsSavedAtExit() async throws {
+    try await sandbox.run("echo edit-during-transaction | DOCWATCH_CONTAINER=w DocwatchProbe")
+    #expect(sandbox.read("w/f") == "first second")
+  }
+
   @Test func anObserverMayExit() async throws {
     let probe = try sandbox.probe()
     try await probe.ask("exit-when-changed")

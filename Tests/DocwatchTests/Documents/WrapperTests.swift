@@ -144,6 +144,35 @@ struct WrapperTests {
     try await container.close()
   }
 
+  @Test func anEditFromInsideAnotherIsKeptToo() async throws {
+    let document = try container.open("a", default: "")
+    document.update { text in
+      document.value += "inner\n"
+      text += "outer\n"
+    }
+    #expect(document.value == "outer\ninner\n")
+    try await container.close()
+  }
+
+  @Test func closingOneContainerLeavesAnothersHandleWorking() async throws {
+    let document = try sandbox.container().open("a", default: "")
+    #expect(try container.open("a", default: "") === document)
+    try await container.close()
+    try await document.transact { $0 = "still open" }
+    #expect(sandbox.read("w/a") == "still open")
+  }
+
+  @Test func quietOpeningLeavesNoNoticeBehind() async throws {
+    try sandbox.write("text", to: "w/a")
+    let document = try container.open("a", default: "")
+    withObservationTracking {
+      _ = document.value
+    } onChange: {
+      Issue.record("Nothing has changed.")
+    }
+    await document.barrier()
+  }
+
   @Test func revertDropsTheUnsavedEdit() async throws {
     try sandbox.write("saved", to: "w/a")
     let document = try container.open("a", default: "")

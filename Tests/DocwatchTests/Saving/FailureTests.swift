@@ -37,7 +37,8 @@ struct FailureTests {
     #expect(try await sandbox.run("find home/.local -perm /077") == "")
 
     try await sandbox.run("chmod 755 w; sed -i s/c/C/ w/f")
-    let container = try sandbox.container()
+    let container = try DocumentContainer(
+      directory: sandbox.path("home/../w"), options: sandbox.options())
     #expect(try container.open("f", default: "").value == "A\nb\nC\n")
     try await container.close()
     #expect(sandbox.read("w/f") == "A\nb\nC\n")

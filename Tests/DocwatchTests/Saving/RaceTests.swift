@@ -95,6 +95,23 @@ struct RaceTests {
     #expect((sandbox.read("w/new/count"), sandbox.names(in: "w/new")) == ("1000", ["count"]))
   }
 
+  @Test func aBusyProcessLeavesOthersTheirTurn() async throws {
+    let container = try sandbox.container()
+    let probe = try sandbox.probe()
+    try await withThrowingTaskGroup(of: Void.self) { group in
+      for number in 0..<8 {
+        let document = try container.open("\(number)", default: "")
+        group.addTask {
+          while !Task.isCancelled {
+            try await document.transact { _ in Threads.sleep(for: .milliseconds(5 + number)) }
+          }
+        }
+      }
+      defer { group.cancelAll() }
+      #expect(try await probe.ask("increment 2") == "ok")
+    }
+  }
+
   @Test func wholeWritesAndDurableThroughKills() async throws {
     var random = SeededRandom()
     let padding = String(repeating: "padding\n", count: 20000)

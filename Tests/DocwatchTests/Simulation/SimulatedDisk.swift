@@ -6,6 +6,7 @@ final class SimulatedDisk: DocumentBackend, @unchecked Sendable {
   final class Inode {
     var content: Data { didSet { version += 1 } }
     var writers: Int = 0
+    var isLeasable: Bool = true
     private(set) var version: Int64 = .random(in: 0..<(1 << 60))
 
     init(_ content: Data) {
@@ -15,7 +16,8 @@ final class SimulatedDisk: DocumentBackend, @unchecked Sendable {
     var reading: Reading {
       let stamp = FileStamp(identity: Fingerprint(words: 0), size: 0, modified: 0, changed: version)
       return Reading(
-        content: content, writer: writers > 0 ? .present : .absent, stamp: stamp, age: .zero)
+        content: content, writer: isLeasable ? (writers > 0 ? .present : .absent) : .unknown,
+        stamp: stamp, age: .zero)
     }
   }
 
@@ -90,6 +92,7 @@ private final class SimulatedStorage: Storage, Turn {
     return self
   }
 
+  var isInAnothersSave: Bool { false }
   func end() {}
   func createFolder() -> Bool { false }
 

@@ -94,6 +94,46 @@ struct SimulationTests {
     #expect(write("ee", thenWait: 100) == "one\ntwo\nthree")
   }
 
+  @Test func withoutLeasesEventsTellWhenAFileIsWhole() {
+    let core = disk.open()
+    func save(_ text: String, _ writer: FileHint.Writer, thenWait milliseconds: Int) -> String {
+      disk.live = .init(Data(text.utf8))
+      disk.live?.isLeasable = false
+      disk.hint(writer)
+      disk.time.advance(by: .milliseconds(milliseconds))
+      return core.memory.value
+    }
+    for number in 0..<5 { #expect(save("\(number)", .done, thenWait: 20) == "\(number)") }
+    #expect(save("half", .working, thenWait: 4000) == "4")
+    #expect(save("whole", .done, thenWait: 20) == "whole")
+  }
+
+  @Test func handsOffAnUndecodableFileThatIsHeldOpen() {
+    disk.live = .init(Data("old\n".utf8))
+    let core = disk.open()
+    set("mine\n", in: core)
+    disk.live?.content = Data([0xFF])
+    disk.live?.writers = 1
+    disk.hint(.working)
+    disk.time.advance(by: .seconds(60))
+    #expect((disk.writeCount, core.memory.status) == (0, .unreadable))
+  }
+
+  @Test func finishingEndsWhileTheAppGoesOnEditing() {
+    disk.live = .init(Data())
+    let core = disk.open()
+    let endings = Recorder<DocwatchError?>()
+    set("before", in: core)
+    core.reach(.finished, then: endings.add)
+    for number in 0..<10 {
+      disk.time.advance(by: .milliseconds(5))
+      set("during \(number)", in: core)
+    }
+    #expect((endings.all, disk.text) == ([nil], "before"))
+    disk.time.advance(by: .seconds(1))
+    #expect(disk.text == "during 9")
+  }
+
   @Test func durableRetriesBackOff() {
     let core = disk.open()
     set("edit", in: core)
