@@ -33,6 +33,8 @@ let package: Package = Package(
 
     .target(name: "TestSupport", dependencies: ["Docwatch"], path: "Tests/TestSupport"),
     .executableTarget(name: "DocwatchProbe", dependencies: ["Docwatch"], path: "Tests/Probe"),
+    .testTarget(
+      name: "DocwatchAppTests", dependencies: ["DocwatchProbe", "DocwatchTesting", "TestSupport"]),
     .testTarget(name: "DocwatchCLITests", dependencies: ["DocwatchCLI", "TestSupport"]),
     .testTarget(name: "DocwatchTests", dependencies: ["DocwatchProbe", "TestSupport"]),
     .testTarget(name: "DocwatchWatcherTests", dependencies: ["DocwatchProbe", "TestSupport"]),

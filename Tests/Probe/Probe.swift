@@ -51,6 +51,13 @@ func answer(_ text: String) {
     case "sh": return try shell(argument)
     case "increment":
       for _ in 0..<count { try await document.transact { $0 = "\((Int($0) ?? 0) + 1)" } }
+    case "count-in-preferences":
+      struct Settings: Preferences { var fontSize: Int = 13 }
+      @Preference(\Settings.fontSize) var fontSize
+      for _ in 0..<count {
+        fontSize += 1
+        try await DocumentContainer.default.flush()
+      }
     case "save-for-ever":
       for number in count... {
         document.value += "line \(number)\n"

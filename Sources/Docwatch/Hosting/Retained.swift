@@ -9,7 +9,7 @@ public struct Retained<Value>: UpdatingProperty {
   /// `editLock` guards the making of the value and `value` the rest, which makes it `Sendable` for
   /// a value that is.
   fileprivate final class Cell: @unchecked Sendable {
-    private let make: () -> Value
+    let make: () -> Value
     private let value: Guarded<Value?> = Guarded(nil)
     private let editLock: EditLock = EditLock()
     private let beacon: Beacon = Beacon()
@@ -46,6 +46,7 @@ public struct Retained<Value>: UpdatingProperty {
   }
 
   private var cell: Cell
+  private var isAttached: Bool = false
 
   /// Creates the state.
   public init(wrappedValue: @autoclosure @escaping () -> Value) {
@@ -74,7 +75,9 @@ extension Retained: Sendable where Value: Sendable {}
 
 extension Retained: HostedProperty {
   mutating func attach(state: inout Any?, environment: InjectedValues) {
-    cell = state as? Cell ?? cell
+    // A view taken from one host must not share its state with the next.
+    cell = state as? Cell ?? (isAttached ? Cell(cell.make) : cell)
+    isAttached = true
     state = cell
   }
 }

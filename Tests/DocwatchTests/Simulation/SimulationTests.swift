@@ -10,9 +10,9 @@ struct SimulationTests {
     var random = SeededRandom()
     var failed: [World] = []
     for _ in 0..<rounds(3000) where failed.count < 30 {
-      let world = World(seed: random.next())
-      world.run()
-      if !world.violations.isEmpty { failed.append(world) }
+      let seed = random.next()
+      if World(seed: seed, keepsLog: false).run().violations.isEmpty { continue }
+      failed.append(World(seed: seed, keepsLog: true).run())
     }
     guard let shortest = failed.min(by: { $0.log.count < $1.log.count }) else { return }
     throw TestFailure(

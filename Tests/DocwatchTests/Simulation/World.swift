@@ -6,10 +6,12 @@ import TestSupport
 /// document's operations. Every edit adds a line of its own, or removes one. For one thread only,
 /// which makes it `Sendable`.
 final class World: @unchecked Sendable {
+  /// No other line has an H.
   private static let halfWritten: String = "HALF"
   private static let garbage: UInt8 = 0xFF
 
   private let disk: SimulatedDisk = SimulatedDisk()
+  private let keepsLog: Bool
   private var random: SeededRandom
   private var core: DocumentCore<String>?
   /// The remaining steps of the other program that is at work.
@@ -30,7 +32,8 @@ final class World: @unchecked Sendable {
   private(set) var log: [String] = []
   private(set) var violations: [String] = []
 
-  init(seed: UInt64) {
+  init(seed: UInt64, keepsLog: Bool) {
+    self.keepsLog = keepsLog
     random = SeededRandom(seed: seed)
     if random.below(4) > 0 { disk.live = .init(content(of: (0..<4).map { _ in newLine() })) }
     required = Set(lines(disk.live))
@@ -38,7 +41,7 @@ final class World: @unchecked Sendable {
     disk.time.whileSleeping = { [unowned self] in stepOther() }
   }
 
-  func run() {
+  func run() -> World {
     reopen()
     for _ in 0..<(5 + random.below(40)) {
       switch random.below(20) {
@@ -60,6 +63,7 @@ final class World: @unchecked Sendable {
     checkTheEnd()
     core?.close()
     disk.time.crash()
+    return self
   }
 
   // MARK: The app
@@ -75,7 +79,7 @@ final class World: @unchecked Sendable {
     let core = disk.open()
     self.core = core
     _ = core.memory.observe { [unowned self] change in
-      check(change?.value.contains(Self.halfWritten) != true, "Whole reads")
+      check(change?.value.utf8.contains(UInt8(ascii: "H")) != true, "Whole reads")
     }
   }
 
@@ -99,6 +103,7 @@ final class World: @unchecked Sendable {
       note("saved: \(failure?.description ?? "ok")")
       guard failure == nil, !isDead else { return }
       let unsynced = promised.subtracting(removed).subtracting(lines(.init(disk.synced)))
+        .subtracting(disk.copies.values.flatMap(lines))
       check(unsynced.isEmpty, "Durable: \(unsynced)")
       acknowledge(promised)
     }
@@ -273,17 +278,21 @@ final class World: @unchecked Sendable {
   private func content(of lines: [String]) -> Data { Data(lines.map { $0 + "\n" }.joined().utf8) }
 
   private func lines(of text: String) -> [String] {
-    text.utf8.split { $0 == 10 || $0 > 127 }.map { String(decoding: $0, as: UTF8.self) }
+    lines(in: Array(text.utf8))
+  }
+
+  private func lines(in bytes: [UInt8]) -> [String] {
+    bytes.split { $0 == 10 || $0 > 127 }.map { String(decoding: $0, as: UTF8.self) }
   }
 
   private func lines(_ inode: SimulatedDisk.Inode?) -> [String] {
-    lines(of: String(decoding: inode?.content ?? Data(), as: UTF8.self))
+    lines(in: Array(inode?.content ?? Data()))
   }
 
   // MARK: Checks
 
   private func note(_ event: @autoclosure () -> String) {
-    guard violations.isEmpty else { return }
+    guard keepsLog, violations.isEmpty else { return }
     log.append(
       "\(disk.time.now - .seconds(1000)) [\(lines(disk.live).joined(separator: " "))] \(event())")
   }

@@ -129,9 +129,12 @@ extension JSONNode {
     return JSONNode(.object(JSONObject(members)), shape: shape)
   }
 
+  /// A group that this empties goes too.
   fileprivate func removing(_ path: ArraySlice<[UInt8]>) -> JSONNode {
     mapMembers { key, value in
-      key != path.first ? value : path.count > 1 ? value.removing(path.dropFirst()) : nil
+      guard key == path.first else { return value }
+      let rest = value.removing(path.dropFirst())
+      return path.count == 1 || rest.object?.members.isEmpty == true ? nil : rest
     }
   }
 

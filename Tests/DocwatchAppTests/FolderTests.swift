@@ -1,0 +1,129 @@
+import Docwatch
+import DocwatchTesting
+import Observation
+import TestSupport
+import Testing
+
+/// Each test runs on real files and in memory, which also shows that the two behave alike.
+struct FolderTests {
+  private final class Place {
+    let container: DocumentContainer
+    private let sandbox: Sandbox?
+    private let files: InMemoryFiles = InMemoryFiles()
+
+    init(isReal: Bool) throws {
+      sandbox = isReal ? try Sandbox() : nil
+      container = try sandbox?.patientContainer() ?? files.container
+    }
+
+    func write(_ text: String, to path: String) async throws {
+      files.write(text, to: path)
+      try await sandbox?.run("cd w; mkdir -p $(dirname \(path)); printf \(text) > \(path)")
+    }
+
+    func rename(_ path: String, to newPath: String) async throws {
+      files.rename(path, to: newPath)
+      try await sandbox?.run("cd w; mv \(path) \(newPath)")
+    }
+
+    func remove(_ path: String) async throws {
+      files.remove(path)
+      try await sandbox?.run("rm w/\(path)")
+    }
+
+    func text(of path: String) -> String? {
+      sandbox == nil ? files.text(of: path) : sandbox?.read("w/\(path)")
+    }
+  }
+
+  @Test(arguments: [true, false])
+  func theListFollowsTheFolder(isReal: Bool) async throws {
+    let place = try Place(isReal: isReal)
+    for path in ["b.md", "other.txt", "sub/c.md", "b.conflict-20260101-000000.md"] {
+      try await place.write("x", to: path)
+    }
+    let (folder, deep) = (try place.container.folder("*.md"), try place.container.folder("**/*.md"))
+    #expect((folder.paths, Array(deep)) == (["b.md"], ["b.md", "sub/c.md"]))
+    let notices = Recorder<[String]>()
+    withObservationTracking {
+      _ = folder.paths
+    } onChange: {
+      notices.add(folder.paths)
+    }
+    try await place.write("changed", to: "b.md")
+    await folder.barrier()
+    #expect(notices.all == [])
+
+    try await place.write("x", to: "a.md")
+    await folder.barrier()
+    #expect(notices.all == [["a.md", "b.md"]])
+    try await place.rename("a.md", to: "z.md")
+    try await place.remove("b.md")
+    await folder.barrier()
+    #expect(folder.paths == ["z.md"])
+  }
+
+  @Test(arguments: [true, false], [true, false])
+  func noLostEditADocumentFollowsItsFile(isReal: Bool, isByApp: Bool) async throws {
+    let place = try Place(isReal: isReal)
+    let folder = try place.container.folder("*.md")
+    let note = try await folder.create("a.md", value: "saved ")
+    note.value += "pending"
+    if isByApp {
+      try await folder.rename("a.md", to: "b.md")
+    } else {
+      try await place.rename("a.md", to: "b.md")
+      await folder.barrier()
+    }
+    #expect(folder.paths == ["b.md"])
+    #expect(try folder.open("b.md") === note)
+    #expect(note.path.hasSuffix("/b.md"))
+    try await place.container.flush()
+    #expect((place.text(of: "a.md"), place.text(of: "b.md")) == (nil, "saved pending"))
+    try await place.write("later", to: "b.md")
+    await note.barrier()
+    #expect(note.value == "later")
+  }
+
+  @Test(arguments: [true, false])
+  func aDocumentOpenByNameStaysWithItsPath(isReal: Bool) async throws {
+    let place = try Place(isReal: isReal)
+    let folder = try place.container.folder("*.md")
+    let note = try await folder.create("a.md", value: "text")
+    #expect(try place.container.open("a.md", default: "") === note)
+    try await folder.rename("a.md", to: "b.md")
+    #expect((note.status, try folder.open("b.md").value) == (.missing, "text"))
+  }
+
+  @Test(arguments: [true, false])
+  func deletingHandsBackThePendingEditAndNothingIsReplaced(isReal: Bool) async throws {
+    let place = try Place(isReal: isReal)
+    let folder = try place.container.folder("*.md")
+    let note = try await folder.create("a.md")
+    try await folder.create("b.md", value: "b")
+    let errors = [
+      await #expect(throws: DocwatchError.self) { try await folder.create("b.md") },
+      await #expect(throws: DocwatchError.self) { try await folder.rename("a.md", to: "b.md") },
+      await #expect(throws: DocwatchError.self) { try await folder.rename("a.md", to: "a.txt") },
+      await #expect(throws: DocwatchError.self) { try await folder.create("../c.md") },
+    ]
+    #expect(
+      errors.map { $0?.code } == [.alreadyExists, .alreadyExists, .invalidPath, .invalidPath])
+
+    note.value = "pending"
+    #expect(try await folder.delete("a.md") == "pending")
+    try await place.container.flush()
+    #expect((folder.paths, place.text(of: "a.md"), place.text(of: "b.md")) == (["b.md"], nil, "b"))
+  }
+
+  @Test func itWatchesOnlyWhatThePatternReachesAndNeedsNoFolderYet() async throws {
+    let sandbox = try Sandbox()
+    try await sandbox.run("mkdir w/other")
+    let folder = try sandbox.container().folder("notes/*.md")
+    try await folder.create("notes/a.md")
+    try await sandbox.run("touch w/notes/.#b.md")
+    await folder.barrier()
+    #expect(folder.paths == ["notes/a.md"])
+    #expect(try await sandbox.watchCount(on: "w/other") == 0)
+  }
+}
