@@ -38,9 +38,9 @@ package final class Memory<Value: Equatable & Sendable>: Sendable {
     return shared.withLock { $0.state.value }
   }
 
-  package var status: DocumentStatus { trackedStatus(\.status) }
-  package var error: DocwatchError? { trackedStatus(\.error) }
-  package var conflicts: [ConflictCopy] { trackedStatus(\.condition.conflicts) }
+  package var status: DocumentStatus { trackedStatus { $0.status } }
+  package var error: DocwatchError? { trackedStatus { $0.error } }
+  package var conflicts: [ConflictCopy] { trackedStatus { $0.condition.conflicts } }
 
   private func trackedStatus<Part>(_ part: (MemoryState<Value>) -> Part) -> Part {
     statusBeacon.noteRead()
@@ -230,7 +230,7 @@ package final class Memory<Value: Equatable & Sendable>: Sendable {
   }
 
   func updateConflicts(adding candidates: Set<BytePath>, where exists: (BytePath) -> Bool) {
-    let known = shared.withLock { $0.state.condition.conflicts }.map(\.location)
+    let known = shared.withLock { $0.state.condition.conflicts }.map { $0.location }
     if known.isEmpty, candidates.isEmpty { return }
     let copies = candidates.union(known).filter(exists).sorted().map(ConflictCopy.init)
     change(.external) { $0.condition.conflicts = copies }

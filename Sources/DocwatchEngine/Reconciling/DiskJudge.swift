@@ -26,6 +26,8 @@ struct DiskJudge {
   private var busySince: Moment?
   private var lastHint: Moment = .zero
   private var lastClose: Moment?
+  /// When a file with a writer was last seen to begin with the base.
+  private var lastIntact: Moment = .zero
   /// Where leases cannot be had, events and a stamp that stands still must do.
   private var isHintedBusy: Bool = false
   private var still: (stamp: FileStamp, since: Moment)?
@@ -46,8 +48,9 @@ struct DiskJudge {
     if writer == .done { lastClose = hint.time }
   }
 
-  /// Until then, what looks like one writer that keeps the file open is one after another.
-  var rewritesDeadline: Moment { lastClose.map { $0 + options.writerTimeout } ?? .zero }
+  /// When an open file that is being rewritten has been waited for long enough. What looks like one
+  /// writer that keeps it open may be one after another.
+  var rewriteDeadline: Moment { max(lastClose ?? .zero, lastIntact) + options.writerTimeout }
 
   /// When a writer's unfinished last line has been waited for long enough.
   var lastLineDeadline: Moment { lastLine.since + options.writerTimeout }
@@ -91,6 +94,7 @@ struct DiskJudge {
 
     let since = busySince ?? start
     busySince = since
+    if reading.content.hasPrefix(base ?? Data()) { lastIntact = now }
     let lineStart = reading.content.lastIndex(of: UInt8(ascii: "\n")).map { $0 + 1 } ?? 0
     if lineStart != lastLine.start || lastLine.since < since {
       lastLine = (lineStart, lastLine.since < since ? since : now)

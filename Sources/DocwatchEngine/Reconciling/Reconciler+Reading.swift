@@ -34,7 +34,7 @@ extension Reconciler {
       let isGrowth = content.hasPrefix(finished)
       let showsAt =
         !isGrowth
-        ? judge.rewritesDeadline : codec.isAppendable(finished) ? judge.lastLineDeadline : .zero
+        ? judge.rewriteDeadline : codec.isAppendable(finished) ? judge.lastLineDeadline : .zero
       let isHeldBack = clock() < showsAt
       if isHeldBack { recheckAt = recheckAt.map { min($0, showsAt) } }
       // Leaving out the unfinished part must not let a save go over a file that does not decode.

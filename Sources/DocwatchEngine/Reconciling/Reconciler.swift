@@ -90,7 +90,8 @@ package final class Reconciler<Value: Equatable & Sendable> {
     if let backoff, !mayWrite || backoff.until > clock() {
       outcome.retry(at: backoff.until)
     } else {
-      outcome.retry(at: displaced.map(\.nextLook).min().map { max($0, clock() + .milliseconds(1)) })
+      outcome.retry(
+        at: displaced.map { $0.nextLook }.min().map { max($0, clock() + .milliseconds(1)) })
     }
     outcome.isFollowing = !displaced.isEmpty
     return outcome

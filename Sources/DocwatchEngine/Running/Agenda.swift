@@ -2,6 +2,8 @@ import DocwatchFiles
 import DocwatchWatcher
 
 /// What a document's next pass is to do, when, and for whom.
+///
+/// Generic code on the way of each pass uses closures, since a key path there is built at each use.
 struct Agenda<Value> {
   typealias Completion = @Sendable (DocwatchError?) -> Void
 
@@ -41,11 +43,11 @@ struct Agenda<Value> {
   mutating func takePass() -> (request: PassRequest<Value>, waiters: [Waiter]) {
     defer { (request, waiters, isPassDue, passBy) = (PassRequest(), [], false, nil) }
     var request = request
-    request.goal = waiters.map(\.goal).reduce(request.goal, max)
+    request.goal = waiters.map { $0.goal }.reduce(request.goal, max)
     request.isUrgent = request.isUrgent || waiters.contains { $0.goal >= .saved }
-    request.transactions = waiters.compactMap(\.transaction)
+    request.transactions = waiters.compactMap { $0.transaction }
     let savers = waiters.filter { $0.goal >= .saved }
-    request.holdsEdits = !savers.isEmpty && savers.allSatisfy(\.hasSaved)
+    request.holdsEdits = !savers.isEmpty && savers.allSatisfy { $0.hasSaved }
     return (request, waiters)
   }
 }

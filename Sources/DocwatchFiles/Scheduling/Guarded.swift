@@ -4,9 +4,9 @@ import Glibc
 ///
 /// Built on pthreads because ThreadSanitizer misreads `Synchronization.Mutex`.
 /// `mutex` makes it `Sendable`.
-package final class Guarded<State>: @unchecked Sendable {
-  private var state: State
-  private let mutex: UnsafeMutablePointer<pthread_mutex_t> = .allocate(capacity: 1)
+@usableFromInline package final class Guarded<State>: @unchecked Sendable {
+  @usableFromInline var state: State
+  @usableFromInline let mutex: UnsafeMutablePointer<pthread_mutex_t> = .allocate(capacity: 1)
   private let condition: UnsafeMutablePointer<pthread_cond_t> = .allocate(capacity: 1)
 
   package init(_ state: State) {
@@ -22,7 +22,7 @@ package final class Guarded<State>: @unchecked Sendable {
     condition.deallocate()
   }
 
-  package func withLock<Result, Failure>(
+  @inlinable package func withLock<Result, Failure>(
     _ body: (inout State) throws(Failure) -> Result
   ) throws(Failure) -> Result {
     pthread_mutex_lock(mutex)
