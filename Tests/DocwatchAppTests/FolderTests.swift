@@ -77,7 +77,7 @@ struct FolderTests {
     }
     #expect(folder.paths == ["b.md"])
     #expect(try folder.open("b.md") === note)
-    #expect(note.path.hasSuffix("/b.md"))
+    #expect(folder.path(of: note) == "b.md")
     try await place.container.flush()
     #expect((place.text(of: "a.md"), place.text(of: "b.md")) == (nil, "saved pending"))
     try await place.write("later", to: "b.md")
@@ -114,6 +114,17 @@ struct FolderTests {
     #expect(try await folder.delete("a.md") == "pending")
     try await place.container.flush()
     #expect((folder.paths, place.text(of: "a.md"), place.text(of: "b.md")) == (["b.md"], nil, "b"))
+  }
+
+  @Test func noLostEditADocumentFollowsARenameAndASaveInOneGo() async throws {
+    let sandbox = try Sandbox()
+    let container = try sandbox.patientContainer()
+    let folder = try container.folder("*.md")
+    let note = try await folder.create("a.md", value: "one\n")
+    note.value += "pending\n"
+    try await sandbox.run("cd w; mv a.md b.md; sed -i s/one/ONE/ b.md")
+    try await container.flush()
+    #expect((sandbox.names(), sandbox.read("w/b.md")) == (["b.md"], "ONE\npending\n"))
   }
 
   @Test func itWatchesOnlyWhatThePatternReachesAndNeedsNoFolderYet() async throws {

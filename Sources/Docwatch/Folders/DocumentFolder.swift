@@ -33,6 +33,11 @@ public final class DocumentFolder<Value: Equatable & Sendable>: Observable, Send
   /// The paths within the container.
   public var paths: [String] { listing.paths }
 
+  /// Where an open document is now, spelled as in ``paths``; nil if it is not of this container.
+  public func path(of document: DocumentHandle<Value>) -> String? {
+    relative(BytePath(document.path), to: container.root)?.text
+  }
+
   /// Opens one of the documents. It follows its file through renames within the folder, unsaved
   /// edits included, unless the same path is also open by name.
   public func open(_ path: String) throws -> DocumentHandle<Value> {
@@ -83,8 +88,8 @@ public final class DocumentFolder<Value: Equatable & Sendable>: Observable, Send
         watch.locate(file).flatMap { listing.includes($0) ? root.appending($0) : nil }
       },
       didMove: { document, location in
-        let relative = BytePath(location.bytes.dropFirst(root.bytes.count)).components
-        DocumentRegistry.shared.move(document, to: relative.reduce(key) { $0.appending($1) })
+        guard let path = relative(location, to: root) else { return }
+        DocumentRegistry.shared.move(document, to: key.appending(path))
       })
     return try container.handle(path, initial: defaultValue, codec: codec, tracker: tracker)
   }
@@ -127,6 +132,11 @@ public final class DocumentFolder<Value: Equatable & Sendable>: Observable, Send
     }
     await barrier()
   }
+}
+
+private func relative(_ path: BytePath, to root: BytePath) -> BytePath? {
+  guard path.isWithin(root) else { return nil }
+  return path.components.dropFirst(root.components.count).reduce("") { $0.appending($1) }
 }
 
 extension DocumentFolder: Sequence {

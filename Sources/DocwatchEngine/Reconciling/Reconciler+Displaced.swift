@@ -5,14 +5,11 @@ import FoundationEssentials
 final class Displaced {
   let file: any DisplacedFile
   let since: Moment
-  /// When its writer will have been waited for long enough.
-  let deadline: Moment
   var base: Data
   var nextLook: Moment
   var still: (stamp: FileStamp, since: Moment)?
 
-  init(_ file: any DisplacedFile, base: Data, at now: Moment, patience: Duration) {
-    deadline = now + patience
+  init(_ file: any DisplacedFile, base: Data, at now: Moment) {
     self.file = file
     self.base = base
     since = now
@@ -42,47 +39,50 @@ extension Reconciler {
       if isFinal { entry.nextLook = min(entry.nextLook, entry.since + Self.shortGrace) }
       guard now >= entry.nextLook || isHurried else { continue }
 
-      var isDone: Bool
+      var isDone = true
       do {
-        let reading = try entry.file.read()
-        let isWhole = isAtRest(entry, reading, now: now)
-        var news = isWhole ? reading.content : entry.base
-        if !isWhole, now >= entry.deadline {
-          news = codec.finishedPart(of: reading.content, growingFrom: entry.base)
-        }
-        if news != entry.base {
-          try carry(news, of: entry, in: turn)
-          hasWritten = true
-        }
-        let grace = reading.writer == .unknown ? options.writerTimeout : Self.longGrace
-        let age = now - entry.since
-        // The old file is the only durable copy until the save that displaced it is durable.
-        isDone = try isWhole && !needsRewrite && (!entry.file.unlink() || isHurried || age >= grace)
-        if !isWhole, isFinal, now >= entry.deadline, age >= options.settleTime {
-          throw Unmergeable()
-        }
-        let pause =
-          !isWhole
-          ? min(max(news == entry.base ? age / 4 : .zero, .milliseconds(1)), Self.longGrace / 4)
-          : age < Self.shortGrace ? Self.shortGrace - age : grace - age
-        entry.base = news
-        entry.nextLook = now + pause
+        isDone = try inspect(entry, in: turn, isHurried: isHurried, isFinal: isFinal, &hasWritten)
       } catch is Unmergeable {
-        isDone = try keep(entry, in: turn)
+        memory.noteConflict(try entry.file.keepAsConflict(in: turn))
       } catch let refusal as Refusal where refusal.code == .wrongKind || refusal.code == .tooLarge {
-        isDone = try keep(entry, in: turn)
+        memory.noteConflict(try entry.file.keepAsConflict(in: turn))
       }
       if isDone { displaced.removeAll { $0 === entry } }
     }
     return hasWritten
   }
 
-  private struct Unmergeable: Error {}
+  /// Carries over what is new in a displaced file. Returns whether it can be forgotten.
+  private func inspect(
+    _ entry: Displaced, in turn: any Turn, isHurried: Bool, isFinal: Bool, _ hasWritten: inout Bool
+  ) throws -> Bool {
+    let now = clock()
+    let age = now - entry.since
+    let reading = try entry.file.read()
+    let isWhole = isAtRest(entry, reading, now: now)
+    // Its writer may be another than the one that the save waited for, so the bound starts afresh.
+    let isOverdue = !isWhole && age >= options.writerTimeout
+    var news = isWhole ? reading.content : entry.base
+    if isOverdue { news = codec.finishedPart(of: reading.content, growingFrom: entry.base) }
+    let hasNews = news != entry.base
+    if hasNews {
+      try carry(news, of: entry, in: turn)
+      (entry.base, hasWritten) = (news, true)
+    }
 
-  private func keep(_ entry: Displaced, in turn: any Turn) throws -> Bool {
-    memory.noteConflict(try entry.file.keepAsConflict(in: turn))
-    return true
+    guard isWhole else {
+      if isOverdue, isFinal { throw Unmergeable() }
+      entry.nextLook =
+        now + min(max(hasNews ? .zero : age / 4, .milliseconds(1)), Self.longGrace / 4)
+      return false
+    }
+    let grace = reading.writer == .unknown ? options.writerTimeout : Self.longGrace
+    entry.nextLook = entry.since + (age < Self.shortGrace ? Self.shortGrace : grace)
+    // The old file is the only durable copy until the save that displaced it is durable.
+    return try !needsRewrite && (!entry.file.unlink() || isHurried || age >= grace)
   }
+
+  private struct Unmergeable: Error {}
 
   private func isAtRest(_ entry: Displaced, _ reading: Reading, now: Moment) -> Bool {
     guard reading.writer == .unknown else { return reading.writer == .absent }

@@ -84,10 +84,7 @@ extension Reconciler {
     (timesOvertaken, needsRewrite) = (0, true)
     judge.noteReplacement()
     self.identity = identity
-    if let old {
-      let patience = isOpen ? .zero : options.writerTimeout
-      displaced.append(Displaced(old, base: seen ?? Data(), at: clock(), patience: patience))
-    }
+    if let old { displaced.append(Displaced(old, base: seen ?? Data(), at: clock())) }
     return content
   }
 

@@ -40,6 +40,8 @@ struct WatchEvent {
   var kinds: EventKinds
   /// The entry of a watched folder; nil for the watched inode itself.
   var name: BytePath?
+  /// The same for both halves of a rename, and 0 for other events.
+  var cookie: UInt32 = 0
 }
 
 /// A back end: where hints come from. Used on the event loop only.

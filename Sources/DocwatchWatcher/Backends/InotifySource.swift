@@ -72,7 +72,7 @@ extension WatchEvent {
     self.init(
       watch: event.pointee.wd < 0 ? nil : Int(event.pointee.wd),
       kinds: EventKinds(rawValue: event.pointee.mask),
-      name: event.pointee.len == 0 ? nil : BytePath(cString: name))
+      name: event.pointee.len == 0 ? nil : BytePath(cString: name), cookie: event.pointee.cookie)
   }
 }
 

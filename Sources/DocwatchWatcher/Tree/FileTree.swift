@@ -46,6 +46,7 @@ final class FileTree {
   private let context: WatchContext
   private let root: Folder = Folder("")
   private var hinted: [Folder] = []
+  private var trail: RenameTrail = RenameTrail()
   private var hardLinkCount: Int = 0
   /// Folders in which a look was refused, so that changes may have been missed.
   private var denied: Set<BytePath> = []
@@ -99,6 +100,16 @@ final class FileTree {
     look(at: path.name, in: folder, Hint(activity: .blind))
   }
 
+  /// Where the file with this identity is, or the file that has replaced it after a rename.
+  func locate(_ identity: Fingerprint) -> BytePath? {
+    var found: BytePath?
+    forEachFile { folder, name, stamp in
+      if stamp.identity == identity { found = folder.appending(name) }
+    }
+    guard found == nil, let path = trail.destination(of: identity) else { return found }
+    return folder(at: path.parent)?.files[path.name] == nil ? nil : path
+  }
+
   func forEachFile(_ body: (_ folder: BytePath, _ name: BytePath, FileStamp) -> Void) {
     walk(root) { folder in
       for (name, stamp) in folder.files { body(folder.path, name, stamp) }
@@ -130,6 +141,9 @@ final class FileTree {
   }
 
   private func note(_ event: WatchEvent, in folder: Folder) {
+    if event.cookie != 0, let name = event.name {
+      trail.note(event, at: folder.path.appending(name), of: folder.files[name]?.identity)
+    }
     var activity = Activity()
     activity.note(event.kinds)
     hint(event.name, in: folder, activity, isRenamed: event.kinds.includesAny(of: .naming))

@@ -83,11 +83,7 @@ final class TreeWatch: WatchClient, @unchecked Sendable {
   /// Where a file is at this moment, settled or not.
   func locate(_ identity: Fingerprint) -> BytePath? {
     context.hub.cycle(catchingUp: true)
-    var found: BytePath?
-    tree.forEachFile { folder, name, stamp in
-      if stamp.identity == identity { found = folder.appending(name) }
-    }
-    return found
+    return tree.locate(identity)
   }
 
   /// While nobody asks, changes stay in the settler, where later ones fold into them.

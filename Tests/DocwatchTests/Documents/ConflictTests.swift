@@ -68,7 +68,9 @@ struct ConflictTests {
   @Test(arguments: [ConflictCopy.Side.mine, .theirs])
   func resolving(side: ConflictCopy.Side) async throws {
     let document = try await clash()
-    try await document.resolve(try #require(document.conflicts.first), keeping: side)
+    let conflict = try #require(document.conflicts.first)
+    #expect(try await document.value(of: conflict) == theirs)
+    try await document.resolve(conflict, keeping: side)
     #expect(sandbox.read("w/n.md") == (side == .mine ? "mine\n2 mine\n3 theirs\n" : theirs))
     #expect((document.status, sandbox.names()) == (.saved, ["n.md"]))
   }

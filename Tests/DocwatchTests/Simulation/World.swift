@@ -18,6 +18,9 @@ final class World: @unchecked Sendable {
   private var steps: [() -> Void] = []
   /// Whether that program may keep the file open past the bound.
   private var isLogging: Bool = false
+  /// A writer that follows with no gap on one that was past the bound cannot be told from it, which
+  /// is a stated limit of Whole reads.
+  private var pausedUntil: Moment = .zero
   private var isCalm: Bool = false
   private var isDead: Bool = false
 
@@ -158,7 +161,7 @@ final class World: @unchecked Sendable {
   // MARK: Other programs
 
   private func stepOther() {
-    if steps.isEmpty, !isCalm { beginOther() }
+    if steps.isEmpty, !isCalm, disk.time.now >= pausedUntil { beginOther() }
     if !steps.isEmpty { steps.removeFirst()() }
   }
 
@@ -234,6 +237,7 @@ final class World: @unchecked Sendable {
   private func beginAppending() {
     let inode = openForWriting()
     (isLogging, disk.isAppendOnly) = (random.below(2) == 0, true)
+    let start = disk.time.now
     let count = isLogging ? 4 : 1
     steps = (1...count).map { number in
       { [unowned self] in
@@ -241,6 +245,7 @@ final class World: @unchecked Sendable {
         note("append \(line)")
         write(to: inode, inode.content + content(of: [line]), closing: number == count)
         required.insert(line)
+        if disk.time.now - start >= .seconds(5) { pausedUntil = disk.time.now + .milliseconds(1) }
       }
     }
   }
