@@ -1,5 +1,4 @@
 import DocwatchFiles
-import FoundationEssentials
 
 /// A document's value and status, safe to use from any thread, and those who observe them.
 ///
@@ -14,24 +13,22 @@ package final class Memory<Value: Equatable & Sendable>: Sendable {
     let losers: [MemoryState<Value>.Loser]
   }
 
-  private struct Shared {
+  struct Shared {
     var state: MemoryState<Value>
     var mailboxes: [Mailbox<Value>] = []
     var unannounced: (value: Bool, status: Bool) = (false, false)
   }
 
-  private let shared: Guarded<Shared>
+  let shared: Guarded<Shared>
   private let editLock: EditLock = EditLock()
   private let valueBeacon: Beacon = Beacon()
   private let statusBeacon: Beacon = Beacon()
-  private let isSame: @Sendable (Value, Value) -> Bool
+  let isSame: @Sendable (Value, Value) -> Bool
 
   package init(_ value: Value, codec: Codec<Value>) {
     shared = Guarded(Shared(state: MemoryState(value: value, base: value)))
     isSame = codec.isSame
   }
-
-  // MARK: For the app
 
   package var value: Value {
     valueBeacon.noteRead()
@@ -135,8 +132,6 @@ package final class Memory<Value: Equatable & Sendable>: Sendable {
     }
   }
 
-  // MARK: For the reconciler
-
   package var snapshot: Snapshot {
     shared.withLock { shared in
       let state = shared.state
@@ -151,92 +146,7 @@ package final class Memory<Value: Equatable & Sendable>: Sendable {
   /// Whether the first look at the file has come to an end.
   var isLoaded: Bool { shared.withLock { $0.state.isLoaded } }
 
-  /// Edits that cancel out need no write, and must not bring back a deleted file.
-  func dropEditsThatChangeNothing() {
-    let before = snapshot
-    if before.isDirty, isSame(before.value, before.base) { noteSaved(before) }
-  }
-
-  /// The file holds `base`, and memory `value`. Within `editing`.
-  func rebase(onto base: Value, showing value: Value) {
-    let before = snapshot
-    let isSaved = !before.isDirty || isSame(value, base)
-    let isNewValue = !isSame(value, before.value)
-    change(before.isDirty ? .merge : .external, isNewValue: isNewValue) { state in
-      if isNewValue, keepsFormerValue { state.formerValue = state.value }
-      (state.value, state.base) = (value, base)
-      state.revision += 1
-      if isSaved { state.savedRevision = state.revision }
-      state.noteRead(hasFile: true)
-    }
-  }
-
-  /// Text and bytes have no elements to bind to, and can be large.
-  private var keepsFormerValue: Bool { Value.self != String.self && Value.self != Data.self }
-
-  func removeFirstLoser() {
-    shared.withLock { _ = $0.state.losers.removeFirst() }
-  }
-
-  func noteMove() {
-    shared.withLock { $0.unannounced.status = true }
-  }
-
-  func noteUnchanged() {
-    change(.external) { $0.noteRead(hasFile: true) }
-  }
-
-  /// Shows `value`, if one is given and there is no edit. Within `editing`.
-  func noteMissing(showing value: Value?) {
-    let before = snapshot
-    let shown = before.isDirty ? nil : value
-    change(.external, isNewValue: shown.map { !isSame($0, before.value) } ?? false) { state in
-      if shown != nil, state.condition.hasFile, keepsFormerValue { state.formerValue = state.value }
-      if let shown { (state.value, state.base) = (shown, shown) }
-      state.noteRead(hasFile: false)
-    }
-  }
-
-  /// The file holds `value`, though perhaps not yet durably. Observers hear nothing of that.
-  func noteWritten(_ value: Value) {
-    shared.withLock { shared in
-      shared.state.base = value
-      shared.state.condition.hasFile = true
-      // A revert during the write went back to what is no longer the base.
-      if !shared.state.isDirty { shared.state.revision += 1 }
-    }
-  }
-
-  func noteSaved(_ saved: Snapshot) {
-    change(.app) { state in
-      if state.isDirty { state.savedRevision = saved.revision }
-      state.condition.saveFailure = nil
-    }
-  }
-
-  package func noteReadFailure(_ failure: DocwatchError) {
-    change(.external) { state in
-      state.condition.readFailure = failure
-      state.isLoaded = true
-    }
-  }
-
-  func noteSaveFailure(_ failure: DocwatchError?) {
-    change(.app) { $0.condition.saveFailure = failure }
-  }
-
-  func noteConflict(_ copy: BytePath) {
-    updateConflicts(adding: [copy]) { _ in true }
-  }
-
-  func updateConflicts(adding candidates: Set<BytePath>, where exists: (BytePath) -> Bool) {
-    let known = shared.withLock { $0.state.condition.conflicts }.map { $0.location }
-    if known.isEmpty, candidates.isEmpty { return }
-    let copies = candidates.union(known).filter(exists).sorted().map(ConflictCopy.init)
-    change(.external) { $0.condition.conflicts = copies }
-  }
-
-  private func change(
+  func change(
     _ origin: ChangeOrigin, isNewValue: Bool = false, _ body: (inout MemoryState<Value>) -> Void
   ) {
     shared.withLock { shared in
@@ -248,12 +158,6 @@ package final class Memory<Value: Equatable & Sendable>: Sendable {
       guard isNewValue || isNewCondition else { return }
       for mailbox in shared.mailboxes { mailbox.post(DocumentChange(shared.state, origin: origin)) }
     }
-  }
-}
-
-extension MemoryState {
-  fileprivate mutating func noteRead(hasFile: Bool) {
-    (isLoaded, condition.hasFile, condition.readFailure) = (true, hasFile, nil)
   }
 }
 

@@ -5,35 +5,6 @@ import DocwatchFiles
 /// A node stands for a path, not for an inode: whenever a name may have changed its meaning, what
 /// is below it is watched and listed afresh. Confined to the event loop.
 final class FileTree {
-  private final class Folder {
-    /// Relative to the root.
-    let path: BytePath
-    var files: [BytePath: FileStamp] = [:]
-    var folders: [BytePath: Folder] = [:]
-    /// Links and hard links, whose content can change with no event in this folder.
-    var followed: [BytePath: (watch: PathWatch, isHardLink: Bool)] = [:]
-    /// Nil while the folder cannot be listed.
-    var subscription: Subscription?
-    var hints: [BytePath: Hint] = [:]
-    /// The hinted names, in the order of their first events.
-    var hintedNames: [BytePath] = []
-    var needsListing: Bool = false
-    var warnedOf: Set<BytePath> = []
-
-    init(_ path: BytePath) {
-      self.path = path
-    }
-  }
-
-  private struct Hint {
-    var activity: Activity = Activity()
-    var isRenamed: Bool = false
-  }
-
-  /// How many hard-linked files get a watch of their own, so that a tree made of them does not
-  /// use up the user's watches.
-  static let hardLinkLimit: Int = 4096
-
   var ignoreList: IgnoreList
   /// Told of each file that was looked at because of an event, or that was found changed.
   var onLook: (_ path: BytePath, _ old: FileStamp?, _ new: FileStamp?, Activity) -> Void = {
@@ -43,15 +14,15 @@ final class FileTree {
   /// The root's path without links; nil while no folder is there.
   private(set) var location: BytePath?
 
-  private let context: WatchContext
-  private let root: Folder = Folder("")
+  let context: WatchContext
+  let root: Folder = Folder("")
   private var hinted: [Folder] = []
   private var trail: RenameTrail = RenameTrail()
-  private var hardLinkCount: Int = 0
+  var hardLinkCount: Int = 0
   /// Folders in which a look was refused, so that changes may have been missed.
   private var denied: Set<BytePath> = []
   /// Files that have gained a name, whose other names in the tree may not be followed yet.
-  private var newlyLinked: Set<Fingerprint> = []
+  var newlyLinked: Set<Fingerprint> = []
 
   init(context: WatchContext, ignoreList: IgnoreList) {
     self.context = context
@@ -77,14 +48,7 @@ final class FileTree {
       }
       if folder.needsListing { list(folder, deeply: false) }
     }
-    if newlyLinked.isEmpty { return }
-    walk(root) { folder in
-      for (name, stamp) in folder.files
-      where newlyLinked.contains(stamp.identity) && folder.followed[name] == nil {
-        look(at: name, in: folder, Hint())
-      }
-    }
-    newlyLinked = []
+    followOtherNames()
   }
 
   /// To be called when a folder's permissions may have changed.
@@ -120,13 +84,13 @@ final class FileTree {
     path.components.reduce(root) { $0?.folders[$1] }
   }
 
-  private func walk(_ folder: Folder, _ visit: (Folder) -> Void) {
+  func walk(_ folder: Folder, _ visit: (Folder) -> Void) {
     visit(folder)
     for child in folder.folders.values { walk(child, visit) }
   }
 
   /// Without a name, the whole folder is to be listed.
-  private func hint(
+  func hint(
     _ name: BytePath?, in folder: Folder, _ activity: Activity = .blind, isRenamed: Bool = false
   ) {
     if folder.hints.isEmpty { hinted.append(folder) }
@@ -198,7 +162,7 @@ final class FileTree {
     }
   }
 
-  private func look(at name: BytePath, in folder: Folder, _ hint: Hint) {
+  func look(at name: BytePath, in folder: Folder, _ hint: Hint) {
     guard let path = location?.appending(folder.path).appending(name) else { return }
     do {
       record(try FileStatus(of: path), as: name, in: folder, hint)
@@ -248,52 +212,6 @@ final class FileTree {
     }
   }
 
-  /// A link to a file counts as that file. Links to folders are not followed.
-  private static func stamp(of status: FileStatus, at path: @autoclosure () -> BytePath)
-    -> FileStamp?
-  {
-    if status.kind == .file { return status.stamp }
-    guard status.kind == .link, let target = try? FileStatus(of: path(), followLinks: true),
-      target.kind == .file
-    else { return nil }
-    var stamp = target.stamp
-    stamp.identity = Fingerprint(words: status.identity.value, target.identity.value)
-    return stamp
-  }
-
-  private func follow(_ name: BytePath, in folder: Folder, status: FileStatus?) {
-    let isHardLinked = status.map { $0.kind == .file && $0.linkCount > 1 } ?? false
-    guard let status, let location, isHardLinked || status.kind == .link else {
-      if let watch = folder.followed.removeValue(forKey: name) { release(watch) }
-      return
-    }
-    guard folder.followed[name] == nil else { return }
-    if isHardLinked {
-      guard hardLinkCount < Self.hardLinkLimit else {
-        let reason = "only \(Self.hardLinkLimit) files are followed through their other hard links"
-        return warn(of: Refusal(.watchLimit, reason), at: location.appending("."), in: root)
-      }
-      newlyLinked.insert(status.identity)
-      hardLinkCount += 1
-    }
-    let watch = PathWatch(location.appending(folder.path).appending(name), context: context) {
-      self.hint(name, in: folder, $0)
-    }
-    folder.followed[name] = (watch, isHardLinked)
-    // A write through another name may have come just before the watch.
-    hint(name, in: folder)
-  }
-
-  private func release(_ followed: (watch: PathWatch, isHardLink: Bool)) {
-    followed.watch.stop()
-    if followed.isHardLink { hardLinkCount -= 1 }
-  }
-
-  private func unfollowAll(in folder: Folder) {
-    for watch in folder.followed.values { release(watch) }
-    folder.followed = [:]
-  }
-
   /// Forgets a folder that is gone, with all that was in it.
   private func clear(_ top: Folder) {
     walk(top) { folder in
@@ -307,7 +225,7 @@ final class FileTree {
     top.folders = [:]
   }
 
-  private func warn(of error: any Error, at path: BytePath, in folder: Folder) {
+  func warn(of error: any Error, at path: BytePath, in folder: Folder) {
     if (error as? SystemError)?.code == .permissionDenied { denied.insert(folder.path) }
     guard folder.warnedOf.insert(path).inserted else { return }
     context.warn(DocwatchError(cannot: "watch", path, error))

@@ -53,6 +53,16 @@ struct WrapperTests {
     #expect(sandbox.read("w/a")?.count == 16000)
   }
 
+  @Test func aBurstOfSetsIsOneOrTwoWrites() async throws {
+    try sandbox.write("", to: "w/a")
+    let watch = try await WatchProcess(in: sandbox)
+    @Document("a", in: container) var text
+    for number in 0..<10_000 { text = "\(number)" }
+    try await eventually { $text.status == .saved }
+    #expect(sandbox.read("w/a") == "9999")
+    #expect((1...2).contains(try await watch.settledEvents().count))
+  }
+
   @Test func allWrappersOfAPathShareOneState() throws {
     @Document("a", in: container) var first
     @Document("./b/../a", in: try DocumentContainer(directory: sandbox.path("home/../w")))

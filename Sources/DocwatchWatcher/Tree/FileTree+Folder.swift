@@ -1,0 +1,29 @@
+import DocwatchFiles
+
+extension FileTree {
+  /// What is known of one folder, and the hints that wait for it.
+  final class Folder {
+    /// Relative to the root.
+    let path: BytePath
+    var files: [BytePath: FileStamp] = [:]
+    var folders: [BytePath: Folder] = [:]
+    /// Links and hard links, whose content can change with no event in this folder.
+    var followed: [BytePath: (watch: PathWatch, isHardLink: Bool)] = [:]
+    /// Nil while the folder cannot be listed.
+    var subscription: Subscription?
+    var hints: [BytePath: Hint] = [:]
+    /// The hinted names, in the order of their first events.
+    var hintedNames: [BytePath] = []
+    var needsListing: Bool = false
+    var warnedOf: Set<BytePath> = []
+
+    init(_ path: BytePath) {
+      self.path = path
+    }
+  }
+
+  struct Hint {
+    var activity: Activity = Activity()
+    var isRenamed: Bool = false
+  }
+}

@@ -1,0 +1,66 @@
+import DocwatchFiles
+
+/// Files whose content can change with no event in their folder.
+extension FileTree {
+  /// How many hard-linked files get a watch of their own, so that a tree made of them does not
+  /// use up the user's watches.
+  private static let hardLinkLimit: Int = 4096
+
+  /// A link to a file counts as that file. Links to folders are not followed.
+  static func stamp(of status: FileStatus, at path: @autoclosure () -> BytePath)
+    -> FileStamp?
+  {
+    if status.kind == .file { return status.stamp }
+    guard status.kind == .link, let target = try? FileStatus(of: path(), followLinks: true),
+      target.kind == .file
+    else { return nil }
+    var stamp = target.stamp
+    stamp.identity = Fingerprint(words: status.identity.value, target.identity.value)
+    return stamp
+  }
+
+  func follow(_ name: BytePath, in folder: Folder, status: FileStatus?) {
+    let isHardLinked = status.map { $0.kind == .file && $0.linkCount > 1 } ?? false
+    guard let status, let location, isHardLinked || status.kind == .link else {
+      if let watch = folder.followed.removeValue(forKey: name) { release(watch) }
+      return
+    }
+    guard folder.followed[name] == nil else { return }
+    if isHardLinked {
+      guard hardLinkCount < Self.hardLinkLimit else {
+        let reason = "only \(Self.hardLinkLimit) files are followed through their other hard links"
+        return warn(of: Refusal(.watchLimit, reason), at: location.appending("."), in: root)
+      }
+      newlyLinked.insert(status.identity)
+      hardLinkCount += 1
+    }
+    let watch = PathWatch(location.appending(folder.path).appending(name), context: context) {
+      self.hint(name, in: folder, $0)
+    }
+    folder.followed[name] = (watch, isHardLinked)
+    // A write through another name may have come just before the watch.
+    hint(name, in: folder)
+  }
+
+  private func release(_ followed: (watch: PathWatch, isHardLink: Bool)) {
+    followed.watch.stop()
+    if followed.isHardLink { hardLinkCount -= 1 }
+  }
+
+  func unfollowAll(in folder: Folder) {
+    for watch in folder.followed.values { release(watch) }
+    folder.followed = [:]
+  }
+
+  /// A file that has gained a name can now be written through it, so its older names need watches.
+  func followOtherNames() {
+    if newlyLinked.isEmpty { return }
+    walk(root) { folder in
+      for (name, stamp) in folder.files
+      where newlyLinked.contains(stamp.identity) && folder.followed[name] == nil {
+        look(at: name, in: folder, Hint())
+      }
+    }
+    newlyLinked = []
+  }
+}
