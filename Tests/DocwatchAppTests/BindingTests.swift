@@ -96,6 +96,22 @@ struct BindingTests {
     #expect(files.paths.map(files.text) == ["theirs\ntwo\n", "mine\ntwo\n"])
   }
 
+  @Test func aDocumentThatIsAnArrayHasSafeElementsToo() throws {
+    let items = try files.container.open("items.json", default: [Item(id: 1)])
+    let done = [items[0].done, items.elements()[0].done]
+    files.write("[]", to: "items.json")
+    #expect(done.map(\.wrappedValue) == [false, false])
+  }
+
+  @Test func anEditingBindingsIndexMeansTheRowThatWasDrawn() {
+    let editing = todo.binding.editing()
+    #expect(editing.wrappedValue.items.count == 2)
+    let items = [9, 1, 2].map { #"{"id": \#($0), "done": false}"# }.joined(separator: ",")
+    files.write(#"{"items": [\#(items)]}"#, to: "todo.json")
+    editing.items[0].done.wrappedValue = true
+    #expect(todo.value.items == [Item(id: 9), Item(id: 1, done: true), Item(id: 2)])
+  }
+
   @Test func anEditingBindingToAPart() {
     let title = todo.title.editing()
     let drawn = title.wrappedValue

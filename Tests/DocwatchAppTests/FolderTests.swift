@@ -127,6 +127,13 @@ struct FolderTests {
     #expect((sandbox.names(), sandbox.read("w/b.md")) == (["b.md"], "ONE\npending\n"))
   }
 
+  @Test func deletingAFileThatDoesNotDecodePromisesNoUndo() async throws {
+    let folder = try InMemoryFiles(["a.json": "[1,"]).container.folder("*.json", default: [Int]())
+    #expect(folder.count == 1)
+    #expect(try await folder.delete("a.json") == nil)
+    #expect(folder.isEmpty)
+  }
+
   @Test func itWatchesOnlyWhatThePatternReachesAndNeedsNoFolderYet() async throws {
     let sandbox = try Sandbox()
     try await sandbox.run("mkdir w/other")

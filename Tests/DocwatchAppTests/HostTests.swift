@@ -66,6 +66,39 @@ struct HostTests {
     #expect(hosted.bodies == ["old", "new"])
   }
 
+  @Test func aChangeToWhatUpdateReadIsNotMissedEither() throws {
+    struct Cache: UpdatingProperty {
+      @Document("a") private var text
+      private(set) var copy: String = ""
+      mutating func update() { copy = text }
+    }
+    struct Racing: HostedView {
+      let cache: Cache = Cache()
+      let meanwhile: () -> Void
+
+      var body: String {
+        meanwhile()
+        return cache.copy
+      }
+    }
+    let files = InMemoryFiles(["a": "old"])
+    let hosted = try Hosted(Racing { files.write("new", to: "a") }, environment: files.environment)
+    #expect(hosted.bodies == ["old", "new"])
+  }
+
+  @Test func anObjectThatAnActionMakesHasTheHostsEnvironment() throws {
+    final class Model {
+      @Injected(\.colour) var colour: String?
+    }
+    struct Page: HostedView {
+      @Retained var model: Model = Model()
+      let body: Int = 0
+    }
+    var environment = InjectedValues()
+    environment.colour = "red"
+    #expect(try Hosted(Page(), environment: environment).host.view.model.colour == "red")
+  }
+
   @Test func aRetainedObjectIsMadeOnceAndADocumentFollowsItsPath() throws {
     struct Page: HostedView {
       @Retained var object: NSObject

@@ -106,6 +106,34 @@ struct PreferenceTests {
     token.cancel()
   }
 
+  @Test func anEditingBindingHearsOnlyOfItsKey() {
+    let theme = store.binding(\.theme).editing()
+    let told = Recorder<String>()
+    withObservationTracking {
+      _ = theme.wrappedValue
+    } onChange: {
+      told.add(theme.wrappedValue)
+    }
+    store[\.fontSize] = 20
+    store[\.theme] = "dark"
+    #expect(told.all == ["dark"])
+  }
+
+  private struct Library: Preferences {
+    var recent: [String] = []
+  }
+
+  @Test func twoTypesShareTheFileAndAnOldSubscriptDoesNotTrap() {
+    let library = PreferenceStore<Library>(in: files.container)
+    store[\.fontSize] = 20
+    library[\.recent] = ["a"]
+    #expect(library[\.recent[0]] == "a")
+    #expect(
+      saved?.contains(#""fontSize":20"#) == true && saved?.contains(#""recent":["a"]"#) == true)
+    library.resetAll()
+    #expect(saved == #"{"fontSize":20}"#)
+  }
+
   @Test func oneLineSwapsTheStoreAndAWrapperCanNameItsOwn() {
     struct Swapped: Preferences {
       var size: Int = 0

@@ -7,7 +7,7 @@ struct BindingSource<Value>: Sendable {
   var begin: @Sendable () -> Edit
   /// Reads the value without that counting as drawing it.
   var peek: @Sendable () -> Value
-  /// The value before the last external change.
+  /// Another recent value, for an index that `peek` does not have.
   var former: @Sendable () -> Value? = { nil }
   /// The same part of the same document, with writes merged against what was last read.
   var editing: (@Sendable () -> BindingSource)?

@@ -1,5 +1,3 @@
-import DocwatchEngine
-
 /// A two-way connection to a value that lives elsewhere, or to a part of one.
 ///
 /// ```swift
@@ -9,7 +7,7 @@ import DocwatchEngine
 /// ```
 @propertyWrapper
 @dynamicMemberLookup
-public struct DocumentBinding<Value>: Sendable {
+public struct DocumentBinding<Value> {
   let source: BindingSource<Value>
 
   init(_ source: BindingSource<Value>) {
@@ -62,45 +60,4 @@ public struct DocumentBinding<Value>: Sendable {
   }
 }
 
-extension DocumentHandle {
-  /// A binding to the value.
-  public var binding: DocumentBinding<Value> {
-    var source = BindingSource<Value>(
-      get: { self.value },
-      begin: {
-        let start = self.beginEdit()
-        return (start.value, { self.commit($0, since: start) })
-      })
-    source.former = { self.memory.formerValue }
-    source.editing = { self.editingSource() }
-    return DocumentBinding(source)
-  }
-
-  /// A binding to a part of the value: `$todo.title` is short for `$todo.binding.title`.
-  public subscript<Part>(dynamicMember keyPath: WritableKeyPath<Value, Part>) -> DocumentBinding<
-    Part
-  > {
-    binding[dynamicMember: keyPath]
-  }
-
-  private func editingSource() -> BindingSource<Value> {
-    let held = Guarded(memory.snapshot.value)
-    var source = binding.source
-    source.get = {
-      let value = self.value
-      held.withLock { $0 = value }
-      return value
-    }
-    source.begin = {
-      self.memory.beginEdit()
-      let ancestor = held.withLock { $0 }
-      let commit: (Value?) -> Void = { edited in
-        held.withLock { $0 = edited ?? $0 }
-        self.commit(edited, from: ancestor)
-      }
-      return (ancestor, commit)
-    }
-    source.peek = { self.memory.snapshot.value }
-    return source
-  }
-}
+extension DocumentBinding: Sendable where Value: Sendable {}

@@ -73,7 +73,7 @@ public final class DocumentContainer: Sendable {
   private var documents: [any OpenDocument] { DocumentRegistry.shared.documents(of: membership) }
 
   /// Opens a document, whatever its first read finds. With a `tracker` it follows its file through
-  /// renames, unless it is also opened without one.
+  /// renames, until it is opened without one.
   func handle<Value>(
     _ path: String, initial: Value, codec: Codec<Value>, tracker: RenameTracker? = nil
   )
@@ -81,8 +81,9 @@ public final class DocumentContainer: Sendable {
   {
     do {
       let relative = try Self.normalized(BytePath(path))
+      let part: BytePath = codec.isPartial ? "\(ObjectIdentifier(Value.self))" : ""
       let handle = try DocumentRegistry.shared.handle(
-        at: key(relative), for: membership, codec: codec
+        at: key(relative).appending(part), for: membership, codec: codec
       ) {
         let core = DocumentCore(
           path: root.appending(relative), initial: initial, codec: codec, host: host)

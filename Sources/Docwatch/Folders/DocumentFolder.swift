@@ -1,4 +1,5 @@
 import DocwatchEngine
+import FoundationEssentials
 import Observation
 
 /// The documents of a container that match a pattern, as for a notes app's sidebar.
@@ -33,13 +34,19 @@ public final class DocumentFolder<Value: Equatable & Sendable>: Observable, Send
   /// The paths within the container.
   public var paths: [String] { listing.paths }
 
+  /// How many documents there are.
+  public var count: Int { paths.count }
+
+  /// Whether there are none.
+  public var isEmpty: Bool { paths.isEmpty }
+
   /// Where an open document is now, spelled as in ``paths``; nil if it is not of this container.
   public func path(of document: DocumentHandle<Value>) -> String? {
     relative(BytePath(document.path), to: container.root)?.text
   }
 
   /// Opens one of the documents. It follows its file through renames within the folder, unsaved
-  /// edits included, unless the same path is also open by name.
+  /// edits included, unless it has also been opened by name since it was last released.
   public func open(_ path: String) throws -> DocumentHandle<Value> {
     try handle(path).unlessInaccessible()
   }
@@ -62,12 +69,12 @@ public final class DocumentFolder<Value: Equatable & Sendable>: Observable, Send
   }
 
   /// Deletes a file. Returns its last value, unsaved edits included, so that the app can offer to
-  /// undo this with ``create(_:value:)``.
+  /// undo this with ``create(_:value:)``; nil if the file could not be read.
   @discardableResult
-  public func delete(_ path: String) async throws -> Value {
+  public func delete(_ path: String) async throws -> Value? {
     let document = try handle(path)
     try await document.save()
-    let value = document.memory.snapshot.value
+    let value = document.memory.readFailure == nil ? document.memory.snapshot.value : nil
     try await perform("delete", path) { backend, location in
       try backend.remove(location)
       return true
@@ -155,7 +162,21 @@ extension DocumentContainer {
   }
 
   /// The text files whose paths match `pattern`.
-  public func folder(_ pattern: String) throws -> DocumentFolder<String> {
-    try folder(pattern, default: "", format: .text)
+  public func folder(_ pattern: String, default defaultValue: String = "") throws -> DocumentFolder<
+    String
+  > {
+    try folder(pattern, default: defaultValue, format: .text)
+  }
+
+  /// The files whose paths match `pattern`, as bytes.
+  public func folder(_ pattern: String, default defaultValue: Data) throws -> DocumentFolder<Data> {
+    try folder(pattern, default: defaultValue, format: .data)
+  }
+
+  /// The JSON files whose paths match `pattern`.
+  public func folder<Value: Codable>(_ pattern: String, default defaultValue: Value) throws
+    -> DocumentFolder<Value>
+  {
+    try folder(pattern, default: defaultValue, format: JSONFormat())
   }
 }

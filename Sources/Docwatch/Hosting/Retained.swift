@@ -10,6 +10,8 @@ public struct Retained<Value>: UpdatingProperty {
   /// a value that is.
   fileprivate final class Cell: @unchecked Sendable {
     let make: () -> Value
+    /// The host's, for a value that is first used by an action and not by the body.
+    let environment: Guarded<InjectedValues> = Guarded(.current)
     private let value: Guarded<Value?> = Guarded(nil)
     private let editLock: EditLock = EditLock()
     private let beacon: Beacon = Beacon()
@@ -28,7 +30,7 @@ public struct Retained<Value>: UpdatingProperty {
 
     func begin() -> BindingSource<Value>.Edit {
       editLock.lock()
-      let old = value.withLock { $0 } ?? make()
+      let old = value.withLock { $0 } ?? makeValue()
       value.withLock { $0 = old }
       let commit: (Value?) -> Void = { [self] edited in
         if let edited { value.withLock { $0 = edited } }
@@ -37,6 +39,11 @@ public struct Retained<Value>: UpdatingProperty {
         if let edited, !Self.isEqual(old, edited) { beacon.announce() }
       }
       return (old, commit)
+    }
+
+    private func makeValue() -> Value {
+      let scope = environment.withLock { $0 }
+      return InjectedValues.with({ $0 = scope.overlaid(with: $0) }, operation: make)
     }
 
     private static func isEqual(_ old: Value, _ new: Value) -> Bool {
@@ -77,6 +84,7 @@ extension Retained: HostedProperty {
   mutating func attach(state: inout Any?, environment: InjectedValues) {
     // A view taken from one host must not share its state with the next.
     cell = state as? Cell ?? (isAttached ? Cell(cell.make) : cell)
+    cell.environment.withLock { $0 = $0.overlaid(with: environment) }
     isAttached = true
     state = cell
   }

@@ -77,15 +77,19 @@ public final class ViewHost<View: HostedView> {
     var view = view
     let body = inEnvironment {
       withObservationTracking {
-        PropertyWalk.visit(&view) { $0.update() }
-        self.view = view
-        return Beacon.Log.$current.withValue(log) { view.body }
+        trigger.cancellation.noteRead()
+        return Beacon.Log.$current.withValue(log) {
+          PropertyWalk.visit(&view) { $0.update() }
+          self.view = view
+          log.endPreparation()
+          return view.body
+        }
       } onChange: {
         trigger.fire()
       }
     }
     if log.isOutdated { trigger.fire() }
-    render(body)
+    inEnvironment { render(body) }
   }
 }
 
@@ -93,6 +97,8 @@ public final class ViewHost<View: HostedView> {
 /// which makes this `Sendable`.
 private final class Trigger: @unchecked Sendable {
   private let executor: HostExecutor
+  /// Observation forgets a tracking only when something that it covers has changed.
+  let cancellation: Beacon = Beacon()
   private let isArmed: Guarded<Bool> = Guarded(true)
   private var action: (() -> Void)?
 
@@ -108,6 +114,7 @@ private final class Trigger: @unchecked Sendable {
   func cancel() {
     _ = disarm()
     action = nil
+    cancellation.announce()
   }
 
   private func disarm() -> Bool {

@@ -15,7 +15,7 @@ public final class PreferenceStore<Values: Preferences>: Observable, Sendable {
 
   private struct State {
     /// Reads come from here, so that whoever has read a value hears when it changes.
-    var values: Values
+    var file: File
     var keys: [AnyKeyPath: Key] = [:]
     var token: ObservationToken?
   }
@@ -44,7 +44,7 @@ public final class PreferenceStore<Values: Preferences>: Observable, Sendable {
     format = PreferencesFormat(defaults: Values())
     document =
       Document(wrappedValue: File(Values()), path, in: container, format: format).projectedValue
-    state = Guarded(State(values: document.memory.snapshot.value.values))
+    state = Guarded(State(file: document.memory.snapshot.value))
     let token = document.observe { [weak self] _ in self?.refresh() }
     state.withLock { $0.token = token }
   }
@@ -63,7 +63,7 @@ public final class PreferenceStore<Values: Preferences>: Observable, Sendable {
     DocumentBinding(source(for: keyPath))
   }
 
-  /// Puts one preference back to its default, and takes it out of the file.
+  /// Puts one preference back to its default. If that is a change, its entry leaves the file.
   public func reset<Value: Equatable & Sendable>(_ keyPath: WritableKeyPath<Values, Value>) {
     self[keyPath] = Values()[keyPath: keyPath]
   }
@@ -93,22 +93,17 @@ public final class PreferenceStore<Values: Preferences>: Observable, Sendable {
 
   func source<Value: Equatable>(for keyPath: WritableKeyPath<Values, Value>) -> BindingSource<Value>
   {
-    let beacon = state.withLock { state in
-      let key = state.keys[keyPath] ?? Key { $0[keyPath: keyPath] != $1[keyPath: keyPath] }
-      state.keys[keyPath] = key
-      return key.beacon
+    let beacon = beacon(for: keyPath)
+    let file = document.source {
+      beacon.noteRead()
+      return self.state.withLock { $0.file }
     }
-    var whole = document.binding.source.part(
-      read: \.values,
+    var whole = file.part(
+      read: { $0.values },
       write: { [format] file, values in
         file = format.changing(file, to: values)
         return true
       })
-    whole.get = {
-      beacon.noteRead()
-      return self.state.withLock { $0.values }
-    }
-    whole.peek = whole.get
     whole.begin = { [begin = whole.begin] in
       let (values, commit) = begin()
       let commitAndRefresh: (Values?) -> Void = { edited in
@@ -121,11 +116,24 @@ public final class PreferenceStore<Values: Preferences>: Observable, Sendable {
     return whole.part(at: keyPath)
   }
 
+  private func beacon<Value: Equatable>(for keyPath: KeyPath<Values, Value>) -> Beacon {
+    // Only a path of stored properties is safe to follow through any values. A subscript can trap.
+    let isStored = MemoryLayout<Values>.offset(of: keyPath) != nil
+    return state.withLock { state in
+      let name: AnyKeyPath = isStored ? keyPath : \Values.self
+      let key =
+        state.keys[name]
+        ?? Key { isStored ? $0[keyPath: keyPath] != $1[keyPath: keyPath] : $0 != $1 }
+      state.keys[name] = key
+      return key.beacon
+    }
+  }
+
   private func refresh() {
     let changed = state.withLock { state in
-      let (old, new) = (state.values, document.memory.snapshot.value.values)
-      state.values = new
-      return state.keys.values.filter { $0.differs(old, new) }.map(\.beacon)
+      let old = state.file.values
+      state.file = document.memory.snapshot.value
+      return state.keys.values.filter { $0.differs(old, state.file.values) }.map { $0.beacon }
     }
     for beacon in changed { beacon.announce() }
   }

@@ -11,7 +11,14 @@ package final class Beacon: Observable, Sendable {
     @TaskLocal package static var current: Log?
     fileprivate let reads: Guarded<[ObjectIdentifier: (Beacon, version: Int)]> = Guarded([:])
 
+    fileprivate let isPreparing: Atomic<Bool> = Atomic(true)
+
     package init() {}
+
+    /// Until this call, the code's own changes to what it has read do not count: it knows of them.
+    package func endPreparation() {
+      isPreparing.store(false, ordering: .releasing)
+    }
 
     package var isOutdated: Bool {
       reads.withLock {
@@ -37,6 +44,9 @@ package final class Beacon: Observable, Sendable {
 
   /// Called after the change, so that an observer which wakes on another thread reads the new state.
   package func announce() {
+    if let log = Log.current, log.isPreparing.load(ordering: .acquiring) {
+      log.reads.withLock { $0[ObjectIdentifier(self)] = nil }
+    }
     version.wrappingAdd(1, ordering: .releasing)
     registrar.withMutation(of: self, keyPath: \.fact) {}
   }

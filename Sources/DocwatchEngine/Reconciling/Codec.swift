@@ -26,6 +26,7 @@ package struct Codec<Value: Equatable & Sendable>: Sendable {
   }
 
   var isReadOnly: Bool { defaultValue == nil }
+  package var isPartial: Bool { format is any PartialFormat }
   package var formatName: String { "\(type(of: format))" }
 
   package func isSame(_ left: Value, _ right: Value) -> Bool {

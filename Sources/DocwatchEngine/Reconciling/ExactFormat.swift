@@ -6,6 +6,10 @@ protocol ExactFormat<Value>: DocumentFormat {
   func isSame(_ left: Value, _ right: Value) -> Bool
 }
 
+/// A format that reads and writes only its own part of a file, so that several types can have the
+/// file open at once.
+protocol PartialFormat {}
+
 extension TextFormat: ExactFormat {
   func isSame(_ left: String, _ right: String) -> Bool { left.hasSameBytes(as: right) }
 }

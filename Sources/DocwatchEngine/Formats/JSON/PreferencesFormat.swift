@@ -18,7 +18,8 @@ package struct PreferencesFile<Values: Codable & Equatable & Sendable>: Equatabl
 
 /// JSON that holds only what differs from the defaults, and in which one bad value spoils only its
 /// own key.
-package struct PreferencesFormat<Values: Codable & Equatable & Sendable>: ExactFormat {
+package struct PreferencesFormat<Values: Codable & Equatable & Sendable>: ExactFormat, PartialFormat
+{
   package typealias File = PreferencesFile<Values>
 
   private let json: JSONFormat<Values>
