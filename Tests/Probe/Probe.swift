@@ -5,6 +5,17 @@ func answer(_ text: String) {
   FileHandle.standardOutput.write(Data((text.replacing("\n", with: "\\n") + "\n").utf8))
 }
 
+/// Not `readLine`, inside which ThreadSanitizer holds signals back.
+func nextLine() -> String? {
+  var line: [UInt8] = []
+  var byte: UInt8 = 0
+  while (try? systemCall("read") { read(STDIN_FILENO, &byte, 1) }) == 1 {
+    if byte == UInt8(ascii: "\n") { return String(decoding: line, as: UTF8.self) }
+    line.append(byte)
+  }
+  return nil
+}
+
 /// Acts on one text document of the default container.
 @MainActor final class Probe {
   private var path: String = "f"

@@ -4,7 +4,7 @@ import Docwatch
 import Foundation
 
 let probe = Probe()
-while let line = readLine() {
+while let line = nextLine() {
   let words = line.split(separator: " ", maxSplits: 1).map(String.init)
   let argument = (words.dropFirst().first ?? "").replacing("\\n", with: "\n")
   do {

@@ -78,8 +78,12 @@ struct RaceTests {
     try sandbox.write("first 0\n", to: "w/f")
     let container = try sandbox.container()
     let document = try container.open("f", default: "")
+    // Most opens add nothing, or the file would grow faster than an instrumented build can read it.
     let writer = try sandbox.start(
-      "n=0; until [ -e stop ]; do echo \"log $((n++))\" >> w/f; done; echo $n")
+      """
+      n=0; until [ -e stop ]; do echo "log $((n++))" >> w/f; for _ in {1..20}; do : >> w/f; done; done
+      echo $n
+      """)
     for number in 0..<10 { try await document.transact { $0 = "app \(number)\n" + $0 } }
     try sandbox.write("", to: "stop")
     let count = try #require(Int(try await writer.nextLine()))

@@ -133,6 +133,25 @@ struct SimulationTests {
     #expect((disk.writeCount, core.memory.status) == (0, .unreadable))
   }
 
+  @Test(arguments: ["mine\nfirst\n", "first\nmine\n"])
+  func aSaveEndsThoughAnotherProgramWritesBeforeEveryStep(edit: String) {
+    disk.live = .init(Data("first\n".utf8))
+    let core = disk.open()
+    var count = 0
+    disk.beforeOperation = { [disk] in
+      count += 1
+      if count > 100 { throw SystemError(EIO) }
+      disk.live?.content += Data("log \(count)\n".utf8)
+    }
+    let endings = Recorder<DocwatchError?>()
+    set(edit, in: core)
+    core.reach(.saved, then: endings.add)
+    disk.time.advance(by: .zero)
+    #expect(endings.all == [nil])
+    let expected = ["first", "mine"] + (1...count).map { "log \($0)" }
+    #expect(disk.text?.split(separator: "\n").map(String.init).sorted() == expected.sorted())
+  }
+
   @Test func finishingEndsWhileTheAppGoesOnEditing() {
     disk.live = .init(Data())
     let core = disk.open()
