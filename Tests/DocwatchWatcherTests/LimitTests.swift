@@ -154,10 +154,12 @@ struct LimitTests {
     _ = try await watch.settledEvents()
     let probe = try sandbox.probe()
     try await probe.ask("set y", "save", "barrier")
-    // Swift's own pool, which the test app uses and the library does not, has other thread names.
+    // Left out: Swift's own pool, which only the test app uses, and a sanitizer's thread.
     let count = """
       for task in /proc/{\(watch.child.id),\(probe.id)}/task/*; do
-        if grep -q docwatch $task/comm; then grep ctxt $task/status; fi
+        if grep -q docwatch.thread $task/comm || [ ${task##*/} = \(watch.child.id) ]; then
+          grep ctxt $task/status
+        fi
       done
       """
     try await eventually {

@@ -109,6 +109,8 @@ package final class Reconciler<Value: Equatable & Sendable> {
     let saves = mayWrite && (isAsked || isOwed)
     let follows = mayWrite && !displaced.isEmpty
     outcome.isSaved = request.holdsEdits || (!hasEdits && transactions.isEmpty)
+    // An edit that was set aside and then undone must not come back, even if the file is busy.
+    if outcome.isSaved { try removeMergedEdits() }
 
     let turn = try beginTurn(toWrite: saves || follows || !leftovers.isEmpty)
     defer { turn.end() }
@@ -122,8 +124,8 @@ package final class Reconciler<Value: Equatable & Sendable> {
           disk = try catchUp(in: turn)
         }
         outcome.isSaved = true
+        try removeMergedEdits()
       }
-      if outcome.isSaved { try removeMergedEdits() }
     }
     guard mayWrite, saves || follows, outcome.movedTo == nil else { return }
     attempt(&outcome) { _ in

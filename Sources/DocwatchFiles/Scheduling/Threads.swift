@@ -9,7 +9,7 @@ package enum Threads {
     let job = Unmanaged.passRetained(Job(work))
     let started = dw_start_thread(
       { job in
-        dw_name_thread("docwatch")
+        dw_name_thread("docwatch.thread")
         if let job { Unmanaged<Job>.fromOpaque(job).takeRetainedValue().work() }
         return nil
       }, job.toOpaque())

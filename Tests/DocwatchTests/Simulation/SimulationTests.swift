@@ -152,6 +152,21 @@ struct SimulationTests {
     #expect(disk.text?.split(separator: "\n").map(String.init).sorted() == expected.sorted())
   }
 
+  @Test func anEditThatWasSetAsideAndUndoneIsForgottenThoughTheFileIsBusy() {
+    disk.live = .init(Data("old".utf8))
+    let core = disk.open()
+    set("edit", in: core)
+    disk.beforeOperation = { throw SystemError(EIO) }
+    core.reach(.secured) { _ in }
+    disk.time.advance(by: .zero)
+    #expect(disk.unsaved.count == 1)
+    disk.beforeOperation = {}
+    disk.live?.writers = 1
+    set("old", in: core)
+    disk.time.advance(by: .milliseconds(200))
+    #expect(disk.unsaved.isEmpty)
+  }
+
   @Test func finishingEndsWhileTheAppGoesOnEditing() {
     disk.live = .init(Data())
     let core = disk.open()
