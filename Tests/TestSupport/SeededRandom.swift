@@ -8,10 +8,12 @@ package struct SeededRandom: RandomNumberGenerator, Sendable {
     state = seed
   }
 
-  /// Starts from `DOCWATCH_SEED`, or else from a fresh seed, and prints it.
+  /// Starts from `DOCWATCH_SEED` and prints it. Without one, a long run takes a fresh seed, and an
+  /// ordinary run always the same, so that its result depends on the code alone.
   package init(test: String = #function) {
-    let given = ProcessInfo.processInfo.environment["DOCWATCH_SEED"].flatMap { UInt64($0) }
-    state = given ?? .random(in: 0...999_999_999)
+    let environment = ProcessInfo.processInfo.environment
+    let given = environment["DOCWATCH_SEED"].flatMap { UInt64($0) }
+    state = given ?? (environment["DOCWATCH_ROUNDS"] == nil ? 1 : .random(in: 0...999_999_999))
     print("\(test): DOCWATCH_SEED=\(state)")
   }
 

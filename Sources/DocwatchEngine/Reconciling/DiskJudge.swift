@@ -28,6 +28,9 @@ struct DiskJudge {
   private var lastClose: Moment?
   /// When a file with a writer was last seen to begin with the base.
   private var lastIntact: Moment = .zero
+  /// What a file with a writer held at the last look, and when it last failed to go on from there.
+  private var lastSeen: Data = Data()
+  private var lastRestart: Moment?
   /// Where leases cannot be had, events and a stamp that stands still must do.
   private var isHintedBusy: Bool = false
   private var still: (stamp: FileStamp, since: Moment)?
@@ -51,6 +54,9 @@ struct DiskJudge {
   /// When an open file that is being rewritten has been waited for long enough. What looks like one
   /// writer that keeps it open may be one after another.
   var rewriteDeadline: Moment { max(lastClose ?? .zero, lastIntact) + options.writerTimeout }
+
+  /// Until then, what extends the base may yet be the first half of a rewrite.
+  var growthDeadline: Moment { lastRestart.map { $0 + options.writerTimeout } ?? .zero }
 
   /// When a writer's unfinished last line has been waited for long enough.
   var lastLineDeadline: Moment { lastLine.since + options.writerTimeout }
@@ -88,12 +94,14 @@ struct DiskJudge {
     let restsAt = stillSince + (isHintedBusy ? options.writerTimeout : rest)
     let isAtRest = now >= restsAt || (!isHintedBusy && reading.content == base)
     if reading.writer == .absent || (reading.writer == .unknown && isAtRest) {
-      (busySince, isHintedBusy) = (nil, false)
+      (busySince, isHintedBusy, lastSeen, lastRestart) = (nil, false, Data(), nil)
       return .whole(reading.content)
     }
 
     let since = busySince ?? start
     busySince = since
+    if !reading.content.hasPrefix(lastSeen) { lastRestart = now }
+    lastSeen = reading.content
     if reading.content.hasPrefix(base ?? Data()) { lastIntact = now }
     let lineStart = reading.content.lastIndex(of: UInt8(ascii: "\n")).map { $0 + 1 } ?? 0
     if lineStart != lastLine.start || lastLine.since < since {

@@ -100,7 +100,7 @@ extension Reconciler {
         throw Unmergeable()
       }
       guard var live = disk.content else { throw Unmergeable() }
-      if case .open = disk { live = codec.finishedPart(of: live, growingFrom: base ?? Data()) }
+      if case .open = disk { live = finishedPart(of: live) }
 
       // Growth goes by offset. A diff would count a line once that both files happened to gain.
       let tail = news.dropFirst(entry.base.count)

@@ -29,19 +29,29 @@ extension Reconciler {
     case .whole(let content):
       try absorb(content, in: turn)
     case .open(let content):
-      let finished = codec.finishedPart(of: content, growingFrom: base ?? Data())
-      // Shown half a line, the app might append to it.
-      let isGrowth = content.hasPrefix(finished)
-      let showsAt =
-        !isGrowth
-        ? judge.rewriteDeadline : codec.isAppendable(finished) ? judge.lastLineDeadline : .zero
-      let isHeldBack = clock() < showsAt
-      if isHeldBack { recheckAt = recheckAt.map { min($0, showsAt) } }
-      // Leaving out the unfinished part must not let a save go over a file that does not decode.
-      if memory.readFailure != nil || (!isGrowth && !isHeldBack) { _ = try decode(content) }
-      try absorb(isHeldBack ? finished : content, orIfDirty: finished, in: turn)
+      try absorbUnfinished(content, in: turn)
     }
     return disk
+  }
+
+  /// The part of a file with a writer that is safe to merge.
+  func finishedPart(of content: Data) -> Data {
+    let base = base ?? Data()
+    return clock() < judge.growthDeadline
+      ? base : codec.finishedPart(of: content, growingFrom: base)
+  }
+
+  private func absorbUnfinished(_ content: Data, in turn: any Turn) throws {
+    let finished = finishedPart(of: content)
+    let isGrowth = content.hasPrefix(finished)
+    // Shown half a line, the app might append to it.
+    let lineDeadline = codec.isAppendable(finished) ? judge.lastLineDeadline : .zero
+    let showsAt = isGrowth ? max(judge.growthDeadline, lineDeadline) : judge.rewriteDeadline
+    let isHeldBack = clock() < showsAt
+    if isHeldBack { recheckAt = recheckAt.map { min($0, showsAt) } }
+    // Leaving out the unfinished part must not let a save go over a file that does not decode.
+    if memory.readFailure != nil || (!isGrowth && !isHeldBack) { _ = try decode(content) }
+    try absorb(isHeldBack ? finished : content, orIfDirty: finished, in: turn)
   }
 
   /// Makes `content` the base, and brings what is new in it into memory.

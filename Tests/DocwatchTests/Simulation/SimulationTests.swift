@@ -94,17 +94,19 @@ struct SimulationTests {
     #expect(write("ee", thenWait: 100) == "one\ntwo\nthree")
   }
 
-  @Test func wholeReadsARewriteStraightAfterALoggerIsWaitedForAfresh() {
-    let file = SimulatedDisk.Inode(Data("old\n".utf8))
+  @Test(arguments: ["old\n", ""])
+  func wholeReadsARewriteStraightAfterALoggerIsWaitedForAfresh(old: String) {
+    let file = SimulatedDisk.Inode(Data(old.utf8))
     disk.live = file
     let core = disk.open()
     file.writers = 1
+    file.content += Data("log\n".utf8)
     disk.hint(.working)
     disk.time.advance(by: .milliseconds(4999))
     file.content = Data("half\n".utf8)
     disk.time.advance(by: .seconds(1))
-    #expect(core.memory.value == "old\n")
-    disk.time.advance(by: .seconds(4))
+    #expect(core.memory.value == old)
+    disk.time.advance(by: .milliseconds(4001))
     #expect(core.memory.value == "half\n")
   }
 

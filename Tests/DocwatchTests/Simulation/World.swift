@@ -121,7 +121,7 @@ final class World: @unchecked Sendable {
     }
     for _ in 0..<100 where !isClosed.withLock({ $0 }) { wait(.milliseconds(500)) }
     check(isDead || isClosed.withLock { $0 }, "Closing ends")
-    wasDisrupted = wasDisrupted || core?.isDirty == true
+    wasDisrupted = wasDisrupted || core?.isDirty == true || !disk.unsaved.isEmpty
     reopen()
   }
 
