@@ -16,7 +16,8 @@ let package: Package = Package(
     .default(enabledTraits: ["InotifyTools"]),
   ],
   targets: [
-    .executableTarget(name: "DocwatchCLI", dependencies: ["DocwatchMerge", "DocwatchWatcher"]),
+    .executableTarget(name: "DocwatchCLI", dependencies: ["DocwatchService"]),
+    .target(name: "DocwatchService", dependencies: ["DocwatchMerge", "DocwatchWatcher"]),
     .target(name: "DocwatchTesting", dependencies: ["Docwatch"]),
     .target(name: "Docwatch", dependencies: ["DocwatchEngine"]),
     .target(name: "DocwatchEngine", dependencies: ["DocwatchMerge", "DocwatchWatcher"]),

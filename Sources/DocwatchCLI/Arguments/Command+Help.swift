@@ -1,3 +1,5 @@
+import DocwatchService
+
 extension Command {
   var usage: String { "docwatch \(name) [OPTIONS] \(operands)" }
 

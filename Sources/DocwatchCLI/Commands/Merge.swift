@@ -1,5 +1,6 @@
 import DocwatchFiles
 import DocwatchMerge
+import DocwatchService
 import FoundationEssentials
 
 extension Option {

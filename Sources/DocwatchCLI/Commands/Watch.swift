@@ -1,3 +1,4 @@
+import DocwatchService
 import DocwatchWatcher
 
 extension Option {

@@ -5,7 +5,7 @@ import Glibc
 /// never runs an app's code.
 package final class EventLoop: Scheduler {
   package enum Readiness {
-    case input
+    case input, output
     /// A file under `/proc` has changed.
     case news
   }
@@ -77,7 +77,7 @@ package final class EventLoop: Scheduler {
   package func when(
     _ source: Descriptor, has readiness: Readiness, _ handler: (@Sendable () -> Void)?
   ) {
-    let events = readiness == .input ? POLLIN : POLLPRI
+    let events = readiness == .input ? POLLIN : readiness == .output ? POLLOUT : POLLPRI
     state.withLock { $0.sources[source.number] = handler.map { (events, $0) } }
   }
 

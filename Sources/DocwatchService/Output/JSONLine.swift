@@ -1,16 +1,18 @@
 import FoundationEssentials
 
 /// One flat JSON object on a line, with its keys in the order given.
-struct JSONLine {
+package struct JSONLine {
   private var members: [String] = []
 
-  var text: String { "{\(members.joined(separator: ","))}\n" }
+  package init() {}
 
-  mutating func add(_ key: String, _ number: Int?) {
+  package var text: String { "{\(members.joined(separator: ","))}\n" }
+
+  package mutating func add(_ key: String, _ number: Int?) {
     if let number { members.append("\"\(key)\":\(number)") }
   }
 
-  mutating func add(_ key: String, _ text: String) {
+  package mutating func add(_ key: String, _ text: String) {
     var member = "\"\(key)\":\""
     for scalar in text.unicodeScalars {
       switch scalar.value {
@@ -25,7 +27,7 @@ struct JSONLine {
   }
 
   /// Adds `key`, and `key_base64` if the bytes are not UTF-8.
-  mutating func add(_ key: String, bytes: [UInt8]?) {
+  package mutating func add(_ key: String, bytes: [UInt8]?) {
     guard let bytes else { return }
     add(key, String(decoding: bytes, as: UTF8.self))
     if String(validating: bytes, as: UTF8.self) == nil {

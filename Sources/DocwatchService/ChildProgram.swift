@@ -3,12 +3,12 @@ import FoundationEssentials
 import Glibc
 
 /// Another program, run without a shell.
-struct ChildProgram: Sendable {
+package struct ChildProgram: Sendable {
   private let executable: BytePath
   private let arguments: [BytePath]
 
   /// Fails at once if there is no such program, rather than at the first run.
-  init(_ arguments: [BytePath]) throws(DocwatchError) {
+  package init(_ arguments: [BytePath]) throws(DocwatchError) {
     let name = arguments[0]
     let searchPath = BytePath(environment: "PATH") ?? "/usr/local/bin:/usr/bin:/bin"
     let folders = name.name == name ? searchPath.bytes.split(separator: UInt8(ascii: ":")) : [[]]
@@ -24,7 +24,7 @@ struct ChildProgram: Sendable {
   }
 
   /// Runs the program to its end, and throws unless it succeeds.
-  func run(input: String) throws(DocwatchError) {
+  package func run(input: String) throws(DocwatchError) {
     var status: Int32 = 0
     do {
       let child = try start(feeding: Data(input.utf8))

@@ -2,30 +2,30 @@ import FoundationEssentials
 import Glibc
 
 extension String {
-  func padded(to width: Int) -> String {
+  package func padded(to width: Int) -> String {
     self + String(repeating: " ", count: Swift.max(0, width - count))
   }
 
-  func padded(toRight width: Int, with filler: Character = " ") -> String {
+  package func padded(toRight width: Int, with filler: Character = " ") -> String {
     String(repeating: filler, count: Swift.max(0, width - count)) + self
   }
 }
 
 extension Int {
   /// A size for people, in at most ten columns.
-  var asSize: String {
+  package var asSize: String {
     if self < 1024 { return "\(self) B" }
     let power = (Int.bitWidth - 1 - leadingZeroBitCount) / 10
     let tenths = Int((Double(self) / Double(1 << (10 * power)) * 10).rounded())
     return "\(tenths / 10).\(tenths % 10) \(["KiB", "MiB", "GiB", "TiB", "PiB", "EiB"][power - 1])"
   }
 
-  func counting(_ noun: String) -> String { "\(self) \(noun)\(self == 1 ? "" : "s")" }
+  package func counting(_ noun: String) -> String { "\(self) \(noun)\(self == 1 ? "" : "s")" }
 }
 
 extension Date {
   /// ISO 8601 in UTC, with milliseconds.
-  var asTimestamp: String {
+  package var asTimestamp: String {
     let total = (timeIntervalSince1970 * 1000).rounded()
     let seconds = (total / 1000).rounded(.down)
     let milliseconds = Int(total - seconds * 1000)
@@ -34,10 +34,10 @@ extension Date {
   }
 
   /// The local time of day.
-  var asClockTime: String { formatted("%H:%M:%S", localtime_r) }
+  package var asClockTime: String { formatted("%H:%M:%S", localtime_r) }
 
   /// How long ago, in the largest unit that fits.
-  var asAge: String {
+  package var asAge: String {
     let seconds = Int(Date().timeIntervalSince(self))
     if seconds < 0 { return "in future" }
     let units = [(31_557_600, "y"), (86400, "d"), (3600, "h"), (60, "min")]
