@@ -17,10 +17,13 @@ let package: Package = Package(
   ],
   targets: [
     .executableTarget(name: "DocwatchCLI", dependencies: ["DocwatchService"]),
-    .target(name: "DocwatchService", dependencies: ["DocwatchMerge", "DocwatchWatcher"]),
+    .target(name: "DocwatchService", dependencies: ["DocwatchEngine"]),
     .target(name: "DocwatchTesting", dependencies: ["Docwatch"]),
     .target(name: "Docwatch", dependencies: ["DocwatchEngine"]),
-    .target(name: "DocwatchEngine", dependencies: ["DocwatchMerge", "DocwatchWatcher"]),
+    .target(
+      name: "DocwatchEngine", dependencies: ["DocwatchHistory", "DocwatchMerge", "DocwatchWatcher"]),
+    .target(
+      name: "DocwatchHistory", dependencies: ["DocwatchFiles", "CSodium", "CSQLite", "CZstd"]),
     .target(name: "DocwatchMerge"),
     .target(
       name: "DocwatchWatcher",
@@ -31,6 +34,9 @@ let package: Package = Package(
     .target(name: "DocwatchFiles", dependencies: ["CLinux"]),
     .target(name: "CLinux"),
     .systemLibrary(name: "CInotifyTools", providers: [.apt(["libinotifytools0-dev"])]),
+    .systemLibrary(name: "CSodium", providers: [.apt(["libsodium-dev"])]),
+    .systemLibrary(name: "CSQLite", providers: [.apt(["libsqlite3-dev"])]),
+    .systemLibrary(name: "CZstd", providers: [.apt(["libzstd-dev"])]),
 
     .target(name: "TestSupport", dependencies: ["Docwatch"], path: "Tests/TestSupport"),
     .executableTarget(name: "DocwatchProbe", dependencies: ["Docwatch"], path: "Tests/Probe"),

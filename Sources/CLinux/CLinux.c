@@ -9,6 +9,7 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/ioctl.h>
+#include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/vfs.h>
 #include <unistd.h>
@@ -98,6 +99,17 @@ int dw_poll(struct pollfd *descriptors, size_t count, const struct timespec *tim
 int dw_bytes_waiting(int descriptor) {
   int count;
   return ioctl(descriptor, FIONREAD, &count) < 0 ? -1 : count;
+}
+
+int dw_accept(int listener) { return accept4(listener, NULL, NULL, SOCK_CLOEXEC | SOCK_NONBLOCK); }
+
+int dw_peer(int socket, pid_t *process, uid_t *user) {
+  struct ucred peer;
+  socklen_t length = sizeof peer;
+  if (getsockopt(socket, SOL_SOCKET, SO_PEERCRED, &peer, &length) < 0) return -1;
+  *process = peer.pid;
+  *user = peer.uid;
+  return 0;
 }
 
 void dw_name_thread(const char *name) { pthread_setname_np(pthread_self(), name); }

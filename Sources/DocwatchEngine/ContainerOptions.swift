@@ -22,6 +22,8 @@ public struct ContainerOptions: Sendable {
   public var stateDirectory: String?
   /// How external changes are noticed.
   public var watching: WatchOptions
+  /// Whether the open documents' versions are kept.
+  public var history: HistoryPolicy
   /// Told, on a background thread, of trouble that belongs to no document's `error`, such as
   /// reaching the kernel's watch limit.
   public var onWarning: (@Sendable (DocwatchError) -> Void)?
@@ -31,7 +33,7 @@ public struct ContainerOptions: Sendable {
     debounce: Duration = .milliseconds(200), maximumDelay: Duration = .seconds(2),
     sizeLimit: Int = 64 << 20, conflictLocation: ConflictLocation = .besideDocument,
     stateDirectory: String? = nil, watching: WatchOptions = WatchOptions(),
-    onWarning: (@Sendable (DocwatchError) -> Void)? = nil
+    history: HistoryPolicy = .automatic, onWarning: (@Sendable (DocwatchError) -> Void)? = nil
   ) {
     self.debounce = debounce
     self.maximumDelay = maximumDelay
@@ -39,6 +41,7 @@ public struct ContainerOptions: Sendable {
     self.conflictLocation = conflictLocation
     self.stateDirectory = stateDirectory
     self.watching = watching
+    self.history = history
     self.onWarning = onWarning
   }
 }

@@ -35,6 +35,14 @@ public struct DocwatchError: Error, Sendable, Equatable, CustomStringConvertible
     public static let closed: Code = Code(description: "closed")
     /// The kernel gives no more watches, so changes are found by polling.
     public static let watchLimit: Code = Code(description: "watchLimit")
+    /// History is not kept for the document.
+    public static let noHistory: Code = Code(description: "noHistory")
+    /// Something that Docwatch stored is damaged.
+    public static let damaged: Code = Code(description: "damaged")
+    /// A later release of Docwatch stored it, so it is left alone.
+    public static let newerFormat: Code = Code(description: "newerFormat")
+    package static let invalidCursor: Code = Code(description: "invalidCursor")
+    package static let expiredCursor: Code = Code(description: "expiredCursor")
     /// Any other failure of the system.
     public static let system: Code = Code(description: "system")
   }
@@ -93,6 +101,12 @@ package struct Refusal: Error {
   package init(_ code: DocwatchError.Code, _ reason: String) {
     self.code = code
     self.reason = reason
+  }
+
+  package static func newerFormat(_ found: Int, known: Int) -> Refusal {
+    Refusal(
+      .newerFormat,
+      "a later release of Docwatch wrote it (format \(found); this one reads \(known)), so upgrade")
   }
 
   package static func tooLarge(limit: Int) -> Refusal {

@@ -47,6 +47,11 @@ int dw_is_claimed(int descriptor, int64_t offset);
 int dw_poll(struct pollfd *descriptors, size_t count, const struct timespec *timeout);
 int dw_bytes_waiting(int descriptor);
 
+/// Accepts a connection that neither blocks nor is inherited.
+int dw_accept(int listener);
+/// Who is at the other end of a Unix socket.
+int dw_peer(int socket, pid_t *process, uid_t *user);
+
 /// Names the calling thread for debuggers and profilers, in at most 15 bytes.
 void dw_name_thread(const char *name);
 

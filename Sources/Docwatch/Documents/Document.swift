@@ -1,4 +1,5 @@
 @_exported import DocwatchEngine
+@_exported import DocwatchHistory
 @_exported import DocwatchWatcher
 import FoundationEssentials
 

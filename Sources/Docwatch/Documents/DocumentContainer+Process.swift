@@ -48,10 +48,10 @@ extension DocumentContainer {
     -> DocumentContainer
   {
     let folder = try Places.namedContainer ?? Places.container(ofApp: app)
-    return try DocumentContainer(folder, mustExist: false, options: options)
+    return try DocumentContainer(folder, app: app, options: options)
   }
 
-  private static var executableName: String {
+  static var executableName: String {
     let path = (try? BytePath("/proc/self/exe").linkTarget()) ?? BytePath(CommandLine.arguments[0])
     // The kernel adds this once an upgrade has replaced the file.
     let mark = " (deleted)"

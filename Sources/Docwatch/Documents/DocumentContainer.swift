@@ -17,19 +17,21 @@ public final class DocumentContainer: Sendable {
   /// Uses a folder, which must exist.
   public convenience init(directory: String, options: ContainerOptions = ContainerOptions()) throws
   {
-    try self.init(BytePath(directory), mustExist: true, options: options)
+    try self.init(BytePath(directory), app: nil, options: options)
   }
 
   /// Uses `$XDG_DATA_HOME/<app>/Documents`, which the first save makes for its owner alone.
   public convenience init(app: String, options: ContainerOptions = ContainerOptions()) throws {
-    try self.init(Places.container(ofApp: app), mustExist: false, options: options)
+    try self.init(Places.container(ofApp: app), app: app, options: options)
   }
 
-  convenience init(_ folder: BytePath, mustExist: Bool, options: ContainerOptions) throws {
+  /// Without an `app` whose container it is, the folder must exist.
+  convenience init(_ folder: BytePath, app: String?, options: ContainerOptions) throws {
     do {
       let root = try folder.absolute()
-      if mustExist { try FileStatus(of: root, followLinks: true).require(.folder) }
-      let backend = try FileBackend(options: options, privateFolder: mustExist ? nil : root)
+      if app == nil { try FileStatus(of: root, followLinks: true).require(.folder) }
+      let backend = try FileBackend(
+        root: root, app: app ?? Self.executableName, isApps: app != nil, options: options)
       self.init(root, backend: backend, options: options, unfinished: .process)
     } catch {
       throw DocwatchError(cannot: "open the container", folder, error)
@@ -67,7 +69,12 @@ public final class DocumentContainer: Sendable {
     defer {
       for document in DocumentRegistry.shared.removeUnshared(membership) { document.close() }
     }
-    try await completion { documents.reach(.finished, then: $0) }
+    try await completion { done in
+      documents.reach(.finished) { [history = backend.history] failure in
+        guard let history, history.journal.record != nil else { return done(failure) }
+        history.journal.flush { done(failure) }
+      }
+    }
   }
 
   private var documents: [any OpenDocument] { DocumentRegistry.shared.documents(of: membership) }

@@ -1,4 +1,5 @@
 import DocwatchFiles
+import DocwatchHistory
 import FoundationEssentials
 
 /// What the reconciler has found on disk, or done to it.
@@ -75,6 +76,10 @@ extension Memory {
 
   func noteSaveFailure(_ failure: DocwatchError?) {
     change(.app) { $0.condition.saveFailure = failure }
+  }
+
+  func noteOverwritten(_ versions: [DocumentVersion]) {
+    change(.external) { $0.condition.overwritten = versions }
   }
 
   func noteConflict(_ copy: BytePath) {

@@ -1,4 +1,5 @@
 import DocwatchFiles
+import DocwatchHistory
 
 /// A document's value and status, safe to use from any thread, and those who observe them.
 ///
@@ -38,6 +39,7 @@ package final class Memory<Value: Equatable & Sendable>: Sendable {
   package var status: DocumentStatus { trackedStatus { $0.status } }
   package var error: DocwatchError? { trackedStatus { $0.error } }
   package var conflicts: [ConflictCopy] { trackedStatus { $0.condition.conflicts } }
+  package var overwritten: [DocumentVersion] { trackedStatus { $0.condition.overwritten } }
 
   private func trackedStatus<Part>(_ part: (MemoryState<Value>) -> Part) -> Part {
     statusBeacon.noteRead()

@@ -1,4 +1,5 @@
 import DocwatchFiles
+import DocwatchHistory
 
 /// All that an app can see of a document.
 struct MemoryState<Value: Sendable> {
@@ -8,6 +9,7 @@ struct MemoryState<Value: Sendable> {
     var readFailure: DocwatchError?
     var saveFailure: DocwatchError?
     var conflicts: [ConflictCopy] = []
+    var overwritten: [DocumentVersion] = []
   }
 
   typealias Loser = (ancestor: Value, value: Value)

@@ -66,6 +66,7 @@ extension Reconciler {
     if isOverdue { news = codec.finishedPart(of: reading.content, growingFrom: entry.base) }
     let hasNews = news != entry.base
     if hasNews {
+      tell(displaced: news)
       try carry(news, of: entry, in: turn)
       (entry.base, hasWritten) = (news, true)
     }

@@ -18,6 +18,7 @@ extension Reconciler {
     switch disk {
     case .gone:
       if let destination = identity.take().flatMap(locate) { throw Moved(destination: destination) }
+      tell(read: nil, stamp: nil)
       guard let defaultValue = codec.defaultValue else {
         throw Unreadable(
           error: DocwatchError(.notFound, cannot: "read", path, "there is no such file"))
@@ -78,6 +79,7 @@ extension Reconciler {
           ? codec.merge(base: state.base, mine: state.value, theirs: theirs) : MergeResult(theirs)
         if merged.hasConflict, !isKept { return false }
         base = taken
+        if state.isDirty { testimony.hasMerged = true }
         memory.rebase(onto: theirs, showing: merged.value)
         return true
       }

@@ -66,6 +66,7 @@ extension Reconciler {
       let written = try turn.append(content.dropFirst(seen.count))
     {
       (timesOvertaken, needsRewrite) = (0, true)
+      tell(wrote: written, isMerge: method == .preferAppending || written != content)
       return written
     }
     let insists = isOpen || timesOvertaken > 1 || method == .insist
@@ -84,6 +85,7 @@ extension Reconciler {
     (timesOvertaken, needsRewrite) = (0, true)
     judge.noteReplacement()
     self.identity = identity
+    tell(wrote: content, isMerge: method == .preferAppending)
     if let old { displaced.append(Displaced(old, base: seen ?? Data(), at: clock())) }
     return content
   }

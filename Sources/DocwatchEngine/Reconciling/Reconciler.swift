@@ -24,6 +24,9 @@ package final class Reconciler<Value: Equatable & Sendable> {
   var identity: Fingerprint?
   /// Where a file has gone, for a document that follows it.
   var locate: (Fingerprint) -> BytePath? = { _ in nil }
+  /// Gives nil while no history is kept.
+  var witness: () -> Witness? = { nil }
+  var testimony: Testimony = Testimony()
   var judge: DiskJudge
   var displaced: [Displaced] = []
   /// Edits of an earlier run that are yet to be merged.
@@ -63,6 +66,7 @@ package final class Reconciler<Value: Equatable & Sendable> {
   }
 
   func move(to path: BytePath, storage: any Storage) {
+    testimony.source = testimony.source ?? self.path
     (self.path, self.storage) = (path, storage)
     memory.noteMove()
   }
@@ -208,6 +212,7 @@ package final class Reconciler<Value: Equatable & Sendable> {
     if reading == nil, judge.isFirstLook, turn.isInAnothersSave { judge.notePresence() }
     identity = reading?.stamp.identity ?? identity
     let disk = try judge.judge(reading, base: base, now: clock())
+    if reading != nil { tell(read: disk.content, stamp: reading?.stamp) }
     // Writes through `mmap` bring no event.
     if case .open = disk { recheckAt = clock() + options.writerTimeout / 2 }
     return disk

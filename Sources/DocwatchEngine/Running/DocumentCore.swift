@@ -1,4 +1,5 @@
 import DocwatchFiles
+import DocwatchHistory
 import DocwatchWatcher
 import FoundationEssentials
 
@@ -32,6 +33,9 @@ package final class DocumentCore<Value: Equatable & Sendable>: OpenDocument, @un
 
   package var path: BytePath { location.withLock { $0 } }
   package var isDirty: Bool { memory.isDirty }
+  package var condition: (status: DocumentStatus, error: DocwatchError?) {
+    (memory.status, memory.error)
+  }
   package var typeName: String { "\(Value.self) (\(codec.formatName))" }
 
   /// Makes the first pass on this thread, so that the default never flashes. Later callers wait
@@ -46,6 +50,7 @@ package final class DocumentCore<Value: Equatable & Sendable>: OpenDocument, @un
         options: host.options.watching, clock: { [host] in host.scheduler.now }, warn: host.warn)
       reconciler.base = base
       reconciler.locate = { [tracker] file in tracker.withLock { $0 }?.locate(file) }
+      if let history = host.backend.history { reconciler.witness = { history.witness } }
       self.reconciler = reconciler
       var outcome = reconciler.pass(request)
       while !memory.isLoaded, outcome.failure == nil, let retry = outcome.retryAt {
@@ -94,6 +99,11 @@ package final class DocumentCore<Value: Equatable & Sendable>: OpenDocument, @un
       agenda.request.conflicts.insert(copy)
       agenda.isPassDue = true
     }
+  }
+
+  package func noteOverwritten(_ versions: [DocumentVersion]) {
+    memory.noteOverwritten(versions)
+    memory.publish()
   }
 
   package func reach(_ goal: Goal, then completion: @escaping @Sendable (DocwatchError?) -> Void) {

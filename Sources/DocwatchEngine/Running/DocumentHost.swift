@@ -5,6 +5,8 @@ import FoundationEssentials
 /// The world that documents live in: real files and the kernel, or a simulation of them.
 package protocol DocumentBackend: Sendable {
   var scheduler: any Scheduler { get }
+  /// Nil where there can be none.
+  var history: ContainerHistory? { get }
   func storage(for path: BytePath) -> any Storage
 
   /// Starts to send hints to `document`, without keeping it alive. With `withSidecars`, it also
@@ -13,6 +15,10 @@ package protocol DocumentBackend: Sendable {
 
   /// Calls back once the hints for every change so far have been sent.
   func catchUp(then completion: @escaping @Sendable () -> Void)
+}
+
+extension DocumentBackend {
+  package var history: ContainerHistory? { nil }
 }
 
 /// A world that has folders as well, as a container needs.

@@ -1,4 +1,5 @@
 import DocwatchFiles
+import DocwatchHistory
 import DocwatchWatcher
 import FoundationEssentials
 
@@ -24,7 +25,11 @@ package final class FileBackend: ContainerBackend, @unchecked Sendable {
   private let loop: EventLoop
   private let settings: FileStorage.Settings
   private var folders: [BytePath: Folder] = [:]
+  /// Answers the command line while any document is open.
+  private var server: LineServer?
 
+  /// Set once, before any document is opened.
+  package private(set) var history: ContainerHistory?
   package var scheduler: any Scheduler { loop }
 
   package init(options: ContainerOptions, privateFolder: BytePath? = nil) throws {
@@ -36,6 +41,34 @@ package final class FileBackend: ContainerBackend, @unchecked Sendable {
       sizeLimit: options.sizeLimit,
       stateFolder: try options.stateDirectory.map { try BytePath($0).absolute() } ?? Places.state,
       keepsConflictsInState: options.conflictLocation == .stateFolder, privateFolder: privateFolder)
+  }
+
+  /// For the container at `root`. `isApps` tells an app's own container from just any folder.
+  package convenience init(root: BytePath, app: String, isApps: Bool, options: ContainerOptions)
+    throws
+  {
+    try self.init(options: options, privateFolder: isApps ? root : nil)
+    history = ContainerHistory(
+      root: root, app: app, isApps: isApps, stateFolder: settings.stateFolder, options: options,
+      loop: loop
+    ) { [weak self] in self?.show($0) }
+  }
+
+  private var documents: [any OpenDocument] {
+    folders.flatMap { location, folder in
+      folder.watches.values.joined().filter { $0.target?.parent == location }
+    }.compactMap { $0.document }
+  }
+
+  private func show(_ flags: HistoryJournal.Flags) {
+    loop.perform { [self] in
+      let documents = documents
+      loop.inBackground { [history] in
+        for document in documents {
+          document.noteOverwritten(history.flatMap { flags[$0.place(of: document.path)] } ?? [])
+        }
+      }
+    }
   }
 
   package func storage(for path: BytePath) -> any Storage {
@@ -87,6 +120,9 @@ package final class FileBackend: ContainerBackend, @unchecked Sendable {
         }
         watch.document?.note(hint)
       }
+      if folders.isEmpty, let history {
+        server = RunningApp.serve(history, on: loop) { [weak self] in self?.documents ?? [] }
+      }
       let conflicts = withSidecars ? followSidecars(of: path, for: watch) : []
       let leftovers = watch.target.flatMap { target in
         folders[target.parent]?.index[TemporaryName.key(ofDocument: target.name)]
@@ -95,6 +131,7 @@ package final class FileBackend: ContainerBackend, @unchecked Sendable {
         loop.perform { [self] in
           watch.file.take()?.stop()
           leaveFolders(watch)
+          if folders.isEmpty { server.take()?.stop() }
           context.hub.cycle()
         }
       }

@@ -1,13 +1,18 @@
 import DocwatchFiles
+import DocwatchHistory
 import DocwatchWatcher
 
 /// A document of any type, as its container, its writer and its watch see it.
 package protocol OpenDocument: AnyObject, Sendable {
+  var path: BytePath { get }
   var isDirty: Bool { get }
+  var condition: (status: DocumentStatus, error: DocwatchError?) { get }
   var typeName: String { get }
   func saveSoon()
   func note(_ hint: FileHint)
   func noteConflictCopy(_ copy: BytePath)
+  /// Calls observers, so it is not for the event loop.
+  func noteOverwritten(_ versions: [DocumentVersion])
   /// Calls back, on a background thread, once the goal is reached or cannot be.
   func reach(_ goal: Goal, then completion: @escaping @Sendable (DocwatchError?) -> Void)
   func close()

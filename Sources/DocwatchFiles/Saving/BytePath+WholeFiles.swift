@@ -10,12 +10,13 @@ extension BytePath {
     return isCreated
   }
 
-  /// Keeps the mode and owner of the file that it replaces.
-  package func replace(with content: Data) throws {
+  /// Keeps the mode and owner of the file that it replaces. A new one may be for its owner alone.
+  package func replace(with content: Data, isPrivate: Bool = false) throws {
     let target = try followingLinks()
     let folder = try SharedFolder.at(target.parent)
     let model = try unlessAbsent { try Descriptor.openFile(target, in: nil) }
-    let temporary = try TemporaryFile(content, for: target.name, in: folder, like: model)
+    let temporary = try TemporaryFile(
+      content, for: target.name, in: folder, like: model, isPrivate: isPrivate)
     try folder.rename(temporary.name.name, over: target.name)
     temporary.handOver()
     try folder.descriptor.synchronize()

@@ -16,6 +16,24 @@ package enum ConflictName {
 
   /// Nil for a name that is not a conflict copy's.
   package static func key(ofCopy name: BytePath) -> BytePath? {
+    removing(marker, from: name) { $0.count <= 1 && $0.joined().allSatisfy(digits.contains) }
+  }
+
+  /// The document's name, for one of Syncthing's copies:
+  /// `notes.sync-conflict-20260105-100000-DEVICE7.md`.
+  package static func document(ofSyncthingCopy name: BytePath) -> BytePath? {
+    removing(Array(".sync-conflict-".utf8), from: name) { $0.map(\.count) == [7] }
+  }
+
+  /// As `key(ofCopy:)`, for Syncthing's copies too.
+  package static func key(ofAnyCopy name: BytePath) -> BytePath? {
+    key(ofCopy: name) ?? document(ofSyncthingCopy: name).map(key(ofDocument:))
+  }
+
+  /// The name without the marker, the time, and the fields after that.
+  private static func removing(
+    _ marker: [UInt8], from name: BytePath, allowing isTail: (ArraySlice<ArraySlice<UInt8>>) -> Bool
+  ) -> BytePath? {
     let bytes = name.bytes
     guard
       let start = bytes.indices.last(where: {
@@ -24,8 +42,8 @@ package enum ConflictName {
     else { return nil }
     let time = bytes[(start + marker.count)...].prefix { $0 != dot }
     let fields = time.split(separator: UInt8(ascii: "-"), omittingEmptySubsequences: false)
-    guard fields.map(\.count).starts(with: [8, 6]), fields.count <= 3,
-      fields.joined().allSatisfy((UInt8(ascii: "0")...UInt8(ascii: "9")).contains)
+    guard fields.map(\.count).starts(with: [8, 6]), isTail(fields.dropFirst(2)),
+      fields.prefix(2).joined().allSatisfy(digits.contains)
     else { return nil }
     return BytePath(bytes[..<start] + bytes[time.endIndex...])
   }
@@ -52,6 +70,7 @@ package enum ConflictName {
     return BytePath([stem, marker, Array(stamp[..<length]), counter, ending].joined())
   }
 
+  private static let digits: ClosedRange<UInt8> = UInt8(ascii: "0")...UInt8(ascii: "9")
   private static let dot: UInt8 = UInt8(ascii: ".")
 
   private static func parts(of name: BytePath) -> (stem: [UInt8], ending: [UInt8]) {

@@ -9,9 +9,12 @@ package final class FileStorage: Storage {
     package var keepsConflictsInState: Bool
     /// A folder that is made, with those above it, for its owner alone.
     package var privateFolder: BytePath?
+    /// Whether a new file is for its owner alone.
+    package var createsPrivately: Bool = false
 
     package init(
-      sizeLimit: Int, stateFolder: BytePath?, keepsConflictsInState: Bool, privateFolder: BytePath?
+      sizeLimit: Int, stateFolder: BytePath? = nil, keepsConflictsInState: Bool = false,
+      privateFolder: BytePath? = nil
     ) {
       self.sizeLimit = sizeLimit
       self.stateFolder = stateFolder
@@ -32,8 +35,8 @@ package final class FileStorage: Storage {
     }
   }
 
-  private let path: BytePath
-  private let settings: Settings
+  let path: BytePath
+  let settings: Settings
 
   package init(path: BytePath, settings: Settings) {
     self.path = path
@@ -51,6 +54,11 @@ package final class FileStorage: Storage {
 
   package func claimUnsavedEdits(warn: (any Error) -> Void) -> [any UnsavedEdit] {
     unsavedFolder.map { UnsavedFile.claimAll(in: $0, warn: warn) } ?? []
+  }
+
+  /// The documents whose edits wait in a state folder.
+  package static func documentsWithUnsavedEdits(in stateFolder: BytePath) -> [BytePath] {
+    UnsavedFile.documents(in: stateFolder).map { $0.parent.canonical().appending($0.name) }
   }
 
   private var unsavedFolder: BytePath? {

@@ -74,7 +74,8 @@ final class FileTurn: Turn {
     if content.count > settings.sizeLimit { throw Refusal.tooLarge(limit: settings.sizeLimit) }
     let folder = try lockedFolder()
     guard let live else {
-      let temporary = try TemporaryFile(content, for: name, in: folder, like: nil)
+      let temporary = try TemporaryFile(
+        content, for: name, in: folder, like: nil, isPrivate: settings.createsPrivately)
       return try temporary.move(toFree: name)
         ? .done(identity: temporary.identity, displaced: nil) : .overtaken
     }

@@ -44,14 +44,13 @@ final class UnsavedFile: UnsavedEdit {
     let status = try lock.status()
     if status.linkCount == 0 { return nil }
     let bytes = try lock.read(upTo: status.size)
-    let header = bytes.prefix(200).prefix { $0 != UInt8(ascii: "\n") }
-    let fields = String(decoding: header, as: UTF8.self).split(separator: " ").map(String.init)
+    let (fields, rest) = Self.header(of: bytes)
     if fields.count > 1, fields[0] == Self.signature, fields[1] != Self.version {
       throw Refusal(.undecodable, "a later release of Docwatch wrote it")
     }
     let lengths = fields.dropFirst(2).compactMap { $0 == "-" ? 0 : UInt32($0).map(Int.init) }
     guard fields.first == Self.signature, lengths.count == 3,
-      header.count + 1 + lengths.reduce(0, +) == bytes.count
+      lengths.reduce(0, +) == rest.count
     else { throw Refusal(.undecodable, "it is damaged") }
     content = Data(bytes.suffix(lengths[2]))
     base = fields[3] == "-" ? nil : Data(bytes.dropLast(lengths[2]).suffix(lengths[1]))
@@ -72,6 +71,26 @@ final class UnsavedFile: UnsavedEdit {
         return nil
       }
     }
+  }
+
+  /// The paths of the documents that have an edit in a state folder, read from the files' heads.
+  static func documents(in stateFolder: BytePath) -> [BytePath] {
+    stateFolder.appending("unsaved").entries.flatMap(\.entries).compactMap { path in
+      guard path.text.hasSuffix(".edit"),
+        let head = try? Descriptor.openFile(path, in: nil).read(upTo: 200 + BytePath.maximumLength)
+      else { return nil }
+      let (fields, rest) = header(of: head)
+      guard fields.starts(with: [signature, version]), fields.count > 2,
+        let length = UInt16(fields[2])
+      else { return nil }
+      return BytePath(rest.prefix(Int(length)))
+    }
+  }
+
+  private static func header(of bytes: Data) -> (fields: [String], rest: Data) {
+    let line = bytes.prefix(200).prefix { $0 != UInt8(ascii: "\n") }
+    let fields = String(decoding: line, as: UTF8.self).split(separator: " ").map(String.init)
+    return (fields, bytes.dropFirst(line.count + 1))
   }
 
   func remove() throws {

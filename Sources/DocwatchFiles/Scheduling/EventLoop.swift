@@ -6,6 +6,8 @@ import Glibc
 package final class EventLoop: Scheduler {
   package enum Readiness {
     case input, output
+    /// The other end has closed for good.
+    case hangUp
     /// A file under `/proc` has changed.
     case news
   }
@@ -77,7 +79,13 @@ package final class EventLoop: Scheduler {
   package func when(
     _ source: Descriptor, has readiness: Readiness, _ handler: (@Sendable () -> Void)?
   ) {
-    let events = readiness == .input ? POLLIN : readiness == .output ? POLLOUT : POLLPRI
+    let events =
+      switch readiness {
+      case .input: POLLIN
+      case .output: POLLOUT
+      case .hangUp: POLLHUP
+      case .news: POLLPRI
+      }
     state.withLock { $0.sources[source.number] = handler.map { (events, $0) } }
   }
 

@@ -1,18 +1,39 @@
 import FoundationEssentials
 
-/// One flat JSON object on a line, with its keys in the order given.
+/// One JSON object on a line, with its keys in the order given.
 package struct JSONLine {
   private var members: [String] = []
 
-  package init() {}
+  package init(_ fill: (inout JSONLine) throws -> Void = { _ in }) rethrows {
+    try fill(&self)
+  }
 
-  package var text: String { "{\(members.joined(separator: ","))}\n" }
+  package var text: String { object + "\n" }
+  private var object: String { "{\(members.joined(separator: ","))}" }
+
+  package mutating func add(_ key: String, _ flag: Bool) {
+    members.append("\"\(key)\":\(flag)")
+  }
+
+  package mutating func add(_ key: String, _ inner: JSONLine?) {
+    if let inner { members.append("\"\(key)\":\(inner.object)") }
+  }
+
+  package mutating func add(_ key: String, _ list: [JSONLine]) {
+    members.append("\"\(key)\":[\(list.map(\.object).joined(separator: ","))]")
+  }
+
+  /// Adds bytes that are JSON already.
+  package mutating func add(_ key: String, json: [UInt8]) {
+    members.append("\"\(key)\":\(String(decoding: json, as: UTF8.self))")
+  }
 
   package mutating func add(_ key: String, _ number: Int?) {
     if let number { members.append("\"\(key)\":\(number)") }
   }
 
-  package mutating func add(_ key: String, _ text: String) {
+  package mutating func add(_ key: String, _ text: String?) {
+    guard let text else { return }
     var member = "\"\(key)\":\""
     for scalar in text.unicodeScalars {
       switch scalar.value {

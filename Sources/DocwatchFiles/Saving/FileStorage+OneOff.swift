@@ -1,0 +1,56 @@
+import FoundationEssentials
+
+/// For a program that does not keep the file open as a document. These may block.
+extension FileStorage {
+  /// Reads the file as a document would, without the step in the middle of another's save.
+  /// Nil if there is no file.
+  package func read() throws -> Reading? {
+    let turn =
+      try awaitTurn(.shared)
+      ?? FileTurn(path: path.followingLinks(), access: .unlocked, settings: settings)
+    defer { turn?.end() }
+    return try turn?.read(known: nil)
+  }
+
+  /// Removes the file if it holds `seen`, and returns whether it is gone. What another program
+  /// writes to it at the last moment is kept, under its name or as a conflict copy.
+  package func remove(ifHolding seen: Data) throws -> Bool {
+    if try path.linkTarget() != nil { throw Refusal(.wrongKind, "it is a link") }
+    guard let turn = try awaitTurn(.exclusive) else {
+      throw Refusal(.busy, "another process has held the lock on its folder for too long")
+    }
+    defer { turn.end() }
+    return try turn.remove(ifHolding: seen)
+  }
+
+  private func awaitTurn(_ access: TurnAccess) throws -> FileTurn? {
+    let (target, start) = (try path.followingLinks(), Moment.now)
+    while .now < start + .seconds(5) {
+      if let turn = try FileTurn(path: target, access: access, settings: settings) { return turn }
+      Threads.sleep(for: min(max((.now - start) / 8, .microseconds(100)), .milliseconds(20)))
+    }
+    return nil
+  }
+}
+
+extension FileTurn {
+  fileprivate func remove(ifHolding seen: Data) throws -> Bool {
+    guard let reading = try read(known: nil) else { return true }
+    guard reading.content == seen, reading.writer != .present else { return false }
+    // Under this name a crash leaves it to the next open, which removes it only if it is unchanged.
+    let folder = try lockedFolder()
+    var aside = TemporaryName(document: name, owner: folder.owner)
+    aside.stage = .swap(new: "\(Fingerprint(seen))", old: "\(Fingerprint(seen))")
+    try folder.rename(name, over: aside.name)
+    let last = try? DisplacedInode(named: aside.name, in: folder, of: self).read()
+    guard last?.content == seen, last?.writer != .present else {
+      if try !folder.rename(aside.name, toFree: name) {
+        _ = try keepConflict(renaming: aside.name, in: folder)
+      }
+      return false
+    }
+    try folder.remove(aside.name)
+    try folder.descriptor.synchronize()
+    return true
+  }
+}

@@ -1,0 +1,37 @@
+import CLinux
+import Glibc
+
+extension BytePath {
+  /// Who may read, write and run what is here; nil if nothing is.
+  package var permissions: mode_t? {
+    (try? FileStatus(of: self, followLinks: true)).map { $0.permissions & 0o777 }
+  }
+
+  package var isMountPoint: Bool { (try? FileStatus(of: self))?.isMountPoint ?? false }
+
+  /// The paths in this folder, sorted; none if it cannot be listed.
+  package var entries: [BytePath] {
+    ((try? Descriptor(self, to: .list).names()) ?? []).sorted().map(appending)
+  }
+
+  package func setPermissions(_ permissions: mode_t) throws(SystemError) {
+    try systemCall("chmod") { withCString { chmod($0, permissions) } }
+  }
+
+  /// Removes a file, or a folder with all in it. Follows no link.
+  package func removeTree() throws {
+    guard let status = try unlessAbsent({ try FileStatus(of: self) }) else { return }
+    if status.kind == .folder {
+      for name in try Descriptor(self, to: .list).names() { try appending(name).removeTree() }
+    }
+    _ = try unlessAbsent { try systemCall("remove") { withCString { Glibc.remove($0) } } }
+  }
+
+  /// Waits for the lock on this folder, and holds it during `body`.
+  package func whileLocked(_ body: () throws -> Void) throws {
+    let folder = try Descriptor(self, to: .list)
+    try systemCall("flock") { flock(folder.number, LOCK_EX) }
+    defer { flock(folder.number, LOCK_UN) }
+    try body()
+  }
+}

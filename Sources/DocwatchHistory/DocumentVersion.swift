@@ -1,0 +1,70 @@
+import DocwatchFiles
+import FoundationEssentials
+
+/// A file as it was at one time, in history.
+public struct DocumentVersion: Identifiable, Hashable, Sendable {
+  /// What made a version. Later releases may add origins.
+  public struct Origin: Hashable, Sendable, CustomStringConvertible {
+    /// The origin's name.
+    public let description: String
+
+    /// An app that uses Docwatch saved it.
+    public static let app: Origin = Origin(description: "app")
+    /// Some other program wrote it.
+    public static let external: Origin = Origin(description: "external")
+    /// Docwatch combined two edits.
+    public static let merge: Origin = Origin(description: "merge")
+    /// An earlier version was put back.
+    public static let restore: Origin = Origin(description: "restore")
+    /// It came from another device.
+    public static let sync: Origin = Origin(description: "sync")
+  }
+
+  /// What happened at the path. The raw values are stored.
+  package enum Event: String, Sendable {
+    /// The file was there when history first looked.
+    case found
+    case created, modified, deleted
+    /// The two ends of a rename: the file came here, or left.
+    case renamed, moved
+  }
+
+  package let number: Int
+  package let bytePath: BytePath
+  /// Nanoseconds since 1970. No two versions of a path have the same.
+  package let moment: Int
+  package let event: Event
+  /// The other end of a rename.
+  package let otherPath: BytePath?
+  /// Nil for a deletion, and for a file past the size limit.
+  package let hash: ContentHash?
+  /// If this was overwritten unseen, the version that the overwriter seems to have started from.
+  package let staleBase: Int?
+  /// For bringing back a deleted file.
+  package let permissions: UInt32?
+
+  /// The size in bytes; nil for a deletion.
+  public let size: Int?
+  /// What made it.
+  public let origin: Origin
+  /// The name of the program that saved it, if that uses Docwatch.
+  public let app: String?
+  /// The id of the version that it replaced, as far as history still has that.
+  public let parent: String?
+
+  /// What the command line calls it.
+  public var id: String { String(number) }
+  /// Where the file was, within the folder that the history is kept for.
+  public var path: String { bytePath.text }
+  /// When it was written.
+  public var time: Date { Date(timeIntervalSince1970: Double(moment) / 1e9) }
+  /// Whether it can be read and restored: it is no deletion, and was within the size limit.
+  public var hasContent: Bool { hash != nil }
+  /// Whether another program seems to have saved over it without having seen it.
+  public var isOverwritten: Bool { staleBase != nil }
+}
+
+extension Date {
+  /// Nanoseconds since 1970, clamped to what they can hold.
+  package var moment: Int { Int(min(max(timeIntervalSince1970, -9e9), 9e9) * 1e9) }
+}

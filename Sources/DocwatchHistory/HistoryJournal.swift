@@ -1,0 +1,190 @@
+import DocwatchFiles
+import FoundationEssentials
+
+/// Takes an app's sightings to the history in the background, so that no trouble there can hold up
+/// or fail a save.
+package final class HistoryJournal: Sendable {
+  /// The flagged versions by the absolute path, without links, that their file has now.
+  package typealias Flags = [BytePath: [DocumentVersion]]
+
+  private struct Queue {
+    /// Nil while history is off.
+    var record: ContainerRecord?
+    var sightings: [Sighting] = []
+    var bytes: Int = 0
+    var isDraining: Bool = false
+    var waiters: [@Sendable () -> Void] = []
+    /// Set from a failure until the next success.
+    var retryDelay: Duration?
+    var flags: Flags = [:]
+  }
+
+  /// How much may wait for a history that cannot be written. Past that, the oldest is dropped.
+  private static let backlogLimit: Int = 256 << 20
+  /// How long closing and exiting wait for it.
+  private static let longestWait: Duration = .seconds(3)
+  /// Time for another process to own up to a version that looks like a stale writer's.
+  package static let flagDelay: Duration = .milliseconds(250)
+
+  private let queue: Guarded<Queue> = Guarded(Queue())
+  private let store: Guarded<HistoryStore?> = Guarded(nil)
+  private let loop: EventLoop
+  private let warn: @Sendable (DocwatchError) -> Void
+  /// Gives the test of which paths within a folder are to be recorded.
+  private let filter: @Sendable (BytePath) -> (BytePath) -> Bool
+  private let showFlags: @Sendable (Flags) -> Void
+
+  private static let busy: Guarded<[ObjectIdentifier: HistoryJournal]> = {
+    ProcessEnd.onExit {
+      for journal in HistoryJournal.busy.withLock({ Array($0.values) }) {
+        blocking { done in journal.flush { done(()) } }
+      }
+    }
+    return Guarded([:])
+  }()
+
+  package init(
+    loop: EventLoop, warn: @escaping @Sendable (DocwatchError) -> Void,
+    filter: @escaping @Sendable (BytePath) -> (BytePath) -> Bool,
+    showFlags: @escaping @Sendable (Flags) -> Void
+  ) {
+    (self.loop, self.warn, self.filter, self.showFlags) = (loop, warn, filter, showFlags)
+  }
+
+  /// Whose history is written; nil turns it off.
+  package var record: ContainerRecord? {
+    get { queue.withLock { $0.record } }
+    set { queue.withLock { $0.record = newValue } }
+  }
+
+  /// Takes a sighting whose paths are absolute. Does no I/O.
+  package func note(_ sighting: Sighting) {
+    schedule { queue in
+      queue.sightings.append(sighting)
+      queue.bytes += sighting.size ?? 0
+      return queue.retryDelay == nil
+    }
+  }
+
+  /// Calls back once all so far has been recorded, or has failed to be, or has taken too long.
+  package func flush(then completion: @escaping @Sendable () -> Void) {
+    let pending = Guarded<(@Sendable () -> Void)?>(completion)
+    let finish: @Sendable () -> Void = { pending.withLock { $0.take() }?() }
+    let alarm = loop.schedule(at: loop.now + Self.longestWait, finish)
+    schedule { [loop] queue in
+      queue.waiters.append {
+        loop.cancel(alarm)
+        finish()
+      }
+      return true
+    }
+  }
+
+  /// Uses the history on this thread, which may block. Nil if history is off.
+  package func use<Result>(_ body: (HistoryStore) throws -> Result) rethrows -> Result? {
+    guard let record else { return nil }
+    return try store.withLock { store in
+      if store?.record.root != record.root { store = HistoryStore(record, warn: warn) }
+      store?.record = record
+      return try store.map(body)
+    }
+  }
+
+  private func schedule(_ change: (inout Queue) -> Bool) {
+    let starts = queue.withLock { queue in
+      let starts = change(&queue) && !queue.isDraining
+      if starts { queue.isDraining = true }
+      Self.busy.withLock { $0[ObjectIdentifier(self)] = self }
+      return starts
+    }
+    if starts { loop.inBackground(drain) }
+  }
+
+  @Sendable private func drain() {
+    let (sightings, waiters) = queue.withLock { queue in
+      defer { (queue.sightings, queue.waiters) = ([], []) }
+      return (queue.sightings, queue.waiters)
+    }
+    var failure: DocwatchError?
+    do {
+      try use { try write(sightings, to: $0) }
+    } catch {
+      failure = DocwatchError(cannot: "record", "history", error)
+    }
+    finishDrain(of: sightings, failure: failure)
+    for waiter in waiters { waiter() }
+  }
+
+  private func write(_ sightings: [Sighting], to store: HistoryStore) throws {
+    let root = store.record.root
+    let isRecorded = filter(root)
+    let inside: [Sighting] = sightings.compactMap { sighting in
+      guard let path = sighting.path.relative(to: root), isRecorded(path) else {
+        return nil
+      }
+      var sighting = sighting
+      (sighting.path, sighting.source) = (path, sighting.source?.relative(to: root))
+      return sighting
+    }
+    // Opening a document that has no file is no reason to start a history.
+    guard store.exists || inside.contains(where: { $0.size != nil }) else { return }
+    if !inside.isEmpty { try store.write { try inside.forEach($0.record) } }
+    do {
+      try store.tidyIfDue()
+      try reviewFlags(in: store, seen: sightings.map(\.path), mayShowNew: false)
+    } catch {
+      warn(DocwatchError(cannot: "tidy the history in", store.folder, error))
+    }
+  }
+
+  private func reviewFlags(in store: HistoryStore, seen: [BytePath], mayShowNew: Bool) throws {
+    var flags: Flags = [:]
+    for (version, path) in try store.read({ try $0.overwritten() }) {
+      flags[store.record.root.appending(path), default: []].append(version)
+    }
+    let known = queue.withLock { $0.flags }
+    guard mayShowNew || Set(flags.values.joined()).isSubset(of: known.values.joined()) else {
+      _ = loop.schedule(at: loop.now + Self.flagDelay) { [self] in
+        loop.inBackground { [self] in
+          try? use { try reviewFlags(in: $0, seen: seen, mayShowNew: true) }
+        }
+      }
+      return
+    }
+    queue.withLock { $0.flags = flags }
+    if flags != known || seen.contains(where: { flags[$0] != nil }) { showFlags(flags) }
+  }
+
+  private func finishDrain(of sightings: [Sighting], failure: DocwatchError?) {
+    let (goesOn, isNewFailure) = queue.withLock { queue in
+      let isNewFailure = failure != nil && queue.retryDelay == nil
+      if failure == nil {
+        queue.retryDelay = nil
+        queue.bytes -= sightings.reduce(0) { $0 + ($1.size ?? 0) }
+      } else {
+        keep(sightings, in: &queue)
+      }
+      queue.isDraining = !queue.waiters.isEmpty || (failure == nil && !queue.sightings.isEmpty)
+      if !queue.isDraining, queue.sightings.isEmpty {
+        Self.busy.withLock { $0[ObjectIdentifier(self)] = nil }
+      }
+      return (queue.isDraining, isNewFailure)
+    }
+    if isNewFailure, let failure { warn(failure.adding("Documents are saved all the same.")) }
+    if goesOn { loop.inBackground(drain) }
+  }
+
+  private func keep(_ sightings: [Sighting], in queue: inout Queue) {
+    var excess = queue.bytes - Self.backlogLimit
+    queue.sightings = Array(
+      (sightings + queue.sightings).drop { sighting in
+        guard excess > 0 else { return false }
+        excess -= sighting.size ?? 0
+        queue.bytes -= sighting.size ?? 0
+        return true
+      })
+    let delay = queue.retryDelay.map { min($0 * 2, .seconds(30)) } ?? .milliseconds(250)
+    queue.retryDelay = delay
+    _ = loop.schedule(at: loop.now + delay) { [self] in schedule { _ in true } }
+  }
+}

@@ -1,0 +1,62 @@
+import CZstd
+import DocwatchFiles
+import FoundationEssentials
+
+/// zstd, with an earlier version as the dictionary. For one thread at a time.
+final class Compressor {
+  private let compressing: OpaquePointer? = ZSTD_createCCtx()
+  private let expanding: OpaquePointer? = ZSTD_createDCtx()
+
+  /// zstd's smallest and, on 32-bit machines, largest window, as powers of two.
+  private static let windowLogs: ClosedRange<Int> = 10...30
+
+  deinit {
+    ZSTD_freeCCtx(compressing)
+    ZSTD_freeDCtx(expanding)
+  }
+
+  func compress(_ content: Data, against base: Data = Data()) throws -> Data {
+    ZSTD_CCtx_reset(compressing, ZSTD_reset_session_and_parameters)
+    if !base.isEmpty {
+      // The window has to reach back over the whole base, and only the long-distance matcher finds
+      // what lies far back in it.
+      let needed = Int.bitWidth - (base.count + content.count).leadingZeroBitCount
+      let windowLog = min(max(needed, Self.windowLogs.lowerBound), Self.windowLogs.upperBound)
+      ZSTD_CCtx_setParameter(compressing, ZSTD_c_windowLog, Int32(windowLog))
+      ZSTD_CCtx_setParameter(compressing, ZSTD_c_enableLongDistanceMatching, 1)
+    }
+    return try Self.convert(content, base, room: ZSTD_compressBound(content.count)) {
+      ZSTD_CCtx_refPrefix(compressing, $2.baseAddress, $2.count)
+      return ZSTD_compress2(compressing, $0.baseAddress, $0.count, $1.baseAddress, $1.count)
+    }
+  }
+
+  func expand(_ packed: Data, against base: Data, size: Int) throws -> Data {
+    let stated = packed.withUnsafeBytes { ZSTD_getFrameContentSize($0.baseAddress, $0.count) }
+    guard stated == size else { throw Refusal.damagedContent }
+    ZSTD_DCtx_reset(expanding, ZSTD_reset_session_and_parameters)
+    return try Self.convert(packed, base, room: size) {
+      ZSTD_DCtx_refPrefix(expanding, $2.baseAddress, $2.count)
+      return ZSTD_decompressDCtx(expanding, $0.baseAddress, $0.count, $1.baseAddress, $1.count)
+    }
+  }
+
+  private static func convert(
+    _ input: Data, _ base: Data, room: Int,
+    _ call: (UnsafeMutableRawBufferPointer, UnsafeRawBufferPointer, UnsafeRawBufferPointer) -> Int
+  ) throws -> Data {
+    var output = Data(count: room)
+    let length = output.withUnsafeMutableBytes { output in
+      input.withUnsafeBytes { input in base.withUnsafeBytes { call(output, input, $0) } }
+    }
+    guard ZSTD_isError(length) == 0 else {
+      throw Refusal(.damaged, "zstd says: \(String(cString: ZSTD_getErrorName(length)))")
+    }
+    output.count = length
+    return output
+  }
+}
+
+extension Refusal {
+  static let damagedContent: Refusal = Refusal(.damaged, "the stored content is damaged")
+}

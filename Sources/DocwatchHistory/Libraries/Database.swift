@@ -1,0 +1,166 @@
+import CSQLite
+import DocwatchFiles
+import FoundationEssentials
+
+/// One connection to an SQLite database, for one thread at a time.
+final class Database {
+  /// The current row of a query.
+  struct Row {
+    fileprivate let statement: OpaquePointer
+
+    func isNull(_ column: Int32) -> Bool { sqlite3_column_type(statement, column) == SQLITE_NULL }
+    func int(_ column: Int32) -> Int { Int(sqlite3_column_int64(statement, column)) }
+    func optionalInt(_ column: Int32) -> Int? { isNull(column) ? nil : int(column) }
+    func text(_ column: Int32) -> String { String(decoding: data(column), as: UTF8.self) }
+    func path(_ column: Int32) -> BytePath { BytePath(data(column)) }
+
+    func data(_ column: Int32) -> Data {
+      guard let start = sqlite3_column_blob(statement, column) else { return Data() }
+      return Data(bytes: start, count: Int(sqlite3_column_bytes(statement, column)))
+    }
+  }
+
+  /// SQLite has found that the file is not a sound database.
+  struct Corruption: Error, CustomStringConvertible {
+    let description: String
+  }
+
+  static let lockTimeout: Duration = .seconds(5)
+
+  private var connection: OpaquePointer?
+  /// Prepared statements that are not running.
+  private var statements: [String: OpaquePointer] = [:]
+
+  init(_ path: BytePath) throws {
+    let flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX
+    try check(path.withCString { sqlite3_open_v2($0, &connection, flags, nil) })
+    sqlite3_busy_timeout(connection, Int32(Self.lockTimeout / .milliseconds(1)))
+  }
+
+  deinit {
+    for statement in statements.values { sqlite3_finalize(statement) }
+    sqlite3_close(connection)
+  }
+
+  /// Runs statements that take no values.
+  func execute(_ script: String) throws {
+    try check(sqlite3_exec(connection, script, nil, nil, nil))
+  }
+
+  /// Returns how many rows were changed.
+  @discardableResult
+  func run(_ sql: String, _ values: (any SQLValue)?...) throws -> Int {
+    try step(sql, values) { _ in }
+    return Int(sqlite3_changes(connection))
+  }
+
+  /// Returns the new row's id.
+  func insert(_ sql: String, _ values: (any SQLValue)?...) throws -> Int {
+    try step(sql, values) { _ in }
+    return Int(sqlite3_last_insert_rowid(connection))
+  }
+
+  func rows<Element>(
+    _ sql: String, _ values: (any SQLValue)?..., as read: (Row) throws -> Element
+  ) throws -> [Element] {
+    var elements: [Element] = []
+    try step(sql, values) { elements.append(try read($0)) }
+    return elements
+  }
+
+  /// The first column of the only row; nil if there is none, or if that is NULL.
+  func int(_ sql: String, _ values: (any SQLValue)?...) throws -> Int? {
+    var found: Int?
+    try step(sql, values) { found = $0.optionalInt(0) }
+    return found
+  }
+
+  /// A writing transaction takes the lock at its start, where SQLite can wait for it.
+  func transaction<Result>(writing: Bool, _ body: () throws -> Result) throws -> Result {
+    try run(writing ? "BEGIN IMMEDIATE" : "BEGIN")
+    do {
+      let result = try body()
+      try run("COMMIT")
+      return result
+    } catch {
+      if sqlite3_get_autocommit(connection) == 0 { try? execute("ROLLBACK") }
+      throw error
+    }
+  }
+
+  func releaseMemory() {
+    sqlite3_db_release_memory(connection)
+  }
+
+  private func step(_ sql: String, _ values: [(any SQLValue)?], _ visit: (Row) throws -> Void)
+    throws
+  {
+    var prepared = statements.removeValue(forKey: sql)
+    if prepared == nil { try check(sqlite3_prepare_v2(connection, sql, -1, &prepared, nil)) }
+    guard let statement = prepared else { return }
+    defer {
+      sqlite3_reset(statement)
+      sqlite3_clear_bindings(statement)
+      sqlite3_finalize(statements.updateValue(statement, forKey: sql))
+    }
+    for (position, value) in zip(Int32(1)..., values) {
+      if let value { try check(value.bind(to: statement, at: position)) }
+    }
+    while true {
+      let result = sqlite3_step(statement)
+      guard result == SQLITE_ROW else { return try check(result) }
+      try visit(Row(statement: statement))
+    }
+  }
+
+  private func check(_ result: Int32) throws {
+    if result == SQLITE_OK || result == SQLITE_DONE { return }
+    let message = String(cString: sqlite3_errmsg(connection))
+    switch result & 0xFF {
+    case SQLITE_CORRUPT, SQLITE_NOTADB: throw Corruption(description: message)
+    case SQLITE_BUSY, SQLITE_LOCKED: throw Refusal(.busy, "another process keeps it locked")
+    case SQLITE_FULL: throw Refusal(.noSpace, "no space left on device")
+    case SQLITE_IOERR, SQLITE_CANTOPEN:
+      let cause = sqlite3_system_errno(connection)
+      throw cause == 0 ? Refusal(.system, message) : SystemError(cause)
+    // The statements are fixed, so only a schema that is not ours can make one fail.
+    case SQLITE_ERROR where message.hasPrefix("no such"): throw Corruption(description: message)
+    default: throw Refusal(.system, message)
+    }
+  }
+}
+
+/// What can take the place of a `?` in a statement.
+protocol SQLValue {
+  func bind(to statement: OpaquePointer, at position: Int32) -> Int32
+}
+
+/// Has SQLite make its own copy.
+private let transient: sqlite3_destructor_type = unsafeBitCast(-1, to: sqlite3_destructor_type.self)
+
+extension Int: SQLValue {
+  func bind(to statement: OpaquePointer, at position: Int32) -> Int32 {
+    sqlite3_bind_int64(statement, position, Int64(self))
+  }
+}
+
+extension String: SQLValue {
+  func bind(to statement: OpaquePointer, at position: Int32) -> Int32 {
+    sqlite3_bind_text(statement, position, self, Int32(utf8.count), transient)
+  }
+}
+
+extension Data: SQLValue {
+  func bind(to statement: OpaquePointer, at position: Int32) -> Int32 {
+    if isEmpty { return sqlite3_bind_zeroblob(statement, position, 0) }
+    return withUnsafeBytes {
+      sqlite3_bind_blob64(statement, position, $0.baseAddress, UInt64($0.count), transient)
+    }
+  }
+}
+
+extension BytePath: SQLValue {
+  func bind(to statement: OpaquePointer, at position: Int32) -> Int32 {
+    Data(bytes).bind(to: statement, at: position)
+  }
+}

@@ -1,0 +1,96 @@
+import DocwatchFiles
+
+/// Finding versions.
+extension Ledger {
+  /// What is known of a file that history takes to be there.
+  package struct KnownFile {
+    package let path: BytePath
+    private let stamp: Int?
+    package let identity: Int?
+
+    fileprivate init(_ row: Database.Row) {
+      (path, stamp, identity) = (row.path(0), row.optionalInt(1), row.optionalInt(2))
+    }
+
+    /// Whether the newest version must be what a file with this stamp holds.
+    package func isCurrent(_ found: FileStamp) -> Bool {
+      stamp == found.digest() || stamp == found.digest(countingStatus: false)
+    }
+  }
+
+  package func version(_ number: Int) throws -> DocumentVersion? {
+    try versions(where: "v.id = ?", number).first
+  }
+
+  package func newest(at path: BytePath) throws -> DocumentVersion? {
+    try versions(where: "p.name = ? AND v.id = p.head", path).first
+  }
+
+  /// The last thing that had happened at the path by that time.
+  package func version(of path: BytePath, at moment: Int) throws -> DocumentVersion? {
+    try versions(where: "p.name = ?1 AND v.time <= ?2 ORDER BY v.time DESC LIMIT 1", path, moment)
+      .first
+  }
+
+  /// The versions at a path, and those that its files had under earlier names. Newest first.
+  package func log(ofFile path: BytePath) throws -> [DocumentVersion] {
+    let condition = "p.name = ?1 AND v.time < ?2 ORDER BY v.time DESC"
+    var found = try versions(where: condition, path, Int.max)
+    var known = Set(found.map(\.number))
+    var index = 0
+    while index < found.count {
+      defer { index += 1 }
+      guard found[index].event == .renamed, let source = found[index].otherPath else { continue }
+      // Before an earlier move, the old name was another file's.
+      let earlier = try versions(where: condition, source, found[index].moment)
+      found += earlier.prefix { $0.event != .moved }.filter { known.insert($0.number).inserted }
+    }
+    return found.sorted { $0.moment > $1.moment }
+  }
+
+  /// The versions of all files in a folder, from a time on. Newest first.
+  package func log(ofFolder folder: BytePath, since moment: Int, limit: Int) throws
+    -> [DocumentVersion]
+  {
+    let place = folder.isEmpty ? "?1 = x''" : Self.isWithin
+    return try versions(
+      where: "\(place) AND v.time >= ?2 AND v.event != 'moved' ORDER BY v.time DESC LIMIT ?3",
+      folder, moment, limit)
+  }
+
+  /// The newest versions of the paths in a folder that have changed after a time.
+  package func newest(in folder: BytePath, after moment: Int) throws -> [DocumentVersion] {
+    try versions(
+      where: "\(Self.isWithin) AND v.id = p.head AND v.time > ?2 ORDER BY p.name", folder, moment)
+  }
+
+  /// The first thing known to have happened at the path.
+  package func oldest(at path: BytePath) throws -> DocumentVersion? {
+    try versions(where: "p.name = ? ORDER BY v.time LIMIT 1", path).first
+  }
+
+  /// Up to `limit` files, by path, from the first after `path` on.
+  package func knownFiles(after path: BytePath, limit: Int) throws -> [KnownFile] {
+    try database.rows(
+      "SELECT name, stamp, identity FROM paths WHERE name > ? AND size IS NOT NULL ORDER BY name LIMIT ?",
+      path, limit, as: KnownFile.init)
+  }
+
+  package func conflictCopies() throws -> [BytePath] {
+    try database.rows("SELECT name FROM paths WHERE is_conflict AND size IS NOT NULL") {
+      $0.path(0)
+    }
+  }
+
+  /// How many files there are in a folder, and their bytes.
+  package func totals(in folder: BytePath) throws -> (files: Int, bytes: Int) {
+    let place = folder.isEmpty ? "?1 = x''" : Self.isWithin
+    return try database.rows("SELECT count(size), sum(size) FROM paths p WHERE \(place)", folder) {
+      ($0.int(0), $0.int(1))
+    }.first ?? (0, 0)
+  }
+
+  package func versionCount() throws -> Int {
+    try database.int("SELECT count(*) FROM versions") ?? 0
+  }
+}
