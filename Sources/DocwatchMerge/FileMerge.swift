@@ -59,7 +59,7 @@ package enum FileMerge {
   }
 
   /// The files without their byte-order marks; nil if they cannot be merged as text.
-  private static func texts(
+  static func texts(
     of files: [[UInt8]], in encodings: [TextEncoding], toBeSavedAs target: TextEncoding
   ) -> [[UInt8]]? {
     let texts = zip(files, encodings).compactMap { file, encoding in

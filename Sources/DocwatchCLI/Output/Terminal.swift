@@ -1,24 +1,31 @@
 import DocwatchFiles
+import DocwatchMerge
 import Glibc
 
 /// Standard output or standard error, unbuffered.
 struct Terminal {
   enum Colour: Int {
+    case bold = 1
     case faint = 2
+    case inverse = 7
     case red = 31
     case green, yellow, blue
+    case cyan = 36
   }
 
   static let output: Terminal = Terminal(STDOUT_FILENO)
   static let errors: Terminal = Terminal(STDERR_FILENO)
 
+  /// Whether this is a terminal, and not a pipe or a file.
+  let isInteractive: Bool
+  let usesColour: Bool
   private let number: Int32
-  private let usesColour: Bool
 
   private init(_ number: Int32) {
     self.number = number
+    isInteractive = isatty(number) == 1
     usesColour =
-      isatty(number) == 1 && BytePath(environment: "NO_COLOR") == nil
+      isInteractive && BytePath(environment: "NO_COLOR") == nil
       && BytePath(environment: "TERM") != "dumb"
     signal(SIGPIPE, SIG_IGN)
   }
@@ -33,19 +40,22 @@ struct Terminal {
 
   /// Writes a file's content exactly, except that a terminal gets control characters escaped.
   func write(content: [UInt8]) {
-    guard isatty(number) == 1 else { return write(content) }
+    write(isInteractive ? Self.escaping(LineEnds.normalize(content)) : content)
+  }
+
+  /// `content` as UTF-8 that is safe to show. Tabs, line feeds and backslashes stay as they are.
+  static func escaping(_ content: [UInt8]) -> [UInt8] {
     var shown: [UInt8] = []
     var start = 0
     for end in content.indices where [9, 10, 92].contains(content[end]) {
-      let isCRLF = content[end] == 10 && end > start && content[end - 1] == 13
-      shown += BytePath(content[start..<(isCRLF ? end - 1 : end)]).description.utf8 + [content[end]]
+      shown += BytePath(content[start..<end]).description.utf8 + [content[end]]
       start = end + 1
     }
-    write(shown + BytePath(content[start...]).description.utf8)
+    return shown + BytePath(content[start...]).description.utf8
   }
 
-  /// Ends the program if the bytes cannot be written; quietly, if the reader has left.
-  private func write(_ bytes: [UInt8]) {
+  /// Writes exactly these bytes. Ends the program if it cannot; quietly, if the reader has left.
+  func write(_ bytes: [UInt8]) {
     var rest = bytes[...]
     while !rest.isEmpty {
       do {

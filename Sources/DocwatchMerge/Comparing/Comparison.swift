@@ -1,0 +1,15 @@
+/// Two texts cut into lines or words, and the runs in which they differ.
+struct Comparison {
+  let tokens: Tokens
+  let changes: [Change]
+
+  var old: Range<Int> { tokens.texts[0] }
+  var new: Range<Int> { tokens.texts[1] }
+
+  init(_ unit: Tokens.Unit, from old: some Collection<UInt8>, to new: some Collection<UInt8>) {
+    let buffer = Array(old) + new
+    tokens = Tokens(unit, of: [0..<old.count, old.count..<buffer.count], in: buffer)
+    var diff = Diff(symbols: tokens.symbols)
+    changes = diff.changes(from: tokens.texts[0], to: tokens.texts[1])
+  }
+}
