@@ -3,11 +3,13 @@ import DocwatchFiles
 /// The `docwatch` program: its commands, and the way from arguments to an exit status.
 enum Program {
   static let version: String = "0.1.0"
-  static let commands: [Command] = [.watch, .list, .merge]
+  static let commands: [Command] = [.watch, .list, .merge, .completions, .manual]
 
   static func run(_ arguments: [BytePath]) -> ExitStatus {
     do {
-      let invocation = try Invocation(arguments, commands: commands)
+      // The version alone is given without building the descriptions of the commands.
+      let invocation = try Invocation(
+        arguments, commands: arguments == ["--version"] ? [] : commands)
       if invocation.has(.version) {
         Terminal.output.write("docwatch \(version)\n")
       } else if invocation.has(.help) {

@@ -1,53 +1,56 @@
 import DocwatchService
 
+/// What help and the manual say about the program as a whole.
+enum Overview {
+  static let summary: String = "Watch and inspect files that programs and people edit together"
+  static let usage: String = "docwatch [-C DIR | --app ID] COMMAND"
+  static let folder: String = """
+    Without -C or --app, the folder is $DOCWATCH_CONTAINER, else the registered container around
+    the current folder, else the current folder.
+    """
+  static let exitStatus: String = "0 done, 1 differences or conflicts found, 2 an error."
+}
+
 extension Command {
-  var usage: String { "docwatch \(name) [OPTIONS] \(operands)" }
+  var usage: String { "docwatch \(name) [OPTIONS]" + (operands.isEmpty ? "" : " \(operands)") }
 
   var help: String {
-    """
-    \(summary).
-
-    Usage: \(usage)
-
-    \(details)
-
-    Options:
-    \(Self.table(of: options + Option.global))
-
-    """
+    let sections = [
+      "\(summary).", "Usage: \(usage)", details,
+      verbs.isEmpty ? "" : "Commands:\n\(Self.table(verbs))",
+      "Options:\n\(Self.table(acceptedOptions.map(\.row)))",
+    ]
+    return sections.filter { !$0.isEmpty }.joined(separator: "\n\n") + "\n"
   }
 
   static func overview(of commands: [Command]) -> String {
     """
-    Watch and inspect files that programs and people edit together.
+    \(Overview.summary).
 
-    Usage: docwatch [-C DIR | --app ID] COMMAND
+    Usage: \(Overview.usage)
 
     Commands:
     \(table(commands.map { ($0.name, $0.summary) }))
 
     Options:
-    \(table(of: Option.global))
+    \(table(Option.global.map(\.row)))
 
-    Without -C or --app, the folder is $DOCWATCH_CONTAINER, or else the current one.
-    Exit status: 0 done, 1 conflicts found, 2 an error. See also `docwatch COMMAND --help`.
+    \(Overview.folder)
+    Exit status: \(Overview.exitStatus)
+    See also `docwatch COMMAND --help`.
 
     """
   }
 
-  private static func table(of options: [Option]) -> String {
-    table(
-      options.map { option in
-        let names = [option.short, option.name].compactMap { $0 }.joined(separator: ", ")
-        switch option.argument {
-        case .none: return (names, option.summary)
-        case .one(let label), .rest(let label): return ("\(names) \(label)", option.summary)
-        }
-      })
-  }
-
-  private static func table(_ rows: [(String, String)]) -> String {
-    let width = rows.map(\.0.count).max() ?? 0
+  private static func table(_ rows: [(name: String, summary: String)]) -> String {
+    let width = rows.map(\.name.count).max() ?? 0
     return rows.map { "  \($0.padded(to: width))  \($1)" }.joined(separator: "\n")
+  }
+}
+
+extension Option {
+  /// Its line in a list of options.
+  var row: (name: String, summary: String) {
+    (names.joined(separator: ", ") + (label.map { " \($0)" } ?? ""), summary)
   }
 }

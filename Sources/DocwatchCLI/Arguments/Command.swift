@@ -1,4 +1,4 @@
-/// The one description of a command, from which both parsing and help come.
+/// The one description of a command, from which parsing, help, man pages and completions come.
 struct Command: Sendable {
   let name: String
   let summary: String
@@ -6,8 +6,15 @@ struct Command: Sendable {
   let operands: String
   let operandCount: ClosedRange<Int>
   let options: [Option]
+  /// If there are any, the first operand must be one of them.
+  var verbs: [(name: String, summary: String)] = []
   let details: String
   let run: @Sendable (Invocation) throws -> ExitStatus
+
+  /// Its own options, and the global ones whose names it has not taken.
+  var acceptedOptions: [Option] {
+    options + Option.global.filter { global in !options.contains { $0.name == global.name } }
+  }
 }
 
 struct Option: Hashable, Sendable {
@@ -22,6 +29,16 @@ struct Option: Hashable, Sendable {
   var short: String?
   var argument: Argument = .none
   let summary: String
+
+  var names: [String] { [short, name].compactMap { $0 } }
+
+  /// How its value is shown in help; nil if it takes none.
+  var label: String? {
+    switch argument {
+    case .none: nil
+    case .one(let label), .rest(let label): label
+    }
+  }
 
   static let directory: Option = Option(
     name: "--directory", short: "-C", argument: .one("DIR"), summary: "Work on this folder")

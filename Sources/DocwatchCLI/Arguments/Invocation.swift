@@ -7,6 +7,12 @@ struct UsageError: Error, CustomStringConvertible {
   init(_ problem: String, in command: Command?) {
     description = "\(problem) See `docwatch \(command.map { $0.name + " " } ?? "")--help`."
   }
+
+  /// Says that `word` is no `kind` of word, and which of those `known` may have been meant.
+  init(unknown kind: String, _ word: BytePath, among known: [String], in command: Command?) {
+    let hint = word.text.closest(in: known).map { " Did you mean '\($0)'?" } ?? ""
+    self.init("There is no \(kind) '\(word)'.\(hint)", in: command)
+  }
 }
 
 /// The parsed arguments. They stay bytes, since paths need not be UTF-8.
@@ -27,7 +33,7 @@ struct Invocation {
     while let argument = rest.popFirst() {
       if takesOptions, argument == "--" {
         takesOptions = false
-      } else if takesOptions, argument.bytes.count > 1, argument.bytes[0] == UInt8(ascii: "-") {
+      } else if takesOptions, Self.isOption(argument) {
         try readOption(argument, followedBy: &rest)
       } else if command != nil {
         operands.append(argument)
@@ -35,10 +41,27 @@ struct Invocation {
         values[.help] = []
       } else {
         command = commands.first { BytePath($0.name) == argument }
-        if command == nil { throw UsageError("There is no command '\(argument)'.", in: nil) }
+        if command == nil {
+          let names = commands.map(\.name) + ["help"]
+          throw UsageError(unknown: "command", argument, among: names, in: nil)
+        }
       }
     }
-    if let command, !has(.help), !has(.version), !command.operandCount.contains(operands.count) {
+    if let command, !has(.help), !has(.version) { try checkOperands(of: command) }
+  }
+
+  /// A lone dash and a negative number are operands.
+  private static func isOption(_ argument: BytePath) -> Bool {
+    guard argument.bytes.count > 1, argument.bytes[0] == UInt8(ascii: "-") else { return false }
+    return !("0123456789.".utf8.contains(argument.bytes[1]) && Double(argument.text) != nil)
+  }
+
+  private func checkOperands(of command: Command) throws(UsageError) {
+    let verbs = command.verbs.map(\.name)
+    if let verb = operands.first, !verbs.isEmpty, !verbs.contains(verb.text) {
+      throw UsageError(unknown: "\(command.name) command", verb, among: verbs, in: command)
+    }
+    guard command.operandCount.contains(operands.count) else {
       throw UsageError("Usage: \(command.usage).", in: command)
     }
   }
@@ -50,9 +73,9 @@ struct Invocation {
       .split(separator: UInt8(ascii: "="), maxSplits: 1, omittingEmptySubsequences: false)
       .map { BytePath($0) }
     let name = parts[0].text
-    let known = Option.global + (command?.options ?? [])
+    let known = command?.acceptedOptions ?? Option.global
     guard let option = known.first(where: { $0.name == name || $0.short == name }) else {
-      throw UsageError("There is no option '\(parts[0])'.", in: command)
+      throw UsageError(unknown: "option", parts[0], among: known.map(\.name), in: command)
     }
     var given = Array(parts.dropFirst())
     switch option.argument {
