@@ -9,6 +9,10 @@ extension Option {
   fileprivate static let writerTimeout: Option = Option(
     name: "--writer-timeout", argument: .one("SECONDS"),
     summary: "How long to wait for a program that keeps a file open (default 5)")
+  fileprivate static let showDiff: Option = Option(
+    name: "--diff", summary: "Show what each change did to the file's content")
+  fileprivate static let showWords: Option = Option(
+    name: "--words", summary: "The same, word by word")
   fileprivate static let exec: Option = Option(
     name: "--exec", argument: .rest("CMD [ARGS...]"),
     summary: "Run this for each batch, with the batch on its standard input")
@@ -17,10 +21,17 @@ extension Option {
 extension Command {
   static let watch: Command = Command(
     name: "watch", summary: "Print changes as they happen", operands: "[DIR]", operandCount: 0...1,
-    options: [.json, .ignore, .noIgnore, .poll, .pollInterval, .writerTimeout, .exec],
+    options: [
+      .json, .showDiff, .showWords, .ignore, .noIgnore, .poll, .pollInterval, .writerTimeout, .exec,
+    ],
     details: """
       Prints one line for each file that is created, modified, renamed or deleted in the folder or
       below it, until it is interrupted. It writes nothing to the folder.
+
+      --diff compares with the content last seen, which it keeps in memory: up to \
+      \(SeenContents.fileLimit >> 20) MiB a file and
+      \(SeenContents.totalLimit >> 20) MiB in all, the most recently changed first. \
+      Past that, a note replaces the diff.
 
       --exec takes all the arguments after it. No shell is involved, and runs never overlap:
       what changes during one run makes up the next batch, which arrives as JSON lines.
@@ -35,6 +46,10 @@ extension Command {
     let (folder, isJSON) = (try invocation.folder(), invocation.has(.json))
 
     let watcher = try DirectoryWatcher(folder, ignoring: IgnoreRules(invocation), options: options)
+    let byWords = invocation.has(.showWords)
+    let seen =
+      byWords || invocation.has(.showDiff)
+      ? Guarded(SeenContents(of: watcher.files(), in: try folder.absolute())) : nil
     if isJSON {
       var line = JSONLine()
       line.add("event", "ready")
@@ -48,10 +63,16 @@ extension Command {
         if isJSON { Terminal.output.write(warning.jsonLine) }
         Terminal.errors.report(warning.description)
       }
-      Terminal.output.write(batch.changes.map { isJSON ? $0.jsonLine : $0.row }.joined())
+      if let seen {
+        seen.withLock {
+          writeDiffs(of: batch.changes, since: &$0, isJSON: isJSON, byWords: byWords)
+        }
+      } else {
+        Terminal.output.write(batch.changes.map { isJSON ? $0.json.text : $0.row }.joined())
+      }
       guard let program, !batch.changes.isEmpty else { return }
       do {
-        try program.run(input: batch.changes.map(\.jsonLine).joined())
+        try program.run(input: batch.changes.map(\.json.text).joined())
       } catch {
         Terminal.errors.report("\(error)")
       }
@@ -59,17 +80,41 @@ extension Command {
     withExtendedLifetime(watcher) { Terminal.output.waitForReaderToLeave() }
     return .done
   }
+
+  private static func writeDiffs(
+    of changes: [FileChange], since seen: inout SeenContents, isJSON: Bool, byWords: Bool
+  ) {
+    let deadline = ContinuousClock.now + SeenContents.lockWait
+    for change in changes {
+      var line = change.json
+      if !isJSON { Terminal.output.write(change.row) }
+      switch seen.update(for: change, waitingUntil: deadline) {
+      case .edit(let old, let new, let oldName) where isJSON:
+        let diff = unifiedDiff(
+          old: old, new: new, oldName: oldName, newName: change.bytePath, byWords: byWords)
+        line.add("diff", bytes: diff)
+      case .edit(let old, let new, let oldName):
+        Terminal.output.writeDiff(
+          old: old, new: new, oldName: oldName, newName: change.bytePath, byWords: byWords)
+      case .unknown(let reason) where isJSON:
+        line.add("diff_note", reason)
+      case .unknown(let reason):
+        Terminal.output.write(Terminal.output.paint("No diff. \(reason)", .faint) + "\n")
+      }
+      if isJSON { Terminal.output.write(line.text) }
+    }
+  }
 }
 
 extension FileChange {
-  fileprivate var jsonLine: String {
+  fileprivate var json: JSONLine {
     var line = JSONLine()
     line.add("event", kind.rawValue)
     line.add("path", bytes: pathBytes)
     line.add("from", bytes: fromBytes)
     line.add("size", size)
     line.add("time", time.asTimestamp)
-    return line.text
+    return line
   }
 
   fileprivate var row: String {

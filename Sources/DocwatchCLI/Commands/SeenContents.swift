@@ -1,0 +1,126 @@
+import DocwatchMerge
+import DocwatchWatcher
+
+/// What each watched file held when it was last looked at, in a bounded amount of memory.
+struct SeenContents {
+  enum Difference {
+    /// Nil stands for no file.
+    case edit(old: [UInt8]?, new: [UInt8]?, oldName: BytePath)
+    case unknown(reason: String)
+  }
+
+  private enum Entry {
+    case kept([UInt8], turn: Int)
+    case unknown(reason: String)
+
+    static let dropped: Entry = .unknown(
+      reason: "The earlier content did not fit in the \(totalLimit >> 20) MiB kept for all files.")
+    static let tooLarge: Entry = .unknown(
+      reason: "The file is or was larger than the limit of \(fileLimit >> 20) MiB.")
+
+    var content: [UInt8]? { if case .kept(let content, _) = self { content } else { nil } }
+  }
+
+  static let fileLimit: Int = 4 << 20
+  static let totalLimit: Int = 64 << 20
+  /// How long a batch waits for other programs' saves, before it reads without the lock.
+  static let lockWait: Duration = .seconds(1)
+
+  private let folder: BytePath
+  private var entries: [BytePath: Entry] = [:]
+  private var total: Int = 0
+  /// Rises with each change, to tell which contents are the oldest.
+  private var turn: Int = 0
+
+  /// Reads the newest files, up to the limit.
+  init(of files: [WatchedFile], in folder: BytePath) {
+    self.folder = folder
+    let deadline = ContinuousClock.now + Self.lockWait
+    var room = Self.totalLimit
+    for (rank, file) in files.sorted(by: { $0.modified > $1.modified }).enumerated() {
+      guard file.size <= min(room, Self.fileLimit) else {
+        store(file.size > Self.fileLimit ? .tooLarge : .dropped, at: file.bytePath)
+        continue
+      }
+      room -= file.size
+      let entry = look(at: file.bytePath, known: nil, turn: -rank, waitingUntil: deadline)
+      store(entry, at: file.bytePath)
+    }
+  }
+
+  /// Takes in a change, and says what it did to the content.
+  mutating func update(
+    for change: FileChange, waitingUntil deadline: ContinuousClock.Instant
+  ) -> Difference {
+    let path = change.bytePath
+    // A file that is moved over another is a save of that other.
+    let oldName = entries[path] == nil ? change.source ?? path : path
+    let old = entries[oldName]
+    if let source = change.source { store(nil, at: source) }
+    turn += 1
+    var new: Entry?
+    if change.kind != .deleted {
+      new = look(at: path, known: old?.content, turn: turn, waitingUntil: deadline)
+      guard new != nil else {
+        store(old, at: path)
+        return .unknown(reason: "The file is changing again; a later diff includes this change.")
+      }
+    }
+    store(new, at: path)
+    for case .unknown(let reason)? in [new, old] { return .unknown(reason: reason) }
+    return .edit(old: old?.content, new: new?.content, oldName: oldName)
+  }
+
+  /// Nil if the file is gone or half written, in which case another change will be reported.
+  private func look(
+    at path: BytePath, known: [UInt8]?, turn: Int, waitingUntil deadline: ContinuousClock.Instant
+  ) -> Entry? {
+    do {
+      guard let reading = try read(path, waitingUntil: deadline) else { return nil }
+      let content = Array(reading.content)
+      if reading.writer == .present, !content.starts(with: known ?? []) { return nil }
+      if FileDiff.isText(content) { return .kept(content, turn: turn) }
+      // A diff says only whether binary files differ, so a short binary stand-in will do.
+      return .kept([0] + "\(Fingerprint(content))".utf8, turn: turn)
+    } catch {
+      let error = DocwatchError(cannot: "read", path, error)
+      return error.code == .tooLarge ? .tooLarge : .unknown(reason: error.description)
+    }
+  }
+
+  private func read(
+    _ path: BytePath, waitingUntil deadline: ContinuousClock.Instant
+  ) throws -> Reading? {
+    let settings = FileStorage.Settings(
+      sizeLimit: Self.fileLimit, stateFolder: nil, keepsConflictsInState: false, privateFolder: nil)
+    let storage = FileStorage(path: folder.appending(path), settings: settings)
+    while true {
+      if let turn = try storage.beginTurn(.shared)
+        ?? (.now < deadline ? nil : storage.beginTurn(.unlocked))
+      {
+        defer { turn.end() }
+        return try turn.read(known: nil)
+      }
+      Threads.sleep(for: .milliseconds(5))
+    }
+  }
+
+  private mutating func store(_ entry: Entry?, at path: BytePath) {
+    total += (entry?.content?.count ?? 0) - (entries[path]?.content?.count ?? 0)
+    entries[path] = entry
+    if total > Self.totalLimit { dropOldest() }
+  }
+
+  /// Frees more than is needed, so that the sorting is rare.
+  private mutating func dropOldest() {
+    var kept: [(path: BytePath, size: Int, turn: Int)] = []
+    for case (let path, .kept(let content, let turn)) in entries {
+      kept.append((path, content.count, turn))
+    }
+    for file in kept.sorted(by: { $0.turn < $1.turn })
+    where total > Self.totalLimit - Self.fileLimit {
+      entries[file.path] = .dropped
+      total -= file.size
+    }
+  }
+}
