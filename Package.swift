@@ -8,6 +8,7 @@ let package: Package = Package(
     .library(name: "DocwatchTesting", targets: ["DocwatchTesting"]),
     .library(name: "DocwatchWatcher", targets: ["DocwatchWatcher"]),
     .executable(name: "docwatch", targets: ["DocwatchCLI"]),
+    .executable(name: "docwatchd", targets: ["DocwatchDaemon"]),
   ],
   traits: [
     .trait(
@@ -17,6 +18,7 @@ let package: Package = Package(
   ],
   targets: [
     .executableTarget(name: "DocwatchCLI", dependencies: ["DocwatchService"]),
+    .executableTarget(name: "DocwatchDaemon", dependencies: ["DocwatchService"]),
     .target(name: "DocwatchService", dependencies: ["DocwatchEngine"]),
     .target(name: "DocwatchTesting", dependencies: ["Docwatch"]),
     .target(name: "Docwatch", dependencies: ["DocwatchEngine"]),
@@ -43,6 +45,10 @@ let package: Package = Package(
     .testTarget(
       name: "DocwatchAppTests", dependencies: ["DocwatchProbe", "DocwatchTesting", "TestSupport"]),
     .testTarget(name: "DocwatchCLITests", dependencies: ["DocwatchCLI", "TestSupport"]),
+    .testTarget(
+      name: "DocwatchHistoryTests",
+      dependencies: ["DocwatchCLI", "DocwatchDaemon", "DocwatchProbe", "TestSupport"],
+      exclude: ["Fixtures"]),
     .testTarget(name: "DocwatchTests", dependencies: ["DocwatchProbe", "TestSupport"]),
     .testTarget(name: "DocwatchWatcherTests", dependencies: ["DocwatchProbe", "TestSupport"]),
     .testTarget(name: "DocwatchFormatTests", dependencies: ["DocwatchEngine", "TestSupport"]),

@@ -6,6 +6,7 @@
 #include <fcntl.h>
 #include <pthread.h>
 #include <signal.h>
+#include <spawn.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/ioctl.h>
@@ -100,6 +101,10 @@ int dw_bytes_waiting(int descriptor) {
   int count;
   return ioctl(descriptor, FIONREAD, &count) < 0 ? -1 : count;
 }
+
+const int dw_new_session = POSIX_SPAWN_SETSID;
+
+int dw_pipe(int *ends) { return pipe2(ends, O_CLOEXEC); }
 
 int dw_accept(int listener) { return accept4(listener, NULL, NULL, SOCK_CLOEXEC | SOCK_NONBLOCK); }
 

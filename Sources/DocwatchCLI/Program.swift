@@ -1,9 +1,12 @@
 import DocwatchFiles
+import DocwatchService
 
 /// The `docwatch` program: its commands, and the way from arguments to an exit status.
 enum Program {
-  static let version: String = "0.1.0"
-  static let commands: [Command] = [.watch, .list, .merge, .completions, .manual]
+  static let commands: [Command] = [
+    .watch, .status, .list, .log, .show, .diff, .restore, .forget, .changes, .get, .set, .rescue,
+    .conflicts, .resolve, .merge, .add, .remove, .daemon, .doctor, .completions, .manual,
+  ]
 
   static func run(_ arguments: [BytePath]) -> ExitStatus {
     do {
@@ -11,7 +14,7 @@ enum Program {
       let invocation = try Invocation(
         arguments, commands: arguments == ["--version"] ? [] : commands)
       if invocation.has(.version) {
-        Terminal.output.write("docwatch \(version)\n")
+        Terminal.output.write("docwatch \(Release.version)\n")
       } else if invocation.has(.help) {
         Terminal.output.write(invocation.command?.help ?? Command.overview(of: commands))
       } else if let command = invocation.command {

@@ -8,6 +8,18 @@ package enum Places {
     base("XDG_STATE_HOME", inHome: ".local/state")?.appending("docwatch")
   }
 
+  package static func requireState() throws(DocwatchError) -> BytePath {
+    guard let state else {
+      throw DocwatchError(
+        .notFound, cannot: "find", "the state folder",
+        "neither XDG_STATE_HOME nor HOME is set to an absolute path")
+    }
+    return state
+  }
+
+  /// Nil if there is no home folder.
+  package static var configuration: BytePath? { base("XDG_CONFIG_HOME", inHome: ".config") }
+
   package static func container(ofApp id: String) throws(DocwatchError) -> BytePath {
     let name = BytePath(id)
     func refuse(_ code: DocwatchError.Code, _ reason: String) -> DocwatchError {

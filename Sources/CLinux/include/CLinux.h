@@ -2,6 +2,7 @@
 // failure.
 #pragma once
 
+#include <malloc.h>
 #include <poll.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -46,6 +47,11 @@ int dw_is_claimed(int descriptor, int64_t offset);
 /// Waits without a limit if `timeout` is null.
 int dw_poll(struct pollfd *descriptors, size_t count, const struct timespec *timeout);
 int dw_bytes_waiting(int descriptor);
+
+/// POSIX_SPAWN_SETSID.
+extern const int dw_new_session;
+/// Makes a pipe that is not inherited.
+int dw_pipe(int *ends);
 
 /// Accepts a connection that neither blocks nor is inherited.
 int dw_accept(int listener);

@@ -93,12 +93,36 @@ struct Invocation {
   func all(_ option: Option) -> [BytePath] { values[option] ?? [] }
   subscript(option: Option) -> BytePath? { values[option]?.last }
 
-  /// The folder that the command works on; a relative operand is taken from there.
-  func folder() throws -> BytePath {
-    if has(.directory), has(.app) { throw UsageError("Give -C or --app, not both.", in: command) }
-    let named = try self[.directory] ?? self[.app].map { try Places.container(ofApp: $0.text) }
-    guard let operand = operands.first else { return named ?? Places.namedContainer ?? "." }
-    return (named ?? "").appending(operand)
+  /// A positive whole number.
+  func count(_ option: Option) throws(UsageError) -> Int? {
+    guard let value = self[option] else { return nil }
+    guard let count = Int(value.text), count > 0 else {
+      throw UsageError("\(option.name) needs a positive whole number, not '\(value)'.", in: command)
+    }
+    return count
+  }
+
+  /// A positive number of bytes, with or without a unit such as `MB` or `GiB`.
+  func size(_ option: Option) throws(UsageError) -> Int? {
+    guard let value = self[option] else { return nil }
+    let text = value.text.uppercased().filter { $0 != " " }
+    let digits = text.prefix { !$0.isLetter }
+    var factors: [Substring: Double] = ["": 1, "B": 1]
+    var (decimal, binary) = (1.0, 1.0)
+    for letter in "KMGT" {
+      (decimal, binary) = (decimal * 1000, binary * 1024)
+      (factors["\(letter)"], factors["\(letter)B"], factors["\(letter)IB"]) = (
+        decimal, decimal, binary
+      )
+    }
+    guard let number = Double(digits), let factor = factors[text.dropFirst(digits.count)],
+      (1..<1e18).contains(number * factor)
+    else {
+      throw UsageError(
+        "\(option.name) needs a number of bytes or a size such as 500MB, not '\(value)'.",
+        in: command)
+    }
+    return Int(number * factor)
   }
 
   /// A positive number of seconds.

@@ -1,3 +1,5 @@
+import DocwatchService
+
 /// A man page, in roff.
 struct ManualPage {
   let name: String
@@ -27,7 +29,7 @@ struct ManualPage {
   private init(name: String, summary: String, usage: String) {
     self.name = name
     lines = [
-      #".TH \#(Self.escaped(name.uppercased())) 1 "" "docwatch \#(Program.version)" "Docwatch Manual""#,
+      #".TH \#(Self.escaped(name.uppercased())) 1 "" "docwatch \#(Release.version)" "Docwatch Manual""#,
       // Hyphenation would break options and paths.
       ".nh", ".ad l",
       ".SH NAME", Self.escaped("\(name) - \(summary)"),

@@ -1,36 +1,58 @@
+import DocwatchHistory
 import DocwatchService
 import DocwatchWatcher
+import Glibc
 
 extension Command {
   static let list: Command = Command(
     name: "ls", summary: "List the watched files", operands: "[DIR]", operandCount: 0...1,
     options: [.json, .ignore, .noIgnore],
-    details: "Lists the files that `docwatch watch` would watch, with their size and age.",
+    details: """
+      Lists the files that `docwatch watch` would watch, with their size and age, the apps that have
+      them open, and their state unless that is `saved`: unsaved, unreadable, conflicted or
+      overwritten.
+      """,
     run: runList)
 
   private static func runList(_ invocation: Invocation) throws -> ExitStatus {
-    // The poller takes no kernel watches, and this interval never comes round.
     let watcher = try DirectoryWatcher(
-      try invocation.folder(), ignoring: IgnoreRules(invocation),
-      options: WatchOptions(backend: .polling, pollInterval: .seconds(86400)))
-    let isJSON = invocation.has(.json)
-    Terminal.output.write(watcher.files().map { isJSON ? $0.jsonLine : $0.row }.joined())
-    for warning in watcher.waitingWarnings { Terminal.errors.report(warning.description) }
+      listing: invocation.folder(), ignoring: IgnoreRules(invocation))
+    let (files, folder) = (watcher.files(), try Invocation.resolved(invocation.folder()))
+    var conditions: [BytePath: DocumentCondition] = [:]
+    // The files can be listed without a state folder, or with one that cannot be used.
+    if Places.state != nil {
+      do {
+        let workspace = try Workspace(folder)
+        try workspace.refresh()
+        conditions = try workspace.conditions(files: files.map(\.bytePath))
+      } catch {
+        Terminal.errors.report("\(error)")
+      }
+    }
+    let lines = files.map { file in
+      let path = folder.appending(file.bytePath)
+      var condition = conditions[path] ?? DocumentCondition()
+      condition.isDenied = path.withCString { access($0, R_OK) != 0 && errno == EACCES }
+      return invocation.has(.json) ? file.jsonLine(condition) : file.row(condition)
+    }
+    Terminal.output.write(lines.joined())
+    for warning in watcher.waitingWarnings { Terminal.errors.warn(warning) }
     return .done
   }
 }
 
 extension WatchedFile {
-  fileprivate var jsonLine: String {
+  fileprivate func jsonLine(_ condition: DocumentCondition) -> String {
     var line = JSONLine()
     line.add("path", bytes: pathBytes)
     line.add("size", size)
     line.add("time", modified.asTimestamp)
+    condition.add(to: &line)
     return line.text
   }
 
-  fileprivate var row: String {
+  fileprivate func row(_ condition: DocumentCondition) -> String {
     let age = Terminal.output.paint(modified.asAge.padded(toRight: 10), .faint)
-    return "\(size.asSize.padded(toRight: 10))  \(age)  \(bytePath)\n"
+    return "\(size.asSize.padded(toRight: 10))  \(age)  \(bytePath)\(condition.remarks)\n"
   }
 }

@@ -1,3 +1,4 @@
+import DocwatchEngine
 import DocwatchFiles
 import DocwatchMerge
 import DocwatchService
@@ -30,7 +31,7 @@ extension Command {
 
   private static func runMerge(_ invocation: Invocation) throws -> ExitStatus {
     let paths = invocation.operands.map((invocation[.directory] ?? "").appending)
-    let (kind, limit) = (try kind(invocation), try sizeLimit(invocation))
+    let (kind, limit) = (try kind(invocation), try invocation.size(.sizeLimit) ?? 64 << 20)
     let versions = try paths.map { path in
       do {
         return Array(try path.contents(limit: limit))
@@ -66,23 +67,13 @@ extension Command {
 
   private static func kind(_ invocation: Invocation) throws(UsageError) -> FileMerge.Kind {
     let names = invocation[.name].map { [$0] } ?? invocation.operands
-    let isJSON = names.contains {
-      [".json", ".jsonc"].contains(where: $0.text.lowercased().hasSuffix)
-    }
+    let isJSON = names.contains { FileMerge.Kind(of: $0) == .json }
     switch invocation[.format] ?? (isJSON ? "json" : "text") {
     case "text": return .text
     case "json": return .json
     case "binary": return .binary
     case let other: throw UsageError("There is no format '\(other)'.", in: invocation.command)
     }
-  }
-
-  private static func sizeLimit(_ invocation: Invocation) throws(UsageError) -> Int {
-    guard let given = invocation[.sizeLimit] else { return 64 << 20 }
-    guard let limit = Int(given.text), limit > 0 else {
-      throw UsageError("--size-limit needs a number of bytes, not '\(given)'.", in: .merge)
-    }
-    return limit
   }
 
   /// The output is often one of the inputs, so a failure must leave it whole.

@@ -35,7 +35,7 @@ struct SeenContents {
   /// Reads the newest files, up to the limit.
   init(of files: [WatchedFile], in folder: BytePath) {
     self.folder = folder
-    let deadline = ContinuousClock.now + Self.lockWait
+    let deadline = Moment.now + Self.lockWait
     var room = Self.totalLimit
     for (rank, file) in files.sorted(by: { $0.modified > $1.modified }).enumerated() {
       guard file.size <= min(room, Self.fileLimit) else {
@@ -50,7 +50,7 @@ struct SeenContents {
 
   /// Takes in a change, and says what it did to the content.
   mutating func update(
-    for change: FileChange, waitingUntil deadline: ContinuousClock.Instant
+    for change: FileChange, waitingUntil deadline: Moment
   ) -> Difference {
     let path = change.bytePath
     // A file that is moved over another is a save of that other.
@@ -73,10 +73,12 @@ struct SeenContents {
 
   /// Nil if the file is gone or half written, in which case another change will be reported.
   private func look(
-    at path: BytePath, known: [UInt8]?, turn: Int, waitingUntil deadline: ContinuousClock.Instant
+    at path: BytePath, known: [UInt8]?, turn: Int, waitingUntil deadline: Moment
   ) -> Entry? {
     do {
-      guard let reading = try read(path, waitingUntil: deadline) else { return nil }
+      let settings = FileStorage.Settings(sizeLimit: Self.fileLimit)
+      let storage = FileStorage(path: folder.appending(path), settings: settings)
+      guard let reading = try storage.read(waitingUntil: deadline) else { return nil }
       let content = Array(reading.content)
       if reading.writer == .present, !content.starts(with: known ?? []) { return nil }
       if FileDiff.isText(content) { return .kept(content, turn: turn) }
@@ -85,23 +87,6 @@ struct SeenContents {
     } catch {
       let error = DocwatchError(cannot: "read", path, error)
       return error.code == .tooLarge ? .tooLarge : .unknown(reason: error.description)
-    }
-  }
-
-  private func read(
-    _ path: BytePath, waitingUntil deadline: ContinuousClock.Instant
-  ) throws -> Reading? {
-    let settings = FileStorage.Settings(
-      sizeLimit: Self.fileLimit, stateFolder: nil, keepsConflictsInState: false, privateFolder: nil)
-    let storage = FileStorage(path: folder.appending(path), settings: settings)
-    while true {
-      if let turn = try storage.beginTurn(.shared)
-        ?? (.now < deadline ? nil : storage.beginTurn(.unlocked))
-      {
-        defer { turn.end() }
-        return try turn.read(known: nil)
-      }
-      Threads.sleep(for: .milliseconds(5))
     }
   }
 

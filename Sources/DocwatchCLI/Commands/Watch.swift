@@ -84,7 +84,7 @@ extension Command {
   private static func writeDiffs(
     of changes: [FileChange], since seen: inout SeenContents, isJSON: Bool, byWords: Bool
   ) {
-    let deadline = ContinuousClock.now + SeenContents.lockWait
+    let deadline = Moment.now + SeenContents.lockWait
     for change in changes {
       var line = change.json
       if !isJSON { Terminal.output.write(change.row) }

@@ -4,9 +4,9 @@ import FoundationEssentials
 extension FileStorage {
   /// Reads the file as a document would, without the step in the middle of another's save.
   /// Nil if there is no file.
-  package func read() throws -> Reading? {
+  package func read(waitingUntil deadline: Moment = .now + .seconds(5)) throws -> Reading? {
     let turn =
-      try awaitTurn(.shared)
+      try awaitTurn(.shared, until: deadline)
       ?? FileTurn(path: path.followingLinks(), access: .unlocked, settings: settings)
     defer { turn?.end() }
     return try turn?.read(known: nil)
@@ -16,20 +16,34 @@ extension FileStorage {
   /// writes to it at the last moment is kept, under its name or as a conflict copy.
   package func remove(ifHolding seen: Data) throws -> Bool {
     if try path.linkTarget() != nil { throw Refusal(.wrongKind, "it is a link") }
-    guard let turn = try awaitTurn(.exclusive) else {
+    return try exclusively { try $0.remove(ifHolding: seen) }
+  }
+
+  /// Keeps a version as a conflict copy, and returns that path.
+  package func keepConflict(_ content: Data) throws -> BytePath {
+    try settings.createFolder(of: path)
+    return try exclusively { turn in
+      // The copy takes the document's mode.
+      _ = try? turn.read(known: nil)
+      return try turn.keepConflict(content)
+    }
+  }
+
+  private func exclusively<Result>(_ body: (FileTurn) throws -> Result) throws -> Result {
+    guard let turn = try awaitTurn(.exclusive, until: .now + .seconds(5)) else {
       throw Refusal(.busy, "another process has held the lock on its folder for too long")
     }
     defer { turn.end() }
-    return try turn.remove(ifHolding: seen)
+    return try body(turn)
   }
 
-  private func awaitTurn(_ access: TurnAccess) throws -> FileTurn? {
+  private func awaitTurn(_ access: TurnAccess, until deadline: Moment) throws -> FileTurn? {
     let (target, start) = (try path.followingLinks(), Moment.now)
-    while .now < start + .seconds(5) {
+    while true {
       if let turn = try FileTurn(path: target, access: access, settings: settings) { return turn }
+      guard .now < deadline else { return nil }
       Threads.sleep(for: min(max((.now - start) / 8, .microseconds(100)), .milliseconds(20)))
     }
-    return nil
   }
 }
 

@@ -12,11 +12,7 @@ package struct LineClient {
 
   /// Whether the server's process has been stopped, as by Ctrl-Z, and so will not answer.
   package var isStopped: Bool {
-    guard let process = socket.peer?.process,
-      let status = try? BytePath("/proc/\(process)/stat").contents(limit: 4096),
-      let nameEnd = status.lastIndex(of: UInt8(ascii: ")"))
-    else { return false }
-    return status[nameEnd...].dropFirst(2).first.map("Tt".utf8.contains) ?? false
+    ["T", "t"].contains(socket.peer.flatMap { Processes.state(of: $0.process) })
   }
 
   package func send(_ request: some Encodable, by deadline: Moment) throws {

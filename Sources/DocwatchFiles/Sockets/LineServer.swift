@@ -19,7 +19,8 @@ package final class LineServer: @unchecked Sendable {
     private var output: ArraySlice<UInt8> = []
     private var isSkipping: Bool = false
     /// Called on the event loop when the connection has ended.
-    package var onClose: [() -> Void] = []
+    package var onClose: (() -> Void)?
+    fileprivate var leave: (() -> Void)?
 
     fileprivate init(_ socket: Socket, loop: EventLoop, handler: @escaping Handler) {
       (self.socket, self.loop, self.handler) = (socket, loop, handler)
@@ -36,7 +37,8 @@ package final class LineServer: @unchecked Sendable {
     package func close() {
       when(.hangUp, nil)
       socket = nil
-      while let work = onClose.popLast() { work() }
+      onClose.take()?()
+      leave.take()?()
     }
 
     private func flush(then next: @escaping @Sendable () -> Void) {
@@ -116,7 +118,7 @@ package final class LineServer: @unchecked Sendable {
       let client = Client(socket, loop: loop, handler: handler)
       let key = ObjectIdentifier(client)
       clients[key] = client
-      client.onClose.append { [self] in clients[key] = nil }
+      client.leave = { [self] in clients[key] = nil }
       client.readLine()
     } catch {
       guard error.number != EAGAIN else { return }

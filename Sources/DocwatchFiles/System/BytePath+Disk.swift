@@ -73,10 +73,17 @@ extension BytePath {
     let file = Descriptor(
       owning: try systemCall("open") { withCString { open($0, O_RDONLY | O_CLOEXEC) } })
     if try file.status().size > limit { throw Refusal.tooLarge(limit: limit) }
+    return try file.readToEnd(limit: limit)
+  }
+}
+
+extension Descriptor {
+  /// Reads from the descriptor's position on, and may block.
+  package func readToEnd(limit: Int) throws -> Data {
     var data = Data()
     var buffer = [UInt8](repeating: 0, count: 65536)
     while true {
-      let count = try systemCall("read") { read(file.number, &buffer, buffer.count) }
+      let count = try systemCall("read") { Glibc.read(number, &buffer, buffer.count) }
       if count == 0 { return data }
       data.append(buffer, count: count)
       if data.count > limit { throw Refusal.tooLarge(limit: limit) }

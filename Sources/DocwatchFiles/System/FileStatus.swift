@@ -36,6 +36,11 @@ package struct FileStatus: Sendable {
     Fingerprint(words: raw.device, raw.inode, UInt64(bitPattern: raw.born))
   }
 
+  /// The same after a restart too, which can give a disk another device number.
+  package var lastingIdentity: Fingerprint {
+    Fingerprint(words: raw.inode, UInt64(bitPattern: raw.born))
+  }
+
   package var size: Int { Int(clamping: raw.size) }
   package var linkCount: Int { Int(raw.links) }
   var isMountPoint: Bool { raw.is_mount }

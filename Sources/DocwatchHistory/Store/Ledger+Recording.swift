@@ -28,7 +28,9 @@ extension Ledger {
   private func isOlder(_ sighting: Sighting, than head: DocumentVersion) -> Bool {
     if sighting.isDisplaced { return true }
     // The clock can be set back, but what is on disk now is the newest.
-    return sighting.moment <= head.moment && sighting.stamp != currentStamp(sighting.path)
+    guard sighting.moment <= head.moment else { return false }
+    return (sighting.stamp == nil && sighting.size != nil)
+      || sighting.stamp != currentStamp(sighting.path)
   }
 
   private func currentStamp(_ path: BytePath) -> FileStamp? {

@@ -33,6 +33,8 @@ extension Date {
       + String(milliseconds).padded(toRight: 3, with: "0") + "Z"
   }
 
+  package var asLocalTime: String { formatted("%Y-%m-%d %H:%M:%S", localtime_r) }
+
   /// The local time of day.
   package var asClockTime: String { formatted("%H:%M:%S", localtime_r) }
 

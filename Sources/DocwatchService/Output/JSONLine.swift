@@ -4,8 +4,10 @@ import FoundationEssentials
 package struct JSONLine {
   private var members: [String] = []
 
-  package init(_ fill: (inout JSONLine) throws -> Void = { _ in }) rethrows {
-    try fill(&self)
+  package init() {}
+
+  package init(_ fill: (inout JSONLine) -> Void) {
+    fill(&self)
   }
 
   package var text: String { object + "\n" }

@@ -1,0 +1,30 @@
+import DocwatchFiles
+import DocwatchService
+
+extension Command {
+  static let conflicts: Command = Command(
+    name: "conflicts", summary: "List the documents that have conflict copies", operands: "",
+    operandCount: 0...0, options: [.json],
+    details: """
+      Lists Docwatch's copies and Syncthing's, each after its document. The exit status is 1 if
+      there are any. See `docwatch resolve`.
+      """,
+    run: runConflicts)
+
+  private static func runConflicts(_ invocation: Invocation) throws -> ExitStatus {
+    let workspace = try invocation.workspace()
+    try workspace.refresh()
+    let conflicts = try workspace.conflicts()
+    for conflict in conflicts {
+      let (document, copy) = (workspace.shown(conflict.document), workspace.shown(conflict.copy))
+      invocation.report("\(document)  <>  \(copy)") { line in
+        line.add("path", bytes: document.bytes)
+        line.add("copy", bytes: copy.bytes)
+      }
+    }
+    if conflicts.isEmpty, !invocation.has(.json), Terminal.output.isInteractive {
+      Terminal.output.write("No conflicts.\n")
+    }
+    return conflicts.isEmpty ? .done : .found
+  }
+}

@@ -1,0 +1,48 @@
+import DocwatchFiles
+import DocwatchHistory
+import DocwatchService
+
+extension Option {
+  fileprivate static let cursor: Option = Option(
+    name: "--since", argument: .one("CURSOR"),
+    summary: "From an earlier answer; 0 for every file, or now for just a cursor")
+}
+
+extension Command {
+  static let changes: Command = Command(
+    name: "changes", summary: "List what changed since a script last asked", operands: "",
+    operandCount: 0...0, options: [.cursor, .json],
+    details: """
+      Lists each file that was created, modified or deleted once, and then the cursor to give the
+      next time. A cursor stays good across restarts. One that is too old is an error.
+      """,
+    run: runChanges)
+
+  private static func runChanges(_ invocation: Invocation) throws -> ExitStatus {
+    let workspace = try invocation.workspace()
+    try workspace.requireHistory()
+    let since = invocation[.cursor]?.text ?? Ledger.firstCursor
+    let page: ChangePage
+    do {
+      page = try workspace.store.read { try $0.changes(since: since, limit: .max) }
+    } catch {
+      if invocation.has(.json), error.code == .expiredCursor {
+        Terminal.output.write(JSONLine { $0.add("event", "expired") }.text)
+      }
+      throw error
+    }
+    let prefix = workspace.prefix
+    let lines = page.changes.compactMap { change in
+      change.version.bytePath.relative(to: prefix).map { path in
+        invocation.has(.json)
+          ? change.json(path: path).text : "\(change.event.rawValue.padded(to: 8))  \(path)\n"
+      }
+    }
+    Terminal.output.write(lines.joined())
+    invocation.report("cursor    \(page.cursor)") { line in
+      line.add("event", "cursor")
+      line.add("cursor", page.cursor)
+    }
+    return .done
+  }
+}

@@ -1,0 +1,26 @@
+import DocwatchFiles
+
+extension Command {
+  static let show: Command = Command(
+    name: "show", summary: "Print a version of a file", operands: "PATH", operandCount: 1...1,
+    options: [.versionID, .at, .json],
+    details:
+      "Prints the version's exact bytes. Without --version or --at it is the newest, even of a deleted file.",
+    run: runShow)
+
+  private static func runShow(_ invocation: Invocation) throws -> ExitStatus {
+    let (name, (workspace, path)) = (try VersionName(invocation), try invocation.target())
+    try workspace.requireHistory()
+    let log = try FileLog(path, in: workspace)
+    let version = try name.map(log.existingVersion) ?? log.lastWithFile
+    let content = [UInt8](try log.content(of: version))
+    guard invocation.has(.json) else {
+      Terminal.output.write(content: content)
+      return .done
+    }
+    var line = version.json(in: workspace)
+    line.add("content", bytes: content)
+    Terminal.output.write(line.text)
+    return .done
+  }
+}

@@ -1,0 +1,106 @@
+import DocwatchEngine
+import DocwatchFiles
+import DocwatchMerge
+import DocwatchService
+import FoundationEssentials
+
+extension Option {
+  fileprivate static let mine: Option = Option(
+    name: "--mine", summary: "Keep the document as it is")
+  fileprivate static let theirs: Option = Option(
+    name: "--theirs", summary: "Put the copy in its place")
+  fileprivate static let edit: Option = Option(
+    name: "--edit", summary: "Combine the two in $VISUAL or $EDITOR")
+}
+
+extension Command {
+  static let resolve: Command = Command(
+    name: "resolve", summary: "Settle a conflict", operands: "PATH", operandCount: 1...1,
+    options: [.mine, .theirs, .edit, .json],
+    details: """
+      PATH is the document, or one of its copies. Both versions go into history before the copy is
+      removed, so this can be undone with `docwatch restore`.
+      """,
+    run: runResolve)
+
+  private static func runResolve(_ invocation: Invocation) throws -> ExitStatus {
+    let choices = [Option.mine, .theirs, .edit].filter(invocation.has)
+    guard choices.count == 1 else {
+      throw UsageError("Give one of --mine, --theirs and --edit.", in: .resolve)
+    }
+    let (workspace, path) = try invocation.target()
+    try workspace.refresh()
+    let hadHistory = workspace.hasHistory
+    let conflicts = try workspace.conflicts().filter { $0.document == path || $0.copy == path }
+    guard !conflicts.isEmpty else {
+      throw DocwatchError(.notFound, cannot: "resolve", workspace.shown(path), "it has no conflict")
+    }
+    if choices == [.theirs], conflicts.count > 1 {
+      let copies = conflicts.map { workspace.shown($0.copy).description }.joined(separator: ", ")
+      throw UsageError("It has several copies, so name the one to keep: \(copies).", in: .resolve)
+    }
+    for conflict in conflicts {
+      guard let theirs = try workspace.read(conflict.copy)?.content else { continue }
+      if choices == [.edit] {
+        try edit(conflict, theirs: theirs, in: workspace)
+      } else if try choices == [.theirs] || workspace.read(conflict.document) != nil {
+        try workspace.save(conflict.document, as: .merge, permissions: conflict.copy.permissions) {
+          _ in
+          choices == [.theirs] ? theirs : nil
+        }
+      }
+      let isBeside = conflict.copy.parent == conflict.document.parent
+      try workspace.remove(conflict.copy, recordingAs: isBeside ? nil : conflict.document)
+      let (document, copy) = (workspace.shown(conflict.document), workspace.shown(conflict.copy))
+      invocation.report("Resolved \(document), and removed \(copy).") { line in
+        line.add("path", bytes: document.bytes)
+        line.add("copy", bytes: copy.bytes)
+      }
+    }
+    if !hadHistory {
+      Terminal.errors.report(
+        "Both versions are kept in \(workspace.store.folder); `docwatch remove --purge` erases that."
+      )
+    }
+    return .done
+  }
+
+  private static func edit(_ conflict: Conflict, theirs: Data, in workspace: Workspace) throws {
+    let name = workspace.shown(conflict.document)
+    let mine = try workspace.read(conflict.document)?.content ?? Data()
+    guard
+      let marked = FileDiff.marked(
+        ours: [UInt8](mine), theirs: [UInt8](theirs), labels: ("mine", "theirs"))
+    else {
+      throw DocwatchError(
+        .undecodable, cannot: "edit", name, "it is not text; use --mine or --theirs")
+    }
+    // It keeps the document's name, by which an editor knows the syntax.
+    let folder = workspace.record.stateFolder.appending(
+      "editing/\(UInt32.random(in: 0...UInt32.max))")
+    let draft = folder.appending(name.name)
+    try folder.createFolders(permissions: 0o700)
+    try draft.replace(with: Data(marked), isPrivate: true)
+    // By custom the variable is a shell command. The path stays an argument.
+    let editor = BytePath(environment: "VISUAL") ?? BytePath(environment: "EDITOR") ?? "vi"
+    do {
+      try ChildProgram(["/bin/sh", "-c", BytePath(editor.bytes + #" "$@""#.utf8), editor, draft])
+        .run()
+      let edited = try draft.contents(limit: .max)
+      if FileDiff.hasMarkers([UInt8](edited)) {
+        throw Refusal(.undecodable, "conflict markers are left")
+      }
+      try workspace.save(conflict.document, as: .merge) { current in
+        guard
+          let merged = FileMerge.Kind(of: name).mergeCleanly(base: mine, edited, current ?? mine)
+            ?? (current == mine ? edited : nil)
+        else { throw Refusal(.busy, "it was changed in the same place meanwhile") }
+        return merged
+      }
+    } catch {
+      throw DocwatchError(cannot: "resolve", name, error).adding(
+        "Nothing was changed; your text is in \(draft).")
+    }
+    try folder.removeTree()
+  }
+}

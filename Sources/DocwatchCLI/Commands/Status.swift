@@ -1,0 +1,124 @@
+import DocwatchFiles
+import DocwatchHistory
+import DocwatchService
+
+extension Command {
+  static let status: Command = Command(
+    name: "status", summary: "Show the container at a glance", operands: "", operandCount: 0...0,
+    options: [.json],
+    details: """
+      Shows whether the daemon is watching, where history is and how large, and each document that
+      is open, unsaved, unreadable, conflicted or overwritten.
+      """,
+    run: runStatus)
+
+  private static func runStatus(_ invocation: Invocation) throws -> ExitStatus {
+    let workspace = try invocation.workspace()
+    try workspace.refresh()
+    let files = workspace.record.isRegistered ? nil : try workspace.listing()
+    let totals =
+      try files.map { (files: $0.count, bytes: $0.reduce(0) { $0 + $1.size }) }
+      ?? workspace.store.read { try $0.totals(in: workspace.prefix) }
+    let documents = try workspace.conditions(files: files?.map(\.bytePath))
+      .map { (name: workspace.shown($0.key), condition: $0.value) }.sorted { $0.name < $1.name }
+    let summary = try workspace.summary()
+
+    var rows =
+      [("Folder", "\(workspace.folder)"), ("Files", "\(totals.files), \(totals.bytes.asSize)")]
+      + summary.rows
+    if workspace.silentApps > 0 {
+      rows.append(
+        ("Apps", "\(workspace.silentApps.counting("running app")) did not say what is open"))
+    }
+    let details = documents.map {
+      "  \($0.name)\($0.condition.remarks)" + advice(on: $0.condition, in: workspace)
+    }
+    let text = rows.map { $0.padded(to: 9) + $1 } + (details.isEmpty ? [] : [""] + details)
+    invocation.report(text.joined(separator: "\n")) { line in
+      line.add("container", bytes: workspace.folder.bytes)
+      line.add("files", totals.files)
+      line.add("size", totals.bytes)
+      summary.add(&line)
+      line.add("documents", documents.map { json(of: $0.name, $0.condition, in: workspace) })
+    }
+    return .done
+  }
+
+  private static func advice(on condition: DocumentCondition, in workspace: Workspace) -> String {
+    let lines =
+      [condition.error.map { BytePath($0).description }]
+      + [
+        condition.isSetAside
+          ? "An edit waits in the state folder; the app's next open merges it." : nil
+      ]
+      + condition.copies.map { "Conflicts with \(workspace.shown($0)). See `docwatch resolve`." }
+      + condition.overwritten.map {
+        "Version \($0.id) was overwritten unseen. See `docwatch rescue`."
+      }
+    return lines.compactMap { $0.map { "\n      " + Terminal.output.paint($0, .faint) } }.joined()
+  }
+
+  private static func json(
+    of name: BytePath, _ condition: DocumentCondition, in workspace: Workspace
+  ) -> JSONLine {
+    JSONLine { line in
+      line.add("path", bytes: name.bytes)
+      condition.add(to: &line)
+      line.add(
+        "conflicts",
+        condition.copies.map { copy in
+          JSONLine { $0.add("path", bytes: workspace.shown(copy).bytes) }
+        })
+      line.add("overwritten", condition.overwritten.map { $0.json(in: workspace) })
+    }
+  }
+}
+
+extension Workspace {
+  /// What `status` and `add` say of the daemon and the history. After `refresh()`.
+  func summary() throws -> (rows: [(String, String)], add: (inout JSONLine) -> Void) {
+    let versions = store.exists ? try store.read { try $0.versionCount() } : nil
+    let (size, limits) = (store.sizeOnDisk, record.limits)
+    let days = Int(limits.age / .seconds(86400))
+    let daemon =
+      watch.map { $0.warning == nil ? "watching" : "running, but cannot record this folder" }
+      ?? (record.isRegistered
+        ? "not running, so only docwatch commands and apps record changes. `docwatch daemon start` starts it."
+        : "not watching this folder. `docwatch add` registers it.")
+    var rows = [
+      ("Daemon", daemon),
+      (
+        "History",
+        versions.map { "\($0.counting("version")), \(size.asSize), in \(store.folder)" } ?? "none"
+      ),
+    ]
+    if versions != nil {
+      rows.append(
+        (
+          "Limits",
+          "\(days.counting("day")), \(limits.size.asSize) in all, \(limits.fileSize.asSize) a file"
+        ))
+    }
+    if record.sync != nil { rows.append(("Sync", watch?.syncWarning ?? "enabled")) }
+    rows += store.damagedStores.map { ("Damaged", "an earlier history was set aside as \($0)") }
+    let history = versions.map { versions in
+      JSONLine { line in
+        line.add("path", bytes: store.folder.bytes)
+        line.add("size", size)
+        line.add("versions", versions)
+        line.add("keep_days", days)
+        line.add("max_size", limits.size)
+        line.add("max_file_size", limits.fileSize)
+      }
+    }
+    return (
+      rows,
+      { [record, watch] line in
+        line.add("registered", record.isRegistered)
+        line.add("watched", watch != nil && watch?.warning == nil)
+        line.add("warning", watch?.warning ?? watch?.syncWarning)
+        line.add("history", history)
+      }
+    )
+  }
+}

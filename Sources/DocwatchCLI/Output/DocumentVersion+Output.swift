@@ -1,0 +1,36 @@
+import DocwatchFiles
+import DocwatchHistory
+import DocwatchService
+
+extension DocumentVersion {
+  func json(in workspace: Workspace) -> JSONLine {
+    JSONLine { line in
+      line.add("version", id)
+      line.add("path", bytes: workspace.shown(bytePath).bytes)
+      line.add("time", time.asTimestamp)
+      line.add("size", size ?? 0)
+      line.add("origin", origin.description)
+      line.add("app", app)
+      line.add("event", event.rawValue)
+      line.add(event == .moved ? "to" : "from", bytes: otherPath.map(workspace.shown)?.bytes)
+      line.add("parent", parent)
+      line.add("hash", hash?.description)
+      line.add("stored", hasContent)
+      line.add("overwritten", isOverwritten)
+    }
+  }
+
+  func row(in workspace: Workspace, idWidth: Int) -> String {
+    let terminal = Terminal.output
+    let names = [event == .renamed ? otherPath : nil, bytePath, event == .moved ? otherPath : nil]
+    let columns = [
+      terminal.paint(id.padded(toRight: idWidth), .yellow), time.asLocalTime,
+      (size?.asSize ?? "").padded(toRight: 10), event.rawValue.padded(to: 8),
+      (origin.description + (app.map { " (\(BytePath($0)))" } ?? "")).padded(to: 18),
+      names.compactMap { $0.map(workspace.shown)?.description }.joined(separator: " -> "),
+      size != nil && !hasContent ? terminal.paint("[too large to keep]", .faint) : nil,
+      isOverwritten ? terminal.paint("[overwritten]", .red) : nil,
+    ]
+    return columns.compactMap { $0 }.joined(separator: "  ") + "\n"
+  }
+}

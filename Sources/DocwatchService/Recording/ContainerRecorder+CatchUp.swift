@@ -1,0 +1,76 @@
+import DocwatchFiles
+import DocwatchHistory
+import DocwatchWatcher
+import FoundationEssentials
+
+/// Finding what changed while nobody watched.
+extension ContainerRecorder {
+  package typealias Progress = (_ done: Int, _ total: Int) -> Void
+
+  /// Brings the history up to date without a running watcher: all of a registered container, and
+  /// of any other the files that are in its history already.
+  package func catchUp(progress: Progress = { _, _ in }) throws {
+    guard store.record.isRegistered else { return try catchUp(with: [], progress: progress) }
+    try checkRoot()
+    let watcher = try DirectoryWatcher(listing: root, ignoring: store.record.ignoreRules)
+    try catchUp(with: watcher.files().map(\.bytePath), progress: progress)
+  }
+
+  /// `listing` is sorted. Files whose stamps are as recorded are not read.
+  func catchUp(with listing: [BytePath], progress: Progress = { _, _ in }) throws {
+    try checkRoot()
+    var changed: [Look] = []
+    var missing: [Ledger.KnownFile] = []
+    var rest = listing[...]
+    var last: BytePath = ""
+    while case let page = try store.read({ try $0.knownFiles(after: last, limit: 2000) }),
+      let end = page.last
+    {
+      for known in page {
+        while let path = rest.first, path < known.path {
+          changed.append(Look(path: rest.removeFirst()))
+        }
+        let isListed = rest.first == known.path
+        if isListed { rest.removeFirst() }
+        guard isListed || !store.record.isRegistered, let stamp = stamp(of: known.path) else {
+          missing.append(known)
+          continue
+        }
+        if !known.isCurrent(stamp) { changed.append(Look(path: known.path)) }
+      }
+      last = end.path
+    }
+    changed += rest.map { Look(path: $0) }
+
+    let looks = pairingRenames(changed, missing)
+    try record(looks) { progress($0, looks.count) }
+    if store.record.isRegistered, try store.read({ try $0.fact(.scannedAt) }) == nil {
+      try store.write { try $0.set(.scannedAt, to: Date().moment) }
+    }
+    try store.tidyIfDue()
+  }
+
+  private func pairingRenames(_ changed: [Look], _ missing: [Ledger.KnownFile]) -> [Look] {
+    var departures: [Int: BytePath] = [:]
+    for file in missing where stamp(of: file.path) == nil {
+      if let identity = file.identity { departures[identity] = file.path }
+    }
+    var looks = changed
+    for index in looks.indices where !departures.isEmpty {
+      guard let identity = stamp(of: looks[index].path)?.identity.stored else { continue }
+      looks[index].source = departures.removeValue(forKey: identity)
+    }
+    let sources = Set(looks.compactMap(\.source))
+    return looks
+      + missing.filter { !sources.contains($0.path) }.map { Look(path: $0.path, isDeletion: true) }
+  }
+}
+
+extension DirectoryWatcher {
+  /// For one listing: the poller takes no kernel watches, and this interval never comes round.
+  package convenience init(listing folder: BytePath, ignoring rules: IgnoreRules) throws {
+    try self.init(
+      folder, ignoring: rules,
+      options: WatchOptions(backend: .polling, pollInterval: .seconds(86400)))
+  }
+}
