@@ -18,7 +18,8 @@ let package: Package = Package(
   ],
   targets: [
     .executableTarget(name: "DocwatchCLI", dependencies: ["DocwatchService"]),
-    .executableTarget(name: "DocwatchDaemon", dependencies: ["DocwatchService"]),
+    .executableTarget(name: "DocwatchDaemon", dependencies: ["DocwatchSyncthing"]),
+    .target(name: "DocwatchSyncthing", dependencies: ["DocwatchService", "CCurl", "CExpat"]),
     .target(name: "DocwatchService", dependencies: ["DocwatchEngine"]),
     .target(name: "DocwatchTesting", dependencies: ["Docwatch"]),
     .target(name: "Docwatch", dependencies: ["DocwatchEngine"]),
@@ -36,6 +37,8 @@ let package: Package = Package(
     .target(name: "DocwatchFiles", dependencies: ["CLinux"]),
     .target(name: "CLinux"),
     .systemLibrary(name: "CInotifyTools", providers: [.apt(["libinotifytools0-dev"])]),
+    .systemLibrary(name: "CCurl", providers: [.apt(["libcurl4-openssl-dev"])]),
+    .systemLibrary(name: "CExpat", providers: [.apt(["libexpat1-dev"])]),
     .systemLibrary(name: "CSodium", providers: [.apt(["libsodium-dev"])]),
     .systemLibrary(name: "CSQLite", providers: [.apt(["libsqlite3-dev"])]),
     .systemLibrary(name: "CZstd", providers: [.apt(["libzstd-dev"])]),
@@ -49,6 +52,9 @@ let package: Package = Package(
       name: "DocwatchHistoryTests",
       dependencies: ["DocwatchCLI", "DocwatchDaemon", "DocwatchProbe", "TestSupport"],
       exclude: ["Fixtures"]),
+    .testTarget(
+      name: "DocwatchSyncTests",
+      dependencies: ["DocwatchCLI", "DocwatchDaemon", "DocwatchSyncthing", "TestSupport"]),
     .testTarget(name: "DocwatchTests", dependencies: ["DocwatchProbe", "TestSupport"]),
     .testTarget(name: "DocwatchWatcherTests", dependencies: ["DocwatchProbe", "TestSupport"]),
     .testTarget(name: "DocwatchFormatTests", dependencies: ["DocwatchEngine", "TestSupport"]),

@@ -5,7 +5,7 @@ import DocwatchService
 enum Program {
   static let commands: [Command] = [
     .watch, .status, .list, .log, .show, .diff, .restore, .forget, .changes, .get, .set, .rescue,
-    .conflicts, .resolve, .merge, .add, .remove, .daemon, .doctor, .completions, .manual,
+    .conflicts, .resolve, .merge, .add, .remove, .daemon, .sync, .doctor, .completions, .manual,
   ]
 
   static func run(_ arguments: [BytePath]) -> ExitStatus {

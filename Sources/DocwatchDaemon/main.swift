@@ -1,5 +1,7 @@
 import DocwatchFiles
 import DocwatchService
+import DocwatchSyncthing
+import FoundationEssentials
 import Glibc
 
 let usage: String = """
@@ -12,7 +14,11 @@ let usage: String = """
 
 do {
   switch Array(CommandLine.arguments.dropFirst()) {
-  case []: try Daemon.run { _ in throw Refusal(.system, "this release cannot sync") }
+  case []: try Daemon.run { try SyncthingAgent($0, $1) }
+  case [SyncRequest.flag]:
+    let input = try Descriptor(owning: dup(STDIN_FILENO)).readToEnd(limit: 1 << 20)
+    let report = SyncSetup.answer(try JSONDecoder().decode(SyncRequest.self, from: input))
+    print(String(decoding: try JSONEncoder().encode(report), as: UTF8.self))
   case ["--version"]: print("docwatchd \(Release.version)")
   case ["--help"], ["-h"]: print(usage)
   default: throw Refusal(.system, usage)

@@ -22,9 +22,9 @@ package struct Sighting: Sendable {
   package var isDisplaced: Bool = false
   /// When it came about, in nanoseconds since 1970.
   package var moment: Int
-  let stamp: FileStamp?
+  package let stamp: FileStamp?
   /// Whether any later write must change the stamp. One in the same tick of the clock need not.
-  let isStampFirm: Bool
+  package let isStampFirm: Bool
 
   /// To be made right after the read or the write. `stamp` is that of the file that held it.
   package init(_ path: BytePath, _ finding: Finding, stamp: FileStamp?) {

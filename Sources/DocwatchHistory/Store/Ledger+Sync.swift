@@ -5,24 +5,70 @@ import FoundationEssentials
 /// contents that it needs.
 extension Ledger {
   package struct SyncState {
-    package let bytes: Data
-    /// Whether there is work left that a restart has to take up.
-    package let isOpen: Bool
-    package let pins: Set<ContentHash>
+    let bytes: Data
+    let pins: Set<ContentHash>
 
-    package init(bytes: Data, isOpen: Bool, pins: Set<ContentHash>) {
+    package init(bytes: Data, pins: Set<ContentHash>) {
       self.bytes = bytes
-      self.isOpen = isOpen
       self.pins = pins
     }
+  }
+
+  package func syncState(of path: BytePath) throws -> Data? {
+    try database.rows("SELECT state FROM sync_states WHERE name = ?", path) { $0.data(0) }.first
   }
 
   package func setSyncState(_ state: SyncState?, of path: BytePath) throws {
     try database.run("DELETE FROM sync_states WHERE name = ?", path)
     try database.run("DELETE FROM pins WHERE name = ?", path)
     guard let state else { return }
-    try database.run(
-      "INSERT INTO sync_states VALUES (?, ?, ?)", path, state.isOpen ? 1 : 0, state.bytes)
+    try database.run("INSERT INTO sync_states VALUES (?, 0, ?)", path, state.bytes)
     for hash in state.pins { try database.run("INSERT INTO pins VALUES (?, ?)", path, hash.bytes) }
+  }
+
+  package func clearSyncStates() throws {
+    try database.execute("DELETE FROM sync_states; DELETE FROM pins")
+  }
+
+  /// The files that are there, and those that were when sync last looked.
+  package func syncedPaths() throws -> [BytePath] {
+    try database.rows(
+      "SELECT name FROM paths WHERE size IS NOT NULL UNION SELECT name FROM sync_states"
+    ) { $0.path(0) }
+  }
+
+  /// What has been at a path, oldest first, from the version that was there at a time on.
+  package func timeline(of path: BytePath, from moment: Int, limit: Int = 10000) throws
+    -> [DocumentVersion]
+  {
+    let start = try version(of: path, at: moment)?.moment ?? moment
+    return try versions(
+      where: "p.name = ?1 AND v.time >= ?2 ORDER BY v.time DESC LIMIT ?3", path, start, limit
+    ).reversed()
+  }
+
+  /// Says that the latest version with this content came from another device. If it has replaced
+  /// one of the `known` contents, that was not overwritten unseen: sync has it in hand.
+  package func noteDelivery(
+    at path: BytePath, of hash: ContentHash?, replacing known: Set<ContentHash>
+  ) throws {
+    guard
+      let delivered = try timeline(of: path, from: 0, limit: 16).last(where: { $0.hash == hash }),
+      delivered.origin == .external
+    else { return }
+    try database.run(
+      "UPDATE versions SET origin = ? WHERE id = ?", DocumentVersion.Origin.sync.description,
+      delivered.number)
+    if let parent = try delivered.parent.flatMap(Int.init).flatMap(version),
+      parent.hash.map(known.contains) == true
+    {
+      try dismissOverwrite(of: parent.number)
+    }
+  }
+
+  package func dismissOverwrites(at path: BytePath, of hash: ContentHash) throws {
+    for flag in try overwritten() where flag.version.bytePath == path && flag.version.hash == hash {
+      try dismissOverwrite(of: flag.version.number)
+    }
   }
 }

@@ -36,7 +36,7 @@ final class ContainerWatch: @unchecked Sendable {
     queue = try SerialQueue()
     recorder = ContainerRecorder(HistoryStore(record, warn: Log.warn), warn: Log.warn)
     alerts = Alerts(recorder.store, queue: queue)
-    sync = record.sync == nil ? nil : try makeSync(record)
+    sync = try record.sync.map { try makeSync(record, $0) }
     queue.run { self.take([]) }
   }
 

@@ -14,4 +14,5 @@ package protocol SyncAgent: Sendable {
   func stop()
 }
 
-package typealias SyncAgentMaker = @Sendable (ContainerRecord) throws -> any SyncAgent
+package typealias SyncAgentMaker =
+  @Sendable (ContainerRecord, ContainerRecord.Sync) throws -> any SyncAgent

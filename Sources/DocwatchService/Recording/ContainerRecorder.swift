@@ -132,7 +132,7 @@ package final class ContainerRecorder {
 
   /// Throws if the container's folder is gone or unreadable, or if it is what an unmounted disk
   /// leaves behind: another folder than before, which is empty or no longer a mount point.
-  func checkRoot() throws {
+  package func checkRoot() throws {
     do {
       let names = try Descriptor(root, to: .list).names()
       let (identity, isMounted) = (

@@ -19,6 +19,11 @@ extension Command {
     let (erased, name) = (
       try workspace.store.forget(workspace.historyPath(of: path)), workspace.shown(path)
     )
+    if let device = workspace.record.sync?.device {
+      for path in erased.paths {
+        try workspace.record.root.appending(SyncLayout.record(of: path, by: device)).remove()
+      }
+    }
     workspace.askApps()
     guard erased.versions > 0 else {
       throw DocwatchError(.notFound, cannot: "forget", name, "history has no such file")

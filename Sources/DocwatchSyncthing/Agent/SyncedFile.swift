@@ -1,0 +1,173 @@
+import DocwatchEngine
+import DocwatchFiles
+import DocwatchHistory
+import DocwatchMerge
+import DocwatchService
+import FoundationEssentials
+
+/// One file during a pass: what is on disk, and which version of the graph that is.
+final class SyncedFile {
+  enum Finding {
+    /// The disk holds the state's current version.
+    case current
+    /// It holds something that Syncthing has yet to be asked about.
+    case changed
+    /// It is being written or delivered.
+    case pending
+    /// It has no graph: it is a conflict copy, a link, too large, or ignored by either program.
+    case untracked
+    case failed
+  }
+
+  let path: BytePath
+  unowned let pass: SyncPass
+  var state: FileState?
+  var finding: Finding = .changed
+  /// What was found on disk and placed in the graph during this pass.
+  private(set) var sighted: Node?
+  /// Nil for a file that has nothing to say to other devices.
+  var record: Record?
+  /// The other devices' records.
+  var answers: [Device: Record] = [:]
+  var wants: [ContentHash] = []
+  /// Files that this pass has written or removed, for Syncthing to scan.
+  var touchedFiles: [BytePath] = []
+  var comesBack: Bool = false
+  var hasSavedState: Bool = false
+
+  private var sighting: Sighting?
+  private var stamp: FileStamp?
+
+  var place: BytePath { pass.root.appending(path) }
+  var device: Device { pass.device }
+
+  init(_ path: BytePath, state: FileState?, in pass: SyncPass) {
+    (self.path, self.state, self.pass) = (path, state, pass)
+  }
+
+  func save(in ledger: Ledger) throws {
+    try ledger.setSyncState(state?.stored(), of: path)
+  }
+
+  /// Reads the file, unless its stamp is known.
+  func look() throws {
+    // A path from another device's record is only a name to look up here.
+    guard try pass.store.read({ try $0.newest(at: path) }) != nil, pass.isWatched(path) else {
+      finding = .untracked
+      return
+    }
+    let status = try unlessAbsent { try FileStatus(of: place) }
+    stamp = status?.kind == .folder ? nil : status?.stamp
+    if let known = state?.stamp, known == stamp?.digest() ?? 0 {
+      finding = .current
+      return
+    }
+    guard status?.kind != .link, stamp?.size ?? 0 <= pass.store.record.limits.fileSize,
+      ConflictName.key(ofAnyCopy: path.name) == nil, place.parent.canonical() == place.parent
+    else { return }
+    guard stamp != nil else {
+      sighting = Sighting(path, .nothing, stamp: nil)
+      return
+    }
+    guard let reading = try storage(of: path).read() else {
+      finding = .pending
+      return
+    }
+    // A writer that keeps the file open brings further events, and is not waited for here.
+    if reading.writer == .present, reading.age < .milliseconds(20) {
+      finding = .pending
+      return
+    }
+    (sighting, stamp) = (
+      Sighting(path, .content(reading.content), stamp: reading.stamp), reading.stamp
+    )
+  }
+
+  /// Asks Syncthing whether it knows the file as it is. What it has brought is not scanned again.
+  func identify(deliveryTime: Duration) throws {
+    guard let entry = try pass.syncthing.entry(of: path) else {
+      if stamp == nil { finding = .untracked }
+      return
+    }
+    if entry.local.describes(stamp) { return take(entry.local) }
+    // Between the two steps of a delivery there is no file, and its index entry comes last.
+    let isBehind = entry.global.vector != entry.local.vector
+    let age = (stamp ?? (try? FileStatus(of: place.parent).stamp))?.age ?? deliveryTime
+    if isBehind, age < deliveryTime, stamp == nil || entry.global.describes(stamp) {
+      finding = .pending
+    }
+  }
+
+  func identifyAfterScan() throws {
+    let local = try pass.syncthing.entry(of: path)?.local
+    if let local, local.describes(stamp) { return take(local) }
+    let now = try unlessAbsent { try FileStatus(of: place) }
+    guard stamp == (now?.kind == .folder ? nil : now?.stamp) else {
+      finding = .pending
+      return
+    }
+    // On a filesystem with coarse times, Syncthing remembers finer ones than the file has.
+    guard let local, local.isTracked, local.size == stamp?.size, !local.deleted else {
+      finding = .untracked
+      return
+    }
+    take(local)
+  }
+
+  private func take(_ entry: IndexEntry.File) {
+    guard let sighting else {
+      finding = .untracked
+      return
+    }
+    var hash: ContentHash?
+    if case .content(let content) = sighting.finding { hash = ContentHash(of: content) }
+    let id = Node.ID(author: entry.modifiedBy, vector: entry.vector)
+    // Syncthing has missed a write that kept the size and the time. It finds the next.
+    if let known = state?.nodes.first(where: { $0.id == id }), known.hash != hash {
+      finding = .failed
+      return
+    }
+    sighted = Node(id: id, hash: hash, modified: stamp.map { Int($0.modified) })
+    finding = .current
+  }
+
+  /// Puts what was found into history, and makes it the current version.
+  func keepSighting(in ledger: Ledger) throws {
+    guard let sighting, let node = sighted else { return }
+    try ledger.record(sighting)
+    if node.id.author != device, node.id != state?.current {
+      try ledger.noteDelivery(
+        at: path, of: node.hash, replacing: Set(state?.nodes.compactMap(\.hash) ?? []))
+    }
+    let moment =
+      try ledger.timeline(of: path, from: state?.checkedUntil ?? sighting.moment - 1)
+      .last { $0.hash == node.hash }?.moment ?? sighting.moment
+    var next = state ?? FileState(node, on: device, checkedUntil: moment)
+    try next.settleIntent(of: path, onDisk: node.hash, on: device, in: ledger)
+    if node.id.vector.without(device) != next.current.vector.without(device) {
+      next.mayHaveLostSave = true
+    }
+    if !next.mayHaveLostSave { next.checkedUntil = moment }
+    next.move(to: node, on: device)
+    next.stamp = stamp == nil ? 0 : sighting.isStampFirm ? stamp?.digest() : nil
+    state = next
+  }
+
+  func storage(of file: BytePath) -> FileStorage {
+    FileStorage(
+      path: pass.root.appending(file),
+      settings: FileStorage.Settings(sizeLimit: pass.store.record.limits.fileSize))
+  }
+}
+
+extension FileState {
+  /// Finds out whether the merge that was about to be written has been.
+  mutating func settleIntent(
+    of path: BytePath, onDisk: ContentHash?, on device: Device, in ledger: Ledger
+  ) throws {
+    guard let merge = intent.take() else { return }
+    let written =
+      try ledger.timeline(of: path, from: checkedUntil).dropFirst().map(\.hash) + [onDisk]
+    if written.contains(merge.hash) { move(to: merge, on: device) }
+  }
+}

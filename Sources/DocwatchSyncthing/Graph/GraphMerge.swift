@@ -1,0 +1,63 @@
+import DocwatchEngine
+import DocwatchHistory
+import DocwatchMerge
+import FoundationEssentials
+
+/// The merge of two versions against their common ancestor. The sides are ordered by hash and the
+/// result holds no names or times, so every device computes the same bytes.
+struct GraphMerge {
+  enum Obstacle: Error {
+    case overlap, noAncestor
+    /// Another device has to supply this content first.
+    case needs(ContentHash)
+  }
+
+  let graph: Graph
+  let kind: FileMerge.Kind
+  /// Nil if this device does not have it.
+  let fetch: (ContentHash) throws -> Data?
+
+  func merge(_ first: Node, _ second: Node) throws -> Data {
+    guard let bases = graph.bases(of: [first.id], [second.id]) else { throw Obstacle.noAncestor }
+    if bases.allSatisfy({ $0.hash == first.hash }) { return try content(of: second) }
+    if bases.allSatisfy({ $0.hash == second.hash }) { return try content(of: first) }
+    let sides = (try content(of: first), try content(of: second))
+    guard FileDiff.isText([UInt8](sides.0)), FileDiff.isText([UInt8](sides.1)) else {
+      throw Obstacle.overlap
+    }
+    return try merge(sides.0, sides.1, from: base(bases, depth: 0))
+  }
+
+  /// Whether `content` has every change that leads from one version to another.
+  func content(_ content: Data, hasChangesFrom start: Node, to end: Node) throws -> Bool {
+    let base = try self.content(of: start)
+    return kind.mergeCleanly(base: base, content, try self.content(of: end)) == content
+  }
+
+  func content(of node: Node) throws -> Data {
+    guard let hash = node.hash else { throw Obstacle.noAncestor }
+    guard let content = try fetch(hash) else { throw Obstacle.needs(hash) }
+    return content
+  }
+
+  /// Several ancestors are merged with each other first.
+  private func base(_ bases: [Node], depth: Int) throws -> Data {
+    var merged = try content(of: bases[0])
+    for index in bases.indices.dropFirst() {
+      guard depth < 32, let lower = graph.bases(of: bases[..<index].map(\.id), [bases[index].id])
+      else {
+        throw Obstacle.noAncestor
+      }
+      merged = try merge(merged, content(of: bases[index]), from: base(lower, depth: depth + 1))
+    }
+    return merged
+  }
+
+  private func merge(_ first: Data, _ second: Data, from base: Data) throws -> Data {
+    let sides = ContentHash(of: first) < ContentHash(of: second) ? (first, second) : (second, first)
+    guard let merged = kind.mergeCleanly(base: base, sides.0, sides.1) else {
+      throw Obstacle.overlap
+    }
+    return merged
+  }
+}

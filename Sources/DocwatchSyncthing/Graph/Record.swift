@@ -1,0 +1,27 @@
+import DocwatchFiles
+import DocwatchHistory
+import FoundationEssentials
+
+/// What one device tells the others about one file. `docs/sync.md` describes the format.
+struct Record: Codable, Equatable {
+  struct Supply: Codable, Equatable {
+    let hash: ContentHash
+    /// Nil if the device does not have it, or may not share it.
+    let content: Data?
+  }
+
+  static let format: Int = 1
+
+  var format: Int = Self.format
+  let path: BytePath
+  /// The version that the device has on disk; nil if it does not follow this file.
+  var at: Node.ID?
+  /// The device has recorded all that it will about its own changes up to this counter.
+  var counter: UInt64 = 0
+  /// Whether it has nothing left to merge.
+  var isIdle: Bool = true
+  /// The versions that it has seen since all devices last agreed. None, once they do again.
+  var nodes: [Node] = []
+  var wants: [ContentHash] = []
+  var supplies: [Supply] = []
+}

@@ -1,0 +1,150 @@
+import Docwatch
+import Foundation
+import TestSupport
+import Testing
+
+struct MergeAcrossDevicesTests {
+  private let note: String = "one\ntwo\nthree\nfour\nfive\n"
+
+  @Test func disconnectedEditsAreMergedAndThenAllIsSilent() async throws {
+    let cluster = try await Cluster(["https", "unix"])
+    let name = "a + b & c%20.md"
+    try await cluster.share([
+      name: note, "s.json": "{\"a\": 1, \"b\": 1}\n", "gone.md": note, "gone too.md": note,
+    ])
+    let container = try cluster[0].sandbox.container()
+    let document = try container.open(name, default: "")
+    try await cluster.connect(1, false)
+    try await document.transact { $0 = $0.replacing("one", with: "ONE") }
+    try await cluster[0].edit("docwatch set s.json a 2; echo kept >> gone.md")
+    try await cluster[1].edit("sed -i s/five/FIVE/ a*; docwatch set s.json b 2; rm gone*")
+    try await cluster[0].edit("echo kept >> 'gone too.md'")
+    try await cluster.connect(1, true)
+
+    let merged = "ONE\ntwo\nthree\nfour\nFIVE\n"
+    let expected = [
+      name: merged, "s.json": "{\"a\": 2, \"b\": 2}\n", "gone.md": note + "kept\n",
+      "gone too.md": note + "kept\n",
+    ]
+    try await cluster.settle { $0 == expected }
+    try await eventually { document.value == merged }
+    #expect(
+      try await cluster[0].sandbox.log("'\(name)'").map(\.origin).suffix(3) == [
+        "app", "sync", "merge",
+      ])
+
+    // The last deletions of records may still be on their way.
+    func activity() async throws -> [String] {
+      var all: [String] = []
+      for machine in cluster.machines {
+        all.append(try await machine.rest("events/disk?since=0&timeout=0"))
+      }
+      return all
+    }
+    try await Task.sleep(for: .milliseconds(500))
+    try await cluster.settle()
+    let before = try await activity()
+    try await Task.sleep(for: .seconds(1))
+    #expect(try await activity() == before)
+    for machine in cluster.machines {
+      #expect(try await machine.sandbox.log().allSatisfy { !$0.overwritten })
+      #expect(try await !machine.killDaemon().contains("warning"))
+    }
+    try await container.close()
+  }
+
+  @Test func overlapsAndBinaryFilesKeepBothVersions() async throws {
+    let cluster = try await Cluster()
+    try await cluster.share(["n.md": note, "b.bin": "\0one\ntwo\nthree\n"])
+    try await cluster.connect(1, false)
+    try await cluster[0].edit("sed -i s/two/mine/ n.md; sed -i s/one/1/ b.bin; echo a > new")
+    try await cluster[1].edit("sed -i s/two/yours/ n.md; sed -i s/three/3/ b.bin; echo b > new")
+    try await cluster.connect(1, true)
+    let files = try await cluster.settle { $0.count == 6 }
+    #expect(
+      Set(files.values).isSuperset(of: [
+        "a\n", "b\n", "\01\ntwo\nthree\n", "\0one\ntwo\n3\n", note.replacing("two", with: "mine"),
+      ]))
+    #expect(
+      try await cluster[1].sandbox.attempt("docwatch -C w conflicts").output.split(separator: "\n")
+        .count == 3)
+    try await cluster[1].sandbox.run(
+      "cd w; docwatch resolve n.md --theirs; docwatch resolve b.bin --mine; docwatch resolve new --mine"
+    )
+    try await cluster.settle { $0.count == 3 && $0["n.md"] == note.replacing("two", with: "mine") }
+  }
+
+  @Test func aPeerWithoutDocwatchLeavesBothVersions() async throws {
+    let cluster = try await Cluster(enabled: 1)
+    try await cluster.share(["n.md": note])
+    try await cluster.connect(1, false)
+    try await cluster[0].edit("sed -i s/one/ONE/ n.md")
+    try await cluster[1].edit("sed -i s/five/FIVE/ n.md")
+    try await cluster.connect(1, true)
+    try await eventually {
+      cluster[0].daemon?.errors.contains("no common ancestor is known") == true
+    }
+    let files = try await cluster.settle { $0.count == 2 }
+    #expect(
+      Set(files.values) == [
+        note.replacing("one", with: "ONE"), note.replacing("five", with: "FIVE"),
+      ])
+    #expect(
+      try await cluster[0].sandbox.run("docwatch -C w sync status").contains("without Docwatch"))
+  }
+
+  /// The loser's daemon sees neither the delivery that it built on, nor its own edit.
+  @Test func editsMadeWhileTheDaemonsWereDownAreMerged() async throws {
+    let cluster = try await Cluster()
+    try await cluster.share(["n.md": note])
+    try await cluster[0].killDaemon()
+    try await cluster[1].sandbox.run("echo passing >> w/n.md")
+    try await eventually {
+      cluster[0].files["n.md"] == note + "passing\n" && !cluster[0].records.isEmpty
+    }
+    try await cluster.connect(1, false)
+    try await cluster[1].killDaemon()
+    try await cluster[0].edit("sed -i s/one/ONE/ n.md")
+    try await cluster[1].edit("sed -i /passing/d n.md")
+    try await cluster.connect(1, true)
+    try await eventually { cluster[0].files.count == 2 }
+
+    // Without the winner's record it waits.
+    try await cluster[0].startDaemon()
+    try await eventually { cluster[0].records.contains { $0.hasPrefix(cluster[0].device) } }
+    #expect(cluster[0].files.count == 2)
+    try await cluster[1].startDaemon()
+    try await cluster.settle { $0 == ["n.md": note.replacing("one", with: "ONE")] }
+  }
+
+  @Test func aStoppedOrPausedSyncthingIsOneWarningAndCaughtUpWith() async throws {
+    let cluster = try await Cluster()
+    try await cluster.share(["n.md": note])
+    try await cluster[0].stopSyncthing()
+    for word in ["one", "two"] {
+      try await cluster[0].sandbox.run(
+        "sed -i s/\(word)/\(word.uppercased())/ w/n.md; docwatch -C w status")
+    }
+    try await eventually {
+      try await cluster[0].sandbox.run("docwatch -C w status").contains("it is not running")
+    }
+    for word in ["four", "five"] {
+      try await cluster[1].edit("sed -i s/\(word)/\(word.uppercased())/ n.md")
+    }
+    try await cluster[0].startSyncthing()
+    try await cluster.settle { $0 == ["n.md": "ONE\nTWO\nthree\nFOUR\nFIVE\n"] }
+    #expect(cluster[0].daemon?.errors.ranges(of: "warning").count == 1)
+
+    try await cluster[1].rest("config/folders/notes", #"-X PATCH -d '{"paused":true}'"#)
+    try cluster[1].sandbox.write("new\n", to: "w/later")
+    try await eventually {
+      try await cluster[1].sandbox.run("docwatch -C w status").contains("is paused")
+    }
+    try await cluster[1].rest("config/folders/notes", #"-X PATCH -d '{"paused":false}'"#)
+    try await eventually {
+      try await !cluster[1].sandbox.run("docwatch -C w status").contains("Cannot")
+    }
+    #expect(
+      try await cluster[1].rest("db/file?folder=notes&file=later").contains(cluster[1].device))
+  }
+}

@@ -1,0 +1,75 @@
+import Docwatch
+import Foundation
+import TestSupport
+import Testing
+
+struct RandomSyncTests {
+  /// Apps on three machines add and delete lines and keys, while links drop and daemons are killed.
+  @Test func threeDevicesLoseNothing() async throws {
+    var random = SeededRandom()
+    let cluster = try await Cluster(["http", "http", "http"])
+    var alive = Set((0..<20).map { "first\($0)" })
+    try await cluster.share(["n.md": alive.sorted().map { $0 + "\n" }.joined(), "s.json": "{}\n"])
+    let containers = try cluster.machines.map { try $0.sandbox.container() }
+    let notes = try containers.map { try $0.open("n.md", default: "") }
+    let tables = try containers.map { try $0.open("s.json", default: [String: Int]()) }
+    var keys: [String: Int] = [:]
+    var offline: Int?
+
+    for step in 0..<rounds(80) {
+      let (index, choice, place) = (random.below(3), random.below(10), random.below(1 << 30))
+      if choice < 2 {
+        let key = "device\(index) key\(place % 10)"
+        // A key that this device has set is set again only once it is seen to have arrived here.
+        let expected = keys[key]
+        let isSet = try await tables[index].transact { table in
+          guard table[key] == expected else { return false }
+          table[key] = step
+          return true
+        }
+        if isSet { keys[key] = step }
+      } else {
+        let removed = try await notes[index].transact { text -> String? in
+          var lines = text.split(separator: "\n").map(String.init)
+          defer { text = lines.map { $0 + "\n" }.joined() }
+          if choice < 5, lines.count > 10 { return lines.remove(at: place % lines.count) }
+          lines.insert("line\(step)", at: choice < 7 ? lines.count : place % (lines.count + 1))
+          return nil
+        }
+        if let removed { alive.remove(removed) } else { alive.insert("line\(step)") }
+      }
+      try await Task.sleep(for: .milliseconds(random.pick([0, 5, 20, 50, 150])))
+
+      let machine = cluster[random.below(3)]
+      switch random.below(100) {
+      case 0..<2: try await machine.killDaemon()
+      case 2..<14: if machine.daemon == nil { try await machine.startDaemon() }
+      case 14..<16 where offline == nil:
+        offline = index
+        try await cluster.connect(index, false)
+      case 16..<22: if let index = offline.take() { try await cluster.connect(index, true) }
+      default: break
+      }
+    }
+    if let offline { try await cluster.connect(offline, true) }
+    for machine in cluster.machines where machine.daemon == nil { try await machine.startDaemon() }
+
+    // Agreement counts once it has lasted: a version can be on its way with no record yet.
+    var files = try await cluster.settle()
+    for _ in 0..<10 {
+      try await Task.sleep(for: .seconds(1))
+      let again = try await cluster.settle()
+      if again == files { break }
+      files = again
+    }
+    let lines = (files["n.md"] ?? "").split(separator: "\n").map(String.init)
+    #expect(files.keys.sorted() == ["n.md", "s.json"], "\(cluster.description)")
+    #expect(alive.subtracting(lines) == [], "lost")
+    #expect(Set(lines).subtracting(alive) == [], "back")
+    #expect(lines.count == Set(lines).count, "doubled")
+    #expect(
+      try JSONDecoder().decode([String: Int].self, from: Data((files["s.json"] ?? "").utf8)) == keys
+    )
+    for container in containers { try await container.close() }
+  }
+}
