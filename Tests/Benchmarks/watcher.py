@@ -228,9 +228,10 @@ def time_catching_up(tool):
             make_files(top, 100, 500, prefix="new")
             start = time.perf_counter()
             os.kill(watch.pid, signal.SIGCONT)
-            chunks = []
-            while chunk := read(watch.output, 2):
+            chunks, mentions = [], 0
+            while chunk := read(watch.output, 5 if mentions < 49_000 else 1):
                 chunks.append((time.perf_counter() - start, chunk))
+                mentions += chunk.count(b"new-")
     names, seconds, tail = set(), 0, b""
     for arrival, chunk in chunks:
         news = set(re.findall(rb"new-\d{7}", tail + chunk)) - names
