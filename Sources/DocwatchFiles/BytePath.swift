@@ -1,3 +1,5 @@
+import Glibc
+
 /// A path or a file name as the kernel has it: bytes, which need not be UTF-8.
 ///
 /// `String` would treat the NFC and NFD spellings of a name as one; they are two files.
@@ -11,6 +13,11 @@ package struct BytePath: Hashable, Comparable, Sendable {
   package let bytes: [UInt8]
 
   package init(_ bytes: some Sequence<UInt8>) {
+    self.bytes = Array(bytes)
+  }
+
+  /// Quicker from other modules, which cannot specialise the generic initialiser.
+  package init(_ bytes: ArraySlice<UInt8>) {
     self.bytes = Array(bytes)
   }
 
@@ -40,8 +47,9 @@ package struct BytePath: Hashable, Comparable, Sendable {
   package func appending(_ other: BytePath) -> BytePath {
     if isEmpty || other.isAbsolute { return other }
     if other.isEmpty { return self }
-    var joined = bytes
+    var joined: [UInt8] = []
     joined.reserveCapacity(bytes.count + other.bytes.count + 1)
+    joined.append(contentsOf: bytes)
     if bytes.last != Self.slash { joined.append(Self.slash) }
     joined.append(contentsOf: other.bytes)
     return BytePath(joined)
@@ -53,15 +61,23 @@ package struct BytePath: Hashable, Comparable, Sendable {
   }
 
   package func withCString<Result>(_ body: (UnsafePointer<CChar>) -> Result) -> Result {
-    (bytes + [0]).withUnsafeBytes { body($0.assumingMemoryBound(to: CChar.self).start) }
+    withUnsafeTemporaryAllocation(of: UInt8.self, capacity: bytes.count + 1) { text in
+      text.initializeElement(at: text.initialize(fromContentsOf: bytes), to: 0)
+      return UnsafeBufferPointer(text).withMemoryRebound(to: CChar.self) { body($0.start) }
+    }
   }
 
   package func hash(into hasher: inout Hasher) {
     bytes.withUnsafeBytes { hasher.combine(bytes: $0) }
   }
 
+  package static func == (left: BytePath, right: BytePath) -> Bool {
+    left.bytes.count == right.bytes.count && memcmp(left.bytes, right.bytes, left.bytes.count) == 0
+  }
+
   package static func < (left: BytePath, right: BytePath) -> Bool {
-    left.bytes.lexicographicallyPrecedes(right.bytes)
+    let order = memcmp(left.bytes, right.bytes, min(left.bytes.count, right.bytes.count))
+    return order == 0 ? left.bytes.count < right.bytes.count : order < 0
   }
 }
 

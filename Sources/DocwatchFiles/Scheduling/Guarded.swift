@@ -44,8 +44,9 @@ import Glibc
   package func signal(after change: (inout State) -> Void) {
     pthread_mutex_lock(mutex)
     change(&state)
-    pthread_cond_signal(condition)
     pthread_mutex_unlock(mutex)
+    // After the unlock, or the waiter would wake only to wait for the lock.
+    withExtendedLifetime(self) { _ = pthread_cond_signal(condition) }
   }
 }
 

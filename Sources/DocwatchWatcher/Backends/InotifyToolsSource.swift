@@ -22,6 +22,8 @@
     private var identities: [Int: Fingerprint] = [:]
     private var known: Set<Fingerprint> = []
     private var garbage: Int = 0
+    /// Whether the library may have events to give. Only a drain that stops early leaves it so.
+    private var mayHaveEvents: Bool = false
 
     /// Fails if the library cannot open an instance that it can safely read.
     init?(loop: EventLoop, onEvents: @escaping @Sendable () -> Void) {
@@ -67,13 +69,16 @@
 
     func drain(catchingUp: Bool, _ handle: (WatchEvent) -> Void) {
       guard isLibraryOpen else { return direct.drain(catchingUp: catchingUp, handle) }
-      var remaining = direct.backlog + Self.hiddenBytes
+      let backlog = direct.backlog
+      var remaining = backlog + Self.hiddenBytes
+      if backlog != 0 { mayHaveEvents = true }
       // Any other timeout or count blocks or spins.
-      while let event = inotifytools_next_events(0, 1).map({ UnsafePointer($0) }) {
+      while mayHaveEvents, let event = inotifytools_next_events(0, 1).map({ UnsafePointer($0) }) {
         handle(WatchEvent(event))
         remaining -= event.size
         if remaining < 0 { return loop.perform(onEvents) }
       }
+      mayHaveEvents = false
       if garbage >= Self.garbageLimit { forgetGarbage() }
     }
 

@@ -8,6 +8,16 @@ package struct Glob: Sendable {
     case star
   }
 
+  /// The first and the last byte of every name that matches, where the pattern spells them out.
+  struct Ends {
+    fileprivate var first: UInt8?
+    fileprivate var last: UInt8?
+
+    func ruleOut(first: UInt8?, last: UInt8?) -> Bool {
+      (self.first != nil && self.first != first) || (self.last != nil && self.last != last)
+    }
+  }
+
   /// The tokens for one name; nil stands for `**`.
   private let parts: [[Token]?]
 
@@ -39,6 +49,15 @@ package struct Glob: Sendable {
     // `a/**` matches what is inside `a`, not `a` itself.
     if parts.last == .some(nil) { parts.append([.star]) }
     self.parts = parts
+  }
+
+  /// Those of the last name in the path.
+  var ends: Ends {
+    let tokens = parts[parts.count - 1] ?? []
+    var ends = Ends()
+    if case .byte(let byte) = tokens.first { ends.first = byte }
+    if case .byte(let byte) = tokens.last { ends.last = byte }
+    return ends
   }
 
   package func matches(path: [UInt8]) -> Bool {

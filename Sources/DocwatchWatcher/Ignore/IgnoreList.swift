@@ -4,6 +4,8 @@ import DocwatchFiles
 struct IgnoreList: Sendable {
   private struct Rule {
     var glob: Glob
+    /// Rules most names out, at a fraction of the cost of matching them.
+    var ends: Glob.Ends
     var isException: Bool
     var isForFolders: Bool
     /// Whether the pattern is for the whole path, not for the name at any depth.
@@ -28,11 +30,17 @@ struct IgnoreList: Sendable {
     }
     let nameStart = path.bytes.lastIndex(of: UInt8(ascii: "/")).map { $0 + 1 } ?? 0
     let name = path.bytes[nameStart...]
-    let decisive = rules.last { rule in
-      (isFolder || !rule.isForFolders)
-        && (rule.isAnchored ? rule.glob.matches(path: path.bytes) : rule.glob.matches(name: name))
+    let (first, last) = (name.first, name.last)
+    for index in rules.indices.reversed() where !rules[index].ends.ruleOut(first: first, last: last)
+    {
+      let rule = rules[index]
+      if isFolder || !rule.isForFolders,
+        rule.isAnchored ? rule.glob.matches(path: path.bytes) : rule.glob.matches(name: name)
+      {
+        return !rule.isException
+      }
     }
-    return decisive?.isException == false
+    return false
   }
 
   private static func rule(from line: ArraySlice<UInt8>) -> Rule? {
@@ -53,6 +61,7 @@ struct IgnoreList: Sendable {
     if line.first == slash { line.removeFirst() }
     guard !line.isEmpty, let glob = Glob(line) else { return nil }
     return Rule(
-      glob: glob, isException: isException, isForFolders: isForFolders, isAnchored: isAnchored)
+      glob: glob, ends: glob.ends, isException: isException, isForFolders: isForFolders,
+      isAnchored: isAnchored)
   }
 }
