@@ -13,7 +13,11 @@ extension Descriptor {
   /// is released at once, because it makes other programs' non-blocking opens fail.
   package var writer: WriterPresence {
     // NFS and SMB refuse a lease for reasons of their own, and know of local writers only.
-    if isRemote { return .unknown }
+    isRemote ? .unknown : localWriter
+  }
+
+  /// `writer`, for a file that is known not to be remote.
+  package var localWriter: WriterPresence {
     do {
       try systemCall("lease") { dw_lease(number, F_RDLCK) }
       dw_lease(number, F_UNLCK)

@@ -43,7 +43,7 @@ package struct FileStatus: Sendable {
 
   package var size: Int { Int(clamping: raw.size) }
   package var linkCount: Int { Int(raw.links) }
-  var isMountPoint: Bool { raw.is_mount }
+  package var isMountPoint: Bool { raw.is_mount }
   var permissions: mode_t { raw.mode & 0o7777 }
   var owner: uid_t { raw.owner }
   var group: gid_t { raw.group }
