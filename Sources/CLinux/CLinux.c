@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
+#include <sched.h>
 #include <signal.h>
 #include <spawn.h>
 #include <stdio.h>
@@ -115,6 +116,11 @@ int dw_peer(int socket, pid_t *process, uid_t *user) {
   *process = peer.pid;
   *user = peer.uid;
   return 0;
+}
+
+int dw_processor_count(void) {
+  cpu_set_t allowed;
+  return sched_getaffinity(0, sizeof allowed, &allowed) < 0 ? -1 : CPU_COUNT(&allowed);
 }
 
 void dw_name_thread(const char *name) { pthread_setname_np(pthread_self(), name); }

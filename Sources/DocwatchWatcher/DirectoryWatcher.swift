@@ -53,7 +53,7 @@ public final class DirectoryWatcher: Sendable {
   public func files() -> [WatchedFile] {
     let files = loop.performAndWait { [tree] in
       var files: [WatchedFile] = []
-      tree.forEachFile { files.append(WatchedFile($0(), $1)) }
+      tree.forEachFile { files.append(WatchedFile($0, $1)) }
       return files
     }
     return files.sorted { $0.bytePath < $1.bytePath }
@@ -61,11 +61,7 @@ public final class DirectoryWatcher: Sendable {
 
   /// How many ``files()`` there are.
   public var fileCount: Int {
-    loop.performAndWait { [tree] in
-      var count = 0
-      tree.forEachFile { _, _ in count += 1 }
-      return count
-    }
+    loop.performAndWait { [tree] in tree.fileCount }
   }
 
   package func locate(_ identity: Fingerprint) -> BytePath? {

@@ -58,6 +58,9 @@ int dw_accept(int listener);
 /// Who is at the other end of a Unix socket.
 int dw_peer(int socket, pid_t *process, uid_t *user);
 
+/// How many processors the calling thread may run on.
+int dw_processor_count(void);
+
 /// Names the calling thread for debuggers and profilers, in at most 15 bytes.
 void dw_name_thread(const char *name);
 

@@ -5,7 +5,7 @@ extension FileTree {
   final class Folder {
     /// Relative to the root.
     let path: BytePath
-    var files: [BytePath: FileStamp] = [:]
+    var files: FileTable = FileTable()
     var folders: [BytePath: Folder] = [:]
     /// Links and hard links, whose content can change with no event in this folder.
     var followed: [BytePath: (watch: PathWatch, isHardLink: Bool)] = [:]
@@ -20,6 +20,8 @@ extension FileTree {
     init(_ path: BytePath) {
       self.path = path
     }
+
+    var isEmpty: Bool { files.count == 0 && folders.isEmpty && followed.isEmpty }
   }
 
   struct Hint {

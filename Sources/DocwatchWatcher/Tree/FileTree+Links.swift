@@ -22,8 +22,7 @@ extension FileTree {
   func follow(_ name: BytePath, in folder: Folder, status: FileStatus?) {
     let isHardLinked = status.map { $0.kind == .file && $0.linkCount > 1 } ?? false
     guard let status, let location, isHardLinked || status.kind == .link else {
-      if let watch = folder.followed.removeValue(forKey: name) { release(watch) }
-      return
+      return unfollow(name, in: folder)
     }
     guard folder.followed[name] == nil else { return }
     if isHardLinked {
@@ -47,6 +46,10 @@ extension FileTree {
     if followed.isHardLink { hardLinkCount -= 1 }
   }
 
+  func unfollow(_ name: BytePath, in folder: Folder) {
+    if !folder.followed.isEmpty { folder.followed.removeValue(forKey: name).map(release) }
+  }
+
   func unfollowAll(in folder: Folder) {
     for watch in folder.followed.values { release(watch) }
     folder.followed = [:]
@@ -56,8 +59,8 @@ extension FileTree {
   func followOtherNames() {
     if newlyLinked.isEmpty { return }
     walk(root) { folder in
-      for (name, stamp) in folder.files
-      where newlyLinked.contains(stamp.identity) && folder.followed[name] == nil {
+      for name in folder.files.names(where: { newlyLinked.contains($0.identity) })
+      where folder.followed[name] == nil {
         look(at: name, in: folder, Hint())
       }
     }

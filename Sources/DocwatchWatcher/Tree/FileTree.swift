@@ -7,9 +7,7 @@ import DocwatchFiles
 final class FileTree {
   var ignoreList: IgnoreList
   /// Told of each file that was looked at because of an event, or that was found changed.
-  var onLook: (_ path: BytePath, _ old: FileStamp?, _ new: FileStamp?, Activity) -> Void = {
-    _, _, _, _ in
-  }
+  var onLook: ((_ path: BytePath, _ old: FileStamp?, _ new: FileStamp?, Activity) -> Void)?
   var onHint: () -> Void = {}
   /// The root's path without links; nil while no folder is there.
   private(set) var location: BytePath?
@@ -33,7 +31,7 @@ final class FileTree {
   func attach(to location: BytePath?) {
     if location != self.location { walk(root, unfollowAll) }
     self.location = location
-    if location == nil { clear(root) } else { list(root, deeply: true) }
+    if location == nil { clear(root) } else { list([root], deeply: true) }
   }
 
   /// Looks at what the hints since the last call point to.
@@ -46,8 +44,13 @@ final class FileTree {
       for name in names where folder.subscription != nil {
         look(at: name, in: folder, hints[name] ?? Hint())
       }
-      if folder.needsListing { list(folder, deeply: false) }
     }
+    var stale: [Folder] = []
+    for folder in folders where folder.needsListing {
+      folder.needsListing = false
+      stale.append(folder)
+    }
+    if !stale.isEmpty { list(stale, deeply: false) }
     followOtherNames()
   }
 
@@ -55,7 +58,7 @@ final class FileTree {
   func retryDenied() {
     let paths = denied
     denied = []
-    for folder in paths.compactMap(folder(at:)) { list(folder, deeply: true) }
+    list(paths.compactMap(folder(at:)), deeply: true)
   }
 
   /// Looks at one file again, in case no event tells of its change.
@@ -67,20 +70,25 @@ final class FileTree {
   /// Where the file with this identity is, or the file that has replaced it after a rename.
   func locate(_ identity: Fingerprint) -> BytePath? {
     var found: BytePath?
-    forEachFile { folder, name, stamp in
-      if stamp.identity == identity { found = folder.appending(name) }
+    walk(root) { folder in
+      let name = folder.files.names { $0.identity == identity }.last
+      found = name.map(folder.path.appending) ?? found
     }
     guard found == nil, let path = trail.destination(of: identity) else { return found }
     return folder(at: path.parent)?.files[path.name] == nil ? nil : path
   }
 
-  func forEachFile(_ body: (_ folder: BytePath, _ name: BytePath, FileStamp) -> Void) {
-    walk(root) { folder in
-      for (name, stamp) in folder.files { body(folder.path, name, stamp) }
-    }
+  var fileCount: Int {
+    var count = 0
+    walk(root) { count += $0.files.count }
+    return count
   }
 
-  private func folder(at path: BytePath) -> Folder? {
+  func forEachFile(_ body: (_ path: BytePath, FileStamp) -> Void) {
+    walk(root) { folder in folder.files.forEachFile { body(folder.path.appending($0), $1) } }
+  }
+
+  func folder(at path: BytePath) -> Folder? {
     path.components.reduce(root) { $0?.folders[$1] }
   }
 
@@ -104,7 +112,7 @@ final class FileTree {
     if isRenamed { folder.hints[name]?.isRenamed = true }
   }
 
-  private func note(_ event: WatchEvent, in folder: Folder) {
+  func note(_ event: WatchEvent, in folder: Folder) {
     if event.cookie != 0, let name = event.name {
       trail.note(event, at: folder.path.appending(name), of: folder.files[name]?.identity)
     }
@@ -113,114 +121,65 @@ final class FileTree {
     hint(event.name, in: folder, activity, isRenamed: event.kinds.includesAny(of: .naming))
   }
 
-  /// Watches the folder before it lists it, so that nothing falls in between.
-  private func list(_ folder: Folder, deeply: Bool) {
-    folder.needsListing = false
-    guard let path = location?.appending(folder.path) else { return }
-    let previous = folder.subscription
-    defer { previous?.cancel() }
-    folder.subscription = nil
-    do {
-      folder.subscription = try context.subscribe(at: path, .everyEntry, [.naming, .content]) {
-        self.note($0, in: folder)
-      }
-      let entries = try Self.entries(of: path)
-      folder.warnedOf.remove(path)
-      var unseen = Set(folder.files.keys).union(folder.folders.keys).union(folder.followed.keys)
-      let hint = Hint(activity: .blind, isRenamed: deeply)
-      for (name, status) in entries {
-        unseen.remove(name)
-        record(status, as: name, in: folder, hint)
-      }
-      for name in unseen { record(nil, as: name, in: folder, hint) }
-    } catch {
-      folder.subscription?.cancel()
-      folder.subscription = nil
-      // The files of a folder that cannot be read are still there.
-      if error.isAbsent { clear(folder) } else { warn(of: error, at: path, in: folder) }
-      if error.code == .system { retry(folder) }
-    }
-  }
-
-  private static func entries(of path: BytePath) throws(SystemError) -> [(BytePath, FileStatus)] {
-    let folder = try Descriptor(path, to: .list)
-    var entries: [(BytePath, FileStatus)] = []
-    for name in try folder.names() {
-      do {
-        entries.append((name, try FileStatus(of: name, in: folder)))
-      } catch {
-        if error.code == .permissionDenied, entries.isEmpty { throw error }
-      }
-    }
-    return entries
-  }
-
-  /// A failure such as having no descriptor to spare passes with no event to say so.
-  private func retry(_ folder: Folder) {
-    context.hub.schedule(at: .now + context.options.pollInterval) {
-      if self.folder(at: folder.path) === folder { self.hint(nil, in: folder) }
-    }
-  }
-
   func look(at name: BytePath, in folder: Folder, _ hint: Hint) {
     guard let path = location?.appending(folder.path).appending(name) else { return }
+    var status: FileStatus?
     do {
-      record(try FileStatus(of: path), as: name, in: folder, hint)
+      status = try FileStatus(of: path)
     } catch {
-      if error.isAbsent { return record(nil, as: name, in: folder, hint) }
       // A name past the length limit cannot be told from one that has gone.
       if error == .pathTooLong {
         folder.needsListing = true
         return
       }
-      warn(of: error, at: path, in: folder)
+      if !error.isAbsent { return warn(of: error, at: path, in: folder) }
     }
+    if let child = record(status, as: name, in: folder, hint) { list([child], deeply: true) }
   }
 
-  /// Brings the picture of one name into line with what is there.
-  private func record(_ found: FileStatus?, as name: BytePath, in folder: Folder, _ hint: Hint) {
-    guard let location else { return }
+  /// Brings the picture of one name into line with what is there. Returns the folder of that name
+  /// if it has to be listed.
+  func record(_ found: FileStatus?, as name: BytePath, in folder: Folder, _ hint: Hint) -> Folder? {
+    guard let location else { return nil }
     let path = folder.path.appending(name)
-    var status = found
-    if let found, path != IgnoreRules.fileName,
-      ignoreList.ignores(path, isFolder: found.kind == .folder)
-    {
-      status = nil
-    } else if found != nil, location.bytes.count + path.bytes.count >= BytePath.maximumLength {
+    var status = found.flatMap { ignoreList.admits(path, $0) ? $0 : nil }
+    if status != nil, !location.hasRoom(for: path) {
       warn(of: SystemError.pathTooLong, at: location.appending(path), in: folder)
       status = nil
     }
-    if status?.kind != .folder, let child = folder.folders.removeValue(forKey: name) {
-      clear(child)
-    }
-
+    if status?.kind != .folder { forgetFolder(name, in: folder) }
     follow(name, in: folder, status: status)
     let stamp = status.flatMap { Self.stamp(of: $0, at: location.appending(path)) }
-    let old = folder.files[name]
-    if stamp != old { folder.files[name] = stamp }
-    if stamp != old || hint.activity.writer != nil {
-      onLook(path, old, stamp, hint.activity.considering(size: stamp?.size))
-    }
+    update(name, in: folder, to: stamp, hint.activity)
 
-    guard status?.kind == .folder else { return }
+    guard status?.kind == .folder else { return nil }
     let child = folder.folders[name] ?? Folder(path)
     folder.folders[name] = child
-    if hint.isRenamed || child.subscription == nil {
-      list(child, deeply: true)
-    } else if !hint.activity.isBlind {
-      retryDenied()
-    }
+    if hint.isRenamed || child.subscription == nil { return child }
+    if !hint.activity.isBlind { retryDenied() }
+    return nil
+  }
+
+  func update(_ name: BytePath, in folder: Folder, to stamp: FileStamp?, _ activity: Activity) {
+    let old = folder.files[name]
+    if stamp != old { folder.files[name] = stamp }
+    guard stamp != old || activity.writer != nil else { return }
+    onLook?(folder.path.appending(name), old, stamp, activity.considering(size: stamp?.size))
+  }
+
+  func forgetFolder(_ name: BytePath, in parent: Folder) {
+    if !parent.folders.isEmpty { parent.folders.removeValue(forKey: name).map(clear) }
   }
 
   /// Forgets a folder that is gone, with all that was in it.
-  private func clear(_ top: Folder) {
+  func clear(_ top: Folder) {
     walk(top) { folder in
       folder.subscription?.cancel()
       unfollowAll(in: folder)
-      for (name, stamp) in folder.files {
-        onLook(folder.path.appending(name), stamp, nil, .carried)
+      if let onLook {
+        folder.files.forEachFile { onLook(folder.path.appending($0), $1, nil, .carried) }
       }
-      (folder.subscription, folder.needsListing, folder.files) = (nil, false, [:])
+      (folder.subscription, folder.needsListing, folder.files) = (nil, false, FileTable())
     }
     top.folders = [:]
   }

@@ -6,39 +6,16 @@ import FoundationEssentials
 /// It keeps one entry a path however often that changes, so a slow reader costs bounded memory.
 /// It does no I/O and reads no clock.
 struct Settler {
-  private struct Entry {
-    var reported: FileStamp?
-    var current: FileStamp?
-    let serial: Int
-    /// When the difference began.
-    let since: Moment
-    /// When `current` last changed.
-    var changedAt: Moment
-    /// When a review first found a writer at work.
-    var busySince: Moment?
-    var activity: Activity = Activity()
-    /// When to review the entry; nil once it has passed.
-    var due: Moment?
-
-    /// Whether the file is another than the one reported at this path.
-    var isReplaced: Bool { reported?.identity != current?.identity }
-
-    var differs: Bool {
-      guard let reported, var current else { return isReplaced }
-      // `chmod` moves the status-change time too, and events tell the two apart.
-      if !activity.isBlind { current.changed = reported.changed }
-      return activity.wrote || current != reported
-    }
-  }
-
   private let options: WatchOptions
-  private var entries: [BytePath: Entry] = [:]
-  /// Paths that were due at once, which spares a search of all entries on the fast path.
-  private var urgent: Set<BytePath> = []
-  private var passed: Set<BytePath> = []
+  /// Each path that may have changed since it was last reported.
+  private(set) var entries: [BytePath: Entry] = [:]
+  /// Those that were due at once, which spares a search of all entries on the fast path.
+  private var urgent: Set<Entry> = []
+  /// Those that have passed since changes were last taken. Some may be waiting again.
+  private var passed: [Entry] = []
   /// Where a file was reported that is no longer there, and where such a file is now.
-  private var departures: [Fingerprint: BytePath] = [:]
-  private var arrivals: [Fingerprint: BytePath] = [:]
+  private var departures: [Fingerprint: Entry] = [:]
+  private var arrivals: [Fingerprint: Entry] = [:]
 
   /// Files reported while a writer had them open. A write through `mmap` may leave no trace but
   /// the close.
@@ -57,16 +34,11 @@ struct Settler {
     !entries.values.contains { $0.serial <= serial }
   }
 
-  /// What was last reported for each path that may have changed since.
-  var reportedStamps: [BytePath: FileStamp?] { entries.mapValues(\.reported) }
-
   mutating func note(
     _ path: BytePath, was old: FileStamp?, is new: FileStamp?, _ activity: Activity, now: Moment
   ) {
-    if entries[path] == nil { lastSerial += 1 }
-    var entry =
-      entries[path]
-      ?? Entry(reported: old, current: old, serial: lastSerial, since: now, changedAt: now)
+    let entry = entries[path] ?? add(path, reported: old, now: now)
+    unindex(entry)
     if new != entry.current { entry.changedAt = now }
     entry.current = new
     entry.activity.add(activity)
@@ -75,7 +47,7 @@ struct Settler {
     {
       entry.activity.add(.write)
     }
-    guard entry.differs else { return store(nil, at: path) }
+    guard entry.differs else { return remove(entry) }
 
     if new == nil {
       entry.due = entry.changedAt + options.settleTime
@@ -85,43 +57,41 @@ struct Settler {
       entry.due = max(entry.since + options.settleTime, now)
     } else {
       entry.due = .zero
-      urgent.insert(path)
+      urgent.insert(entry)
     }
-    store(entry, at: path)
+    index(entry)
   }
 
-  /// The entries whose time has come, in no order.
-  mutating func takeDue(at now: Moment) -> [BytePath] {
-    var due = urgent
-    urgent = []
+  /// The entries whose time has come, oldest first.
+  mutating func takeDue(at now: Moment) -> [Entry] {
+    var due = Array(urgent)
     if let next = nextReview, next <= now {
       nextReview = nil
-      for (path, entry) in entries {
-        guard let time = entry.due else { continue }
-        if time <= now { due.insert(path) } else { wake(at: time) }
+      for entry in entries.values {
+        guard let time = entry.due, time > now || !urgent.contains(entry) else { continue }
+        if time <= now { due.append(entry) } else { wake(at: time) }
       }
       // A search of many entries is not repeated for each one that comes due.
       nextReview = nextReview.map { max($0, now + .microseconds(2 * entries.count)) }
     }
-    return Array(due)
+    urgent = []
+    return Self.inOrder(due)
   }
 
-  /// Whether the entry waited, so that the file may have changed with no event to say so.
-  func hasWaited(_ path: BytePath) -> Bool { entries[path]?.due != .zero }
-
   /// Lets a due entry pass, unless its writer is still at work.
-  mutating func review(_ path: BytePath, now: Moment, writer: () -> WriterPresence) {
-    guard var entry = entries[path], let due = entry.due, due <= now else { return }
-    urgent.remove(path)
+  mutating func review(_ entry: Entry, now: Moment, writer: () -> WriterPresence) {
+    guard let due = entry.due, due <= now else { return }
+    urgent.remove(entry)
     entry.due = entry.current == nil ? nil : nextLook(at: entry, now: now, writer: writer())
     if let next = entry.due {
       // The bound runs from this review, since an entry can have waited long for a slow reader.
       let since = entry.busySince ?? max(entry.since, now - options.settleTime)
       let deadline = since + options.writerTimeout
       (entry.busySince, entry.due) = (since, now < deadline ? min(next, deadline) : nil)
-      if entry.due == nil { stillOpen.insert(path) }
+      if entry.due == nil { stillOpen.insert(entry.path) }
     }
-    store(entry, at: path)
+    if entry.due == nil { passed.append(entry) }
+    index(entry)
   }
 
   /// Nil if the file is finished.
@@ -143,24 +113,25 @@ struct Settler {
 
   /// Takes the changes that have passed their review, in an order that can be replayed.
   mutating func takeChanges(now: Moment) -> [FileChange] {
+    if passed.isEmpty { return [] }
     var changes: [FileChange] = []
     let time = Date()
-    let ready = passed.compactMap { path in entries[path].map { ($0.serial, path) } }
-    var unpaired: Set<BytePath> = []
-    for (_, path) in ready.sorted(by: { $0.0 < $1.0 }) {
-      if passed.contains(path), !unpaired.contains(path) {
-        let (chain, isRename) = renameChain(through: path)
+    var unpaired: Set<Entry> = []
+    defer { passed = [] }
+    for entry in Self.inOrder(passed) {
+      if !departures.isEmpty, entry.isReadyToReport, !unpaired.contains(entry) {
+        let (chain, isRename) = renameChain(through: entry)
         if isRename {
           changes += rename(along: chain, now: now, time: time)
         } else {
           unpaired.formUnion(chain)
         }
       }
-      guard passed.contains(path), let entry = entries[path] else { continue }
+      guard entry.isReadyToReport else { continue }
       let kind: FileChange.Kind =
         entry.reported == nil ? .created : entry.current == nil ? .deleted : .modified
-      changes.append(FileChange(kind, path, size: entry.current?.size, time: time))
-      store(nil, at: path)
+      changes.append(FileChange(kind, entry.path, size: entry.current?.size, time: time))
+      remove(entry)
     }
     return changes
   }
@@ -169,74 +140,86 @@ struct Settler {
   ///
   /// That is a rename only if the first source is now empty. If it was refilled, this is a save
   /// that kept a backup; and a swap cannot be replayed as renames.
-  private func renameChain(through path: BytePath) -> (paths: [BytePath], isRename: Bool) {
-    func source(of path: BytePath) -> BytePath? {
-      guard let file = entries[path]?.current?.identity, arrivals[file] == path else { return nil }
+  private func renameChain(through entry: Entry) -> (entries: [Entry], isRename: Bool) {
+    func source(of entry: Entry) -> Entry? {
+      guard let file = entry.current?.identity, arrivals[file] == entry else { return nil }
       return departures[file]
     }
-    func destination(of path: BytePath) -> BytePath? {
-      guard let file = entries[path]?.reported?.identity, departures[file] == path else {
-        return nil
-      }
+    func destination(of entry: Entry) -> Entry? {
+      guard let file = entry.reported?.identity, departures[file] == entry else { return nil }
       return arrivals[file]
     }
-    var head = path
-    while let next = destination(of: head), next != path { head = next }
+    var head = entry
+    while let next = destination(of: head), next != entry { head = next }
     var chain = [head]
     while let next = source(of: chain[chain.count - 1]), next != head { chain.append(next) }
-    return (chain, chain.count > 1 && entries[chain[chain.count - 1]]?.current == nil)
+    return (chain, chain.count > 1 && chain[chain.count - 1].current == nil)
   }
 
-  private mutating func rename(along chain: [BytePath], now: Moment, time: Date) -> [FileChange] {
+  private mutating func rename(along chain: [Entry], now: Moment, time: Date) -> [FileChange] {
+    let (head, tail) = (chain[0], chain[chain.count - 1])
     // The first source may yet be refilled, and a new name may yet vanish.
-    let newSince = entries[chain[0]].flatMap { $0.reported == nil ? $0.since : nil }
-    let goneSince = entries[chain[chain.count - 1]]?.changedAt
-    let settlesAt = max(newSince ?? .zero, goneSince ?? .zero) + options.settleTime
+    let newSince = head.reported == nil ? head.since : .zero
+    let settlesAt = max(newSince, tail.changedAt) + options.settleTime
     if now < settlesAt {
-      for path in chain where passed.contains(path) {
-        var entry = entries[path]
-        entry?.due = settlesAt
-        store(entry, at: path)
+      for entry in chain where entry.isReadyToReport {
+        entry.due = settlesAt
+        index(entry)
       }
       return []
     }
     var changes: [FileChange] = []
-    for (destination, source) in zip(chain, chain.dropFirst()) {
-      guard var entry = entries[destination], let current = entry.current else { continue }
+    for (entry, source) in zip(chain, chain.dropFirst()) {
+      guard let current = entry.current else { continue }
       changes.append(
-        FileChange(.renamed, destination, from: source, size: current.size, time: time))
-      entry.reported = entries[source]?.reported
+        FileChange(.renamed, entry.path, from: source.path, size: current.size, time: time))
+      unindex(entry)
+      entry.reported = source.reported
       // A rename moves the status-change time, unless it was a folder's.
-      if entries[source]?.activity.isCarried != true { entry.reported?.changed = current.changed }
-      if entries[source]?.activity.wrote == true { entry.reported?.modified = .min }
-      store(entry.differs ? entry : nil, at: destination)
+      if !source.activity.isCarried { entry.reported?.changed = current.changed }
+      if source.activity.wrote { entry.reported?.modified = .min }
+      if entry.differs { index(entry) } else { remove(entry) }
     }
-    store(nil, at: chain[chain.count - 1])
+    remove(tail)
     return changes
   }
 
-  /// The one place that changes entries, so that the indexes stay true.
-  private mutating func store(_ entry: Entry?, at path: BytePath) {
-    if let old = entries[path], old.isReplaced {
-      if let file = old.reported?.identity, departures[file] == path { departures[file] = nil }
-      if let file = old.current?.identity, arrivals[file] == path { arrivals[file] = nil }
-    }
+  private static func inOrder(_ entries: [Entry]) -> [Entry] {
+    if entries.count < 2 { return entries }
+    // Sorting the numbers alone spares a visit to two entries for each comparison.
+    let keys = entries.indices.map { (serial: entries[$0].serial, index: $0) }
+    return keys.sorted { $0.serial < $1.serial }.map { entries[$0.index] }
+  }
+
+  private mutating func add(_ path: BytePath, reported: FileStamp?, now: Moment) -> Entry {
+    lastSerial += 1
+    let entry = Entry(path, reported: reported, serial: lastSerial, since: now)
     entries[path] = entry
-    passed.remove(path)
-    guard let entry else {
-      urgent.remove(path)
-      if entries.isEmpty { reset() }
-      return
-    }
+    return entry
+  }
+
+  private mutating func remove(_ entry: Entry) {
+    unindex(entry)
+    (entry.due, entry.isRemoved) = (nil, true)
+    urgent.remove(entry)
+    entries[entry.path] = nil
+    if entries.isEmpty { reset() }
+  }
+
+  /// To be called before an entry's stamps change.
+  private mutating func unindex(_ entry: Entry) {
+    guard entry.isReplaced else { return }
+    if let file = entry.reported?.identity, departures[file] == entry { departures[file] = nil }
+    if let file = entry.current?.identity, arrivals[file] == entry { arrivals[file] = nil }
+  }
+
+  /// To be called after any change to an entry that stays.
+  private mutating func index(_ entry: Entry) {
     if entry.isReplaced {
-      if let file = entry.reported?.identity { departures[file] = path }
-      if let file = entry.current?.identity { arrivals[file] = path }
+      if let file = entry.reported?.identity { departures[file] = entry }
+      if let file = entry.current?.identity { arrivals[file] = entry }
     }
-    guard let due = entry.due else {
-      passed.insert(path)
-      return
-    }
-    if due != .zero { wake(at: due) }
+    if let due = entry.due, due != .zero { wake(at: due) }
   }
 
   private mutating func wake(at time: Moment) {

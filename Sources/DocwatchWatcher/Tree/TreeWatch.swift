@@ -21,7 +21,6 @@ final class TreeWatch: WatchClient, @unchecked Sendable {
   private var alarm: Alarm?
   private var ignoreFile: Data = Data()
   private var ignoreFileMayDiffer: Bool = false
-  private var isScanned: Bool = false
 
   /// Settled, and not yet asked for.
   private(set) var outbox: WatchBatch = WatchBatch()
@@ -36,15 +35,15 @@ final class TreeWatch: WatchClient, @unchecked Sendable {
     settler = Settler(options: context.options)
     context.warn = { [weak self] in self?.warn($0) }
     tree.onHint = { [weak self] in self.map(context.hub.touch) }
-    tree.onLook = { [weak self] in self?.note($0, was: $1, is: $2, $3) }
     rootWatch = PathWatch(path, context: context) { [weak self] in self?.noteRoot($0) }
     attach()
-    isScanned = true
+    // Only now, as the first listing is no change.
+    tree.onLook = { [weak self] in self?.note($0, was: $1, is: $2, $3) }
     context.hub.cycle()
   }
 
   func stop() {
-    isScanned = false
+    tree.onLook = nil
     rootWatch?.stop()
     rootWatch = nil
     tree.attach(to: nil)
@@ -69,15 +68,18 @@ final class TreeWatch: WatchClient, @unchecked Sendable {
   }
 
   /// Visits the files as the settled changes describe them.
-  func forEachFile(_ body: (_ path: @autoclosure () -> BytePath, FileStamp) -> Void) {
-    let unsettled = settler.reportedStamps
-    tree.forEachFile { folder, name, stamp in
-      guard unsettled.isEmpty || unsettled.index(forKey: folder.appending(name)) == nil else {
-        return
-      }
-      body(folder.appending(name), stamp)
+  func forEachFile(_ body: (_ path: BytePath, FileStamp) -> Void) {
+    tree.forEachFile { if settler.entries[$0] == nil { body($0, $1) } }
+    for entry in settler.entries.values {
+      if let stamp = entry.reported { body(entry.path, stamp) }
     }
-    for case (let path, let stamp?) in unsettled { body(path, stamp) }
+  }
+
+  /// How many files `forEachFile` visits.
+  var fileCount: Int {
+    let unsettled = settler.entries.values
+    return tree.fileCount - unsettled.count { $0.current != nil }
+      + unsettled.count { $0.reported != nil }
   }
 
   /// Where a file is at this moment, settled or not.
@@ -92,14 +94,25 @@ final class TreeWatch: WatchClient, @unchecked Sendable {
   func examine() {
     tree.examine()
     if ignoreFileMayDiffer, readIgnoreFile() { tree.attach(to: tree.location) }
-    guard isWanted else { return }
+    if isWanted { reviewDue() }
+  }
+
+  private func reviewDue() {
     let (now, location) = (context.hub.drainedAt, tree.location ?? path)
-    for path in settler.takeDue(at: now) {
-      if settler.hasWaited(path) { tree.refresh(path) }
-      settler.review(path, now: now) {
-        (try? Descriptor(location.appending(path), to: .read))?.writer ?? .unknown
+    let due = settler.takeDue(at: now)
+    if due.isEmpty { return }
+    func review(_ entry: Settler.Entry, atRest: FileStamp?) {
+      if atRest != nil, atRest == entry.current {
+        return settler.review(entry, now: now) { .absent }
+      }
+      if entry.hasWaited { tree.refresh(entry.path) }
+      settler.review(entry, now: now) {
+        (try? Descriptor(location.appending(entry.path), to: .read))?.writer ?? .unknown
       }
     }
+    let present = due.filter { $0.current != nil }
+    for entry in due where entry.current == nil { review(entry, atRest: nil) }
+    WriterSurvey.run(on: present.map(\.path), in: location) { review(present[$0], atRest: $1) }
   }
 
   func publish() {
@@ -133,7 +146,6 @@ final class TreeWatch: WatchClient, @unchecked Sendable {
   }
 
   private func note(_ path: BytePath, was old: FileStamp?, is new: FileStamp?, _ event: Activity) {
-    guard isScanned else { return }
     settler.note(path, was: old, is: new, event, now: .now)
     // New rules apply at once, ahead of the files that they are meant for. Their removal waits to
     // settle, as it may be a step in an editor's save.

@@ -1,0 +1,52 @@
+import DocwatchFiles
+
+extension Settler {
+  /// The difference at one path. A reference, so that the settler's indexes need not hash the path.
+  /// Only the settler changes it.
+  final class Entry: Hashable {
+    let path: BytePath
+    let serial: Int
+    /// When the difference began.
+    let since: Moment
+    var reported: FileStamp?
+    var current: FileStamp?
+    /// When `current` last changed.
+    var changedAt: Moment
+    /// When a review first found a writer at work.
+    var busySince: Moment?
+    var activity: Activity = Activity()
+    /// When to review the entry: zero for at once, and nil once it has passed.
+    var due: Moment?
+    var isRemoved: Bool = false
+
+    init(_ path: BytePath, reported: FileStamp?, serial: Int, since: Moment) {
+      self.path = path
+      self.serial = serial
+      self.since = since
+      self.reported = reported
+      current = reported
+      changedAt = since
+    }
+
+    /// Whether the file is another than the one reported at this path.
+    var isReplaced: Bool { reported?.identity != current?.identity }
+
+    var differs: Bool {
+      guard let reported, var current else { return isReplaced }
+      // `chmod` moves the status-change time too, and events tell the two apart.
+      if !activity.isBlind { current.changed = reported.changed }
+      return activity.wrote || current != reported
+    }
+
+    var isReadyToReport: Bool { due == nil && !isRemoved }
+
+    /// Whether the entry waited, so that the file may have changed with no event to say so.
+    var hasWaited: Bool { due != .zero }
+
+    static func == (left: Entry, right: Entry) -> Bool { left === right }
+
+    func hash(into hasher: inout Hasher) {
+      hasher.combine(ObjectIdentifier(self))
+    }
+  }
+}
