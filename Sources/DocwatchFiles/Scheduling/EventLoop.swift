@@ -1,8 +1,8 @@
 import CLinux
 import Glibc
 
-/// The process's one thread for kernel events and timers. It sleeps until there is work, and
-/// never runs an app's code.
+/// The process's one loop for kernel events and timers. It sleeps until there is work, and never
+/// runs an app's code. It is on one thread at a time, but not always on the same.
 package final class EventLoop: Scheduler {
   package enum Readiness {
     case input, output
@@ -17,6 +17,10 @@ package final class EventLoop: Scheduler {
     var sources: [Int32: (events: Int32, handler: @Sendable () -> Void)] = [:]
     /// When the sleeping thread will wake by itself; nil while it is awake.
     var sleepsUntil: Moment?
+    /// The loop's thread, while it calls the sources' handlers.
+    var handlingThread: UInt?
+    /// The first background work that those have asked for.
+    var followUp: (@Sendable () -> Void)?
   }
 
   private static let running: Guarded<EventLoop?> = Guarded(nil)
@@ -40,7 +44,7 @@ package final class EventLoop: Scheduler {
     bell = Descriptor(
       owning: try systemCall("eventfd") { eventfd(0, Int32(EFD_CLOEXEC | EFD_NONBLOCK)) })
     workers = try WorkerPool()
-    try Threads.start { self.run() }
+    workers.run(run)
   }
 
   package var now: Moment { .now }
@@ -62,7 +66,12 @@ package final class EventLoop: Scheduler {
   }
 
   package func inBackground(_ work: @escaping @Sendable () -> Void) {
-    workers.run(work)
+    let isFollowUp = state.withLock { state in
+      guard state.handlingThread == Threads.current, state.followUp == nil else { return false }
+      state.followUp = work
+      return true
+    }
+    if !isFollowUp { workers.run(work) }
   }
 
   /// Runs `work` on the loop, after what was handed over before.
@@ -105,7 +114,7 @@ package final class EventLoop: Scheduler {
       } else {
         dw_poll(&polled, polled.count, nil)
       }
-      state.withLock { $0.sleepsUntil = nil }
+      state.withLock { ($0.sleepsUntil, $0.handlingThread) = (nil, Threads.current) }
       for source in polled where source.revents != 0 {
         if source.fd == bell.number {
           var rings: eventfd_t = 0
@@ -113,6 +122,15 @@ package final class EventLoop: Scheduler {
         }
         state.withLock { $0.sources[source.fd] }?.handler()
       }
+      let followUp = state.withLock { state in
+        state.handlingThread = nil
+        return state.followUp.take()
+      }
+      guard let followUp else { continue }
+      // Waking a thread takes a tenth of the time from a save to its report. So this thread, which
+      // is awake, does the work, and the one that is woken carries on with the loop.
+      if workers.runAtOnce(run) { return followUp() }
+      workers.run(followUp)
     }
   }
 }
