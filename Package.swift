@@ -45,6 +45,8 @@ let package: Package = Package(
 
     .target(name: "TestSupport", dependencies: ["Docwatch"], path: "Tests/TestSupport"),
     .executableTarget(name: "DocwatchProbe", dependencies: ["Docwatch"], path: "Tests/Probe"),
+    .executableTarget(
+      name: "DocwatchBenchmark", dependencies: ["Docwatch"], path: "Tests/Benchmarks/Library"),
     .testTarget(
       name: "DocwatchAppTests", dependencies: ["DocwatchProbe", "DocwatchTesting", "TestSupport"]),
     .testTarget(name: "DocwatchCLITests", dependencies: ["DocwatchCLI", "TestSupport"]),
