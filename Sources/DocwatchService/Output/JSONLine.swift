@@ -2,59 +2,77 @@ import FoundationEssentials
 
 /// One JSON object on a line, with its keys in the order given.
 package struct JSONLine {
-  private var members: [String] = []
+  private static let quote: UInt8 = UInt8(ascii: "\"")
 
-  package init() {}
+  /// All but the closing brace. Bytes, since appending to a `String` costs several times more.
+  private var opening: [UInt8] = []
+
+  package init() {
+    opening.reserveCapacity(128)
+    opening.append(UInt8(ascii: "{"))
+  }
 
   package init(_ fill: (inout JSONLine) -> Void) {
+    self.init()
     fill(&self)
   }
 
-  package var text: String { object + "\n" }
-  private var object: String { "{\(members.joined(separator: ","))}" }
+  package var text: String { String(decoding: object + [UInt8(ascii: "\n")], as: UTF8.self) }
+  private var object: [UInt8] { opening + [UInt8(ascii: "}")] }
 
   package mutating func add(_ key: String, _ flag: Bool) {
-    members.append("\"\(key)\":\(flag)")
+    add(key, json: Array(String(flag).utf8))
   }
 
   package mutating func add(_ key: String, _ inner: JSONLine?) {
-    if let inner { members.append("\"\(key)\":\(inner.object)") }
+    if let inner { add(key, json: inner.object) }
   }
 
   package mutating func add(_ key: String, _ list: [JSONLine]) {
-    members.append("\"\(key)\":[\(list.map(\.object).joined(separator: ","))]")
+    add(key, json: Array("[".utf8) + list.map(\.object).joined(separator: ",".utf8) + "]".utf8)
   }
 
   /// Adds bytes that are JSON already.
   package mutating func add(_ key: String, json: [UInt8]) {
-    members.append("\"\(key)\":\(String(decoding: json, as: UTF8.self))")
+    begin(key)
+    opening += json
   }
 
   package mutating func add(_ key: String, _ number: Int?) {
-    if let number { members.append("\"\(key)\":\(number)") }
+    if let number { add(key, json: Array(String(number).utf8)) }
   }
 
   package mutating func add(_ key: String, _ text: String?) {
     guard let text else { return }
-    var member = "\"\(key)\":\""
+    begin(key)
+    opening.append(Self.quote)
     for scalar in text.unicodeScalars {
       switch scalar.value {
-      case 0x22, 0x5C: member += "\\\(scalar)"
+      case 0x22, 0x5C: opening += "\\\(scalar)".utf8
       // More than JSON asks for, since the line may be shown on a terminal.
       case 0..<0x20, 0x7F...0x9F, 0x2028...0x202E, 0x2066...0x2069:
-        member += "\\u" + String(scalar.value, radix: 16).padded(toRight: 4, with: "0")
-      default: member.unicodeScalars.append(scalar)
+        opening += ("\\u" + String(scalar.value, radix: 16).padded(toRight: 4, with: "0")).utf8
+      case 0..<0x80: opening.append(UInt8(scalar.value))
+      default: opening += scalar.utf8
       }
     }
-    members.append(member + "\"")
+    opening.append(Self.quote)
   }
 
   /// Adds `key`, and `key_base64` if the bytes are not UTF-8.
   package mutating func add(_ key: String, bytes: [UInt8]?) {
     guard let bytes else { return }
     add(key, String(decoding: bytes, as: UTF8.self))
-    if String(validating: bytes, as: UTF8.self) == nil {
+    if bytes.contains(where: { $0 >= 0x80 }), String(validating: bytes, as: UTF8.self) == nil {
       add("\(key)_base64", Data(bytes).base64EncodedString())
     }
+  }
+
+  private mutating func begin(_ key: String) {
+    if opening.count > 1 { opening.append(UInt8(ascii: ",")) }
+    opening.append(Self.quote)
+    for byte in key.utf8 { opening.append(byte) }
+    opening.append(Self.quote)
+    opening.append(UInt8(ascii: ":"))
   }
 }
