@@ -1,7 +1,7 @@
 import DocwatchHistory
 
 /// Whether a container's open documents are recorded in history.
-public struct HistoryPolicy: Sendable {
+public struct HistoryPolicy: Hashable, Sendable {
   let isOn: Bool?
   let limits: HistoryLimits?
 
@@ -13,6 +13,6 @@ public struct HistoryPolicy: Sendable {
 
   /// On in any folder. In a registered one, the limits given to `docwatch add` stand.
   public static func on(_ limits: HistoryLimits = HistoryLimits()) -> HistoryPolicy {
-    HistoryPolicy(isOn: true, limits: limits)
+    HistoryPolicy(isOn: true, limits: limits.clamped)
   }
 }

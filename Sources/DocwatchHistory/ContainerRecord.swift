@@ -39,7 +39,9 @@ package struct ContainerRecord: Equatable, Sendable {
   package let stateFolder: BytePath
   /// Whether it is for the daemon to watch.
   package var isRegistered: Bool = false
-  package var limits: HistoryLimits = HistoryLimits()
+  package var limits: HistoryLimits = HistoryLimits() {
+    didSet { limits = limits.clamped }
+  }
   /// What to run on a conflict or an overwrite.
   package var notify: [BytePath] = []
   /// Nil unless sync is enabled.

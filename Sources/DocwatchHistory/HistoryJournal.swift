@@ -16,6 +16,7 @@ package final class HistoryJournal: Sendable {
     var waiters: [@Sendable () -> Void] = []
     /// Set from a failure until the next success.
     var retryDelay: Duration?
+    var isRetryDue: Bool = false
     var flags: Flags = [:]
   }
 
@@ -30,6 +31,8 @@ package final class HistoryJournal: Sendable {
   private let store: Guarded<HistoryStore?> = Guarded(nil)
   private let loop: EventLoop
   private let warn: @Sendable (DocwatchError) -> Void
+  /// Reads from the state folder whose history is to be written; nil if none is.
+  private let locate: @Sendable () throws -> ContainerRecord?
   /// Gives the test of which paths within a folder are to be recorded.
   private let filter: @Sendable (BytePath) -> (BytePath) -> Bool
   private let showFlags: @Sendable (Flags) -> Void
@@ -45,16 +48,22 @@ package final class HistoryJournal: Sendable {
 
   package init(
     loop: EventLoop, warn: @escaping @Sendable (DocwatchError) -> Void,
+    locate: @escaping @Sendable () throws -> ContainerRecord?,
     filter: @escaping @Sendable (BytePath) -> (BytePath) -> Bool,
     showFlags: @escaping @Sendable (Flags) -> Void
   ) {
     (self.loop, self.warn, self.filter, self.showFlags) = (loop, warn, filter, showFlags)
+    self.locate = locate
+    refresh()
   }
 
-  /// Whose history is written; nil turns it off.
-  package var record: ContainerRecord? {
-    get { queue.withLock { $0.record } }
-    set { queue.withLock { $0.record = newValue } }
+  /// Whose history is written; nil while it is off.
+  package var record: ContainerRecord? { queue.withLock { $0.record } }
+
+  /// Looks again at what the state folder says, which `docwatch add` and `remove` change.
+  package func refresh() {
+    guard case .success(let found) = Result(catching: locate) else { return }
+    queue.withLock { $0.record = found }
   }
 
   /// Takes a sighting whose paths are absolute. Does no I/O.
@@ -82,6 +91,7 @@ package final class HistoryJournal: Sendable {
 
   /// Uses the history on this thread, which may block. Nil if history is off.
   package func use<Result>(_ body: (HistoryStore) throws -> Result) rethrows -> Result? {
+    if let record, record.isRegistered, !record.isStored { refresh() }
     guard let record else { return nil }
     return try store.withLock { store in
       if store?.record.root != record.root { store = HistoryStore(record, warn: warn) }
@@ -183,8 +193,14 @@ package final class HistoryJournal: Sendable {
         queue.bytes -= sighting.size ?? 0
         return true
       })
+    if queue.isRetryDue, queue.retryDelay != nil { return }
     let delay = queue.retryDelay.map { min($0 * 2, .seconds(30)) } ?? .milliseconds(250)
-    queue.retryDelay = delay
-    _ = loop.schedule(at: loop.now + delay) { [self] in schedule { _ in true } }
+    (queue.retryDelay, queue.isRetryDue) = (delay, true)
+    _ = loop.schedule(at: loop.now + delay) { [self] in
+      schedule { queue in
+        queue.isRetryDue = false
+        return true
+      }
+    }
   }
 }

@@ -6,23 +6,26 @@ enum Resemblance {
   /// equal contents, and does not depend on how long a changed word or line is.
   static func distance(_ first: Data, _ second: Data) -> Int {
     if first == second { return 0 }
-    let (first, second) = ([UInt8](first), [UInt8](second))
-    let shorter = min(first.count, second.count)
-    var start = commonLength(limit: shorter) { first[$0] == second[$0] }
-    var end = commonLength(limit: shorter - start) {
-      first[(first.count - $0.upperBound)..<(first.count - $0.lowerBound)]
-        == second[(second.count - $0.upperBound)..<(second.count - $0.lowerBound)]
+    var (first, second) = (first, second)
+    var differing: [(first: Data, second: Data)] = []
+    var (firstGap, secondGap) = (first, second)
+    // The pairs within a stretch that both have would only cancel out.
+    while let (firstStart, secondStart) = nextMatch(first, second) {
+      let length = commonLength(first[firstStart...], second[secondStart...])
+      if let inner = interior(of: first[firstStart..<(firstStart + length)]) {
+        let shift = secondStart - firstStart
+        differing.append((firstGap[..<inner.lowerBound], secondGap[..<(inner.lowerBound + shift)]))
+        (firstGap, secondGap) = (first[inner.upperBound...], second[(inner.upperBound + shift)...])
+      }
+      (first, second) = (first[(firstStart + length)...], second[(secondStart + length)...])
     }
-    // The pairs around the change need the words on either side of it, whole.
-    for _ in 0..<3 {
-      start = first[..<start].lastIndex(where: isSeparator) ?? 0
-      end =
-        first.count
-        - (first[(first.count - end)...].firstIndex(where: isSeparator) ?? first.count - 1) - 1
+    differing.append((firstGap, secondGap))
+    var balance = Balance(
+      capacity: differing.reduce(0) { $0 + max($1.first.count, $1.second.count) })
+    for (first, second) in differing {
+      balance.add([UInt8](first), sign: 1)
+      balance.add([UInt8](second), sign: -1)
     }
-    var balance = Balance(capacity: max(first.count, second.count) - start - end)
-    balance.add(first[start..<(first.count - end)], sign: 1)
-    balance.add(second[start..<(second.count - end)], sign: -1)
     return max(1, balance.counts.reduce(0) { $0 + Int(abs($1)) })
   }
 
@@ -34,7 +37,7 @@ enum Resemblance {
       counts = Array(repeating: 0, count: min(max(capacity, 4096), 1 << 20))
     }
 
-    mutating func add(_ bytes: ArraySlice<UInt8>, sign: Int32) {
+    mutating func add(_ bytes: [UInt8], sign: Int32) {
       var (previous, word): (UInt64, UInt64) = (0, 0)
       for byte in bytes {
         word = (word ^ UInt64(byte) &+ 1) &* 0x100_0000_01B3
@@ -55,11 +58,44 @@ enum Resemblance {
     byte <= UInt8(ascii: " ") || byte == UInt8(ascii: ",") || byte == UInt8(ascii: ":")
   }
 
-  private static func commonLength(limit: Int, matches: (Range<Int>) -> Bool) -> Int {
+  /// Where the two go on alike, early in both. The search reaches twice as far each time, so it
+  /// costs in proportion to what it passes over.
+  private static func nextMatch(_ first: Data, _ second: Data) -> (Int, Int)? {
+    let length = 32
+    var reach = length
+    while reach + length <= first.count {
+      let anchor = [UInt8](first.dropFirst(reach).prefix(length))
+      let window = [UInt8](second.prefix(2 * reach + length))
+      let offset = (0..<max(window.count - length + 1, 0)).first { offset in
+        window[offset] == anchor[0] && window[offset..<(offset + length)] == anchor[...]
+      }
+      if let offset { return (first.startIndex + reach, second.startIndex + offset) }
+      reach *= 2
+    }
+    return nil
+  }
+
+  private static func commonLength(_ first: Data, _ second: Data) -> Int {
     var length = 0
-    for step in [4096, 64, 1] {
-      while length + step <= limit, matches(length..<(length + step)) { length += step }
+    for step in [4096, 256, 16] {
+      while length + step <= min(first.count, second.count),
+        first.dropFirst(length).prefix(step) == second.dropFirst(length).prefix(step)
+      {
+        length += step
+      }
     }
     return length
+  }
+
+  /// The stretch without two whole words at each end, which the pairs around a change need.
+  private static func interior(of stretch: Data) -> Range<Int>? {
+    var rest = stretch
+    for _ in 0..<3 {
+      guard let start = rest.firstIndex(where: isSeparator),
+        let end = rest.lastIndex(where: isSeparator), start < end
+      else { return nil }
+      rest = rest[(start + 1)..<end]
+    }
+    return rest.indices
   }
 }

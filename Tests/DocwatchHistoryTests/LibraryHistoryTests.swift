@@ -72,6 +72,41 @@ struct LibraryHistoryTests {
     try await container.close()
   }
 
+  @Test func aRestoreReplacesNothingThatHistoryCannotKeep() async throws {
+    let container = try sandbox.patientContainer { $0.history = .on(HistoryLimits(fileSize: 5)) }
+    let document = try container.open("f", default: "")
+    for text in ["small", "too large"] { try await document.transact { $0 = text } }
+    let first = try #require(await document.versions().last)
+    let error = await #expect(throws: DocwatchError.self) { try await document.restore(first) }
+    #expect(error?.code == .tooLarge && sandbox.read("w/f") == "too large")
+    try await container.close()
+  }
+
+  @Test func aRestoreOfAnIgnoredDocumentKeepsWhatItReplaces() async throws {
+    let (container, document) = try open()
+    try await document.transact { $0 = "one" }
+    let first = try #require(await document.versions().last)
+    try sandbox.write("f\n", to: "w/.docwatchignore")
+    try await document.transact { $0 = "two" }
+    try await document.restore(first)
+    #expect(try sandbox.store().texts() == ["one", "two", "one"])
+    try await container.close()
+  }
+
+  @Test func anotherDocumentsVersionIsRefused() async throws {
+    let (container, document) = try open()
+    for (step, text) in ["a\n", "a\nours\n", "a\n"].enumerated() {
+      try sandbox.store().see(text, at: "g", ago: Double(9 - step))
+    }
+    let foreign = try sandbox.store().log("g")[1]
+    for use in [document.restore, document.rescue, document.dismiss] {
+      let error = await #expect(throws: DocwatchError.self) { try await use(foreign) }
+      #expect(error?.code == .notFound)
+    }
+    #expect(try sandbox.store().log("g")[1].isOverwritten && sandbox.names() == [])
+    try await container.close()
+  }
+
   @Test func aPlainFolderHasNoHistoryUntilItIsRegistered() async throws {
     let container = try sandbox.container()
     let document = try container.open("f", default: "")

@@ -67,6 +67,15 @@ struct SocketTests {
     #expect(lines == ["[]", "['modified f']", "['deleted f']"])
   }
 
+  @Test func aSubscriberHearsThatTheContainerIsRemoved() async throws {
+    let lines = try await python(
+      """
+      c = Client(); c.ask('subscribe', container=W); c.socket.settimeout(10)
+      os.system(f'docwatch remove {W} > /dev/null'); print(c.read()['error'])
+      """)
+    #expect(lines == ["unknownContainer"])
+  }
+
   @Test func badRequestsGetErrorsAndTheConnectionGoesOn() async throws {
     let lines = try await python(
       """

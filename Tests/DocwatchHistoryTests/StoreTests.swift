@@ -94,6 +94,30 @@ struct StoreTests {
     if isFlagged { #expect(log[log.count - 2].staleBase == log[0].number) }
   }
 
+  @Test func anOverwriteIsToldFromAnEditAmongScatteredChanges() throws {
+    var random = SeededRandom()
+    func edited(_ lines: [String], times: Int) -> [String] {
+      var lines = lines
+      for _ in 0..<times { lines.insert("new \(random.next())\n", at: random.below(lines.count)) }
+      return lines
+    }
+    let base = (0..<2000).map { "        line \($0 % 7) \(random.next())\n" }
+    let ours = edited(base, times: 1)
+    for (path, start) in [("stale", base), ("fresh", ours)] as [(BytePath, [String])] {
+      for (step, lines) in [base, ours, edited(start, times: 20)].enumerated() {
+        try store.see(lines.joined(), at: path, ago: Double(9 - step))
+      }
+      #expect(try store.log(path).map(\.isOverwritten) == [false, path == "stale", false])
+    }
+  }
+
+  @Test func limitsBeyondReasonAreClamped() throws {
+    store.record.limits = HistoryLimits(age: .seconds(1e20), size: .min, fileSize: .max)
+    try store.see("one", ago: 9)
+    try store.tidy()
+    #expect(try sandbox.store().record.limits == store.record.limits && store.texts() == ["one"])
+  }
+
   @Test func anOverwriteIsFlaggedWhenTheLostVersionIsReportedLast() throws {
     try store.see("a\nb\n", ago: 9)
     try store.see("theirs\na\nb\n", ago: 7)

@@ -16,36 +16,40 @@ extension DocumentHandle {
     }
   }
 
-  /// What a version holds.
+  /// What one of the ``versions()`` holds.
+  ///
+  /// - Throws: `DocwatchError` with the code `notFound` if history does not have that content for
+  ///   this document, or `undecodable`.
   public func value(of version: DocumentVersion) async throws -> Value {
     let core = try core.get()
     return try core.codec.decode(await content(of: version), from: core.path)
   }
 
-  /// Puts a version back, byte for byte. Unsaved edits are saved first, so they stay in history
-  /// like all else that this replaces.
+  /// Puts one of the ``versions()`` back, byte for byte. Unsaved edits are saved first, so they stay
+  /// in history like all else that this replaces.
+  ///
+  /// - Throws: `DocwatchError`, and leaves the file, if history cannot keep what is there now.
   public func restore(_ version: DocumentVersion) async throws {
     let (core, content) = (try core.get(), try await content(of: version))
     // A file that does not decode cannot be saved to, and is what one most wants to restore.
     if memory.readFailure == nil { try await save() }
-    try await inBackground {
-      let witness = core.host.backend.history?.witness
-      try SafeSave(core.path, origin: .restore, witness: witness)
-        .run(sizeLimit: core.host.options.sizeLimit, permissions: version.permissions) { _ in
-          content
-        }
+    let app = core.host.backend.history?.app ?? ""
+    try await withHistory { store, path in
+      try RecordedSave(core.path, named: path, in: store, by: app).run(
+        as: .restore, isUndoable: true, sizeLimit: core.host.options.sizeLimit,
+        permissions: version.permissions
+      ) { _ in content }
     }
     await barrier()
   }
 
   /// Merges the edit in an ``overwritten`` version back into the document, and saves. Where it
   /// overlaps with later edits, the document's conflict policy decides, with it as "mine".
+  ///
+  /// - Throws: `DocwatchError` with the code `notFound` if the version is not flagged.
   public func rescue(_ version: DocumentVersion) async throws {
     let core = try core.get()
-    guard
-      let sides = try await withHistory({ store, _ in
-        try store.read { try $0.sides(ofOverwritten: version.number) }
-      })
+    guard let sides = try await withLedger(for: version, { try $0.sides(ofOverwritten: $1.number) })
     else {
       throw DocwatchError(
         .notFound, cannot: "rescue", core.path,
@@ -61,9 +65,7 @@ extension DocumentHandle {
 
   /// Takes a version out of ``overwritten``, and leaves the document as it is.
   public func dismiss(_ version: DocumentVersion) async throws {
-    try await withHistory { store, _ in
-      try store.write { try $0.dismissOverwrite(of: version.number) }
-    }
+    try await withLedger(for: version, writing: true) { try $0.dismissOverwrite(of: $1.number) }
     let core = try core.get()
     core.noteOverwritten(memory.overwritten.filter { $0.number != version.number })
   }
@@ -74,7 +76,27 @@ extension DocumentHandle {
   }
 
   private func content(of version: DocumentVersion) async throws -> Data {
-    try await withHistory { store, _ in try store.read { try $0.content(of: version) } }
+    try await withLedger(for: version) { try $0.content(of: $1) }
+  }
+
+  /// Throws unless the version is this document's. Its number alone could be another history's.
+  private func withLedger<Result: Sendable>(
+    for version: DocumentVersion, writing: Bool = false,
+    _ body: @escaping @Sendable (Ledger, DocumentVersion) throws -> Result
+  ) async throws -> Result {
+    let failure = DocwatchError(
+      .notFound, cannot: "find version \(version.id) of", try core.get().path,
+      "its history has no such version")
+    return try await withHistory { store, path in
+      func work(_ ledger: Ledger) throws -> Result {
+        let own = try ledger.log(ofFile: path).first {
+          $0.number == version.number && $0.moment == version.moment
+        }
+        guard let own else { throw failure }
+        return try body(ledger, own)
+      }
+      return try writing ? store.write(work) : store.read(work)
+    }
   }
 
   /// `body` gets the document's path within the history, which holds all that came before the call.

@@ -50,7 +50,8 @@ extension Command {
         }
       }
       let isBeside = conflict.copy.parent == conflict.document.parent
-      try workspace.remove(conflict.copy, recordingAs: isBeside ? nil : conflict.document)
+      try workspace.remove(
+        conflict.copy, ifHolding: theirs, recordingAs: isBeside ? nil : conflict.document)
       let (document, copy) = (workspace.shown(conflict.document), workspace.shown(conflict.copy))
       invocation.report("Resolved \(document), and removed \(copy).") { line in
         line.add("path", bytes: document.bytes)
@@ -76,9 +77,10 @@ extension Command {
         .undecodable, cannot: "edit", name, "it is not text; use --mine or --theirs")
     }
     // It keeps the document's name, by which an editor knows the syntax.
-    let folder = workspace.record.stateFolder.appending(
-      "editing/\(UInt32.random(in: 0...UInt32.max))")
+    let folder = workspace.record.folder.appending("editing/\(UInt32.random(in: 0...UInt32.max))")
     let draft = folder.appending(name.name)
+    // Beside the history, so that a purge takes a draft that was left.
+    if !workspace.record.isStored { try workspace.record.save() }
     try folder.createFolders(permissions: 0o700)
     try draft.replace(with: Data(marked), isPrivate: true)
     // By custom the variable is a shell command. The path stays an argument.
@@ -98,8 +100,10 @@ extension Command {
         return merged
       }
     } catch {
+      let isTouched = (try? draft.contents(limit: .max)) != Data(marked)
+      if !isTouched { try? folder.removeTree() }
       throw DocwatchError(cannot: "resolve", name, error).adding(
-        "Nothing was changed; your text is in \(draft).")
+        isTouched ? "Nothing was changed; your text is in \(draft)." : "Nothing was changed.")
     }
     try folder.removeTree()
   }

@@ -82,6 +82,7 @@ extension Workspace {
     let days = Int(limits.age / .seconds(86400))
     let daemon =
       watch.map { $0.warning == nil ? "watching" : "running, but cannot record this folder" }
+      ?? (isDaemonSilent ? "running, but does not answer. `docwatch daemon stop` stops it." : nil)
       ?? (record.isRegistered
         ? "not running, so only docwatch commands and apps record changes. `docwatch daemon start` starts it."
         : "not watching this folder. `docwatch add` registers it.")

@@ -41,9 +41,11 @@ extension Invocation {
         "'\(phrase)' is no time. Try \"10 min ago\", \"yesterday 14:00\" or \"2026-01-05 10:00\".",
         in: command)
     }
-    // The times that are printed are rounded to the millisecond, and must name their version.
-    return date.moment + 501_000
+    return date.moment + Self.rounding
   }
+
+  /// The times that are printed are rounded to the millisecond, and must name their version.
+  static let rounding: Int = 501_000
 }
 
 /// One file's versions.

@@ -21,37 +21,37 @@ extension Workspace {
     }
   }
 
-  /// The safe save. `change` gets nil if there is no file, and returns nil to leave it.
+  /// The safe save. `change` gets nil if there is no file, and returns nil to leave it. It may be
+  /// asked more than once.
   func save(
     _ path: BytePath, as origin: DocumentVersion.Origin, undo: Undo = .required,
     permissions: UInt32? = nil, _ change: @escaping (Data?) throws -> Data?
   ) throws {
-    var failure: (any Error)?
     let isRecorded =
       undo == .required
       || (hasHistory && record.ignoreRules.filter(in: record.root)(historyPath(of: path)))
-    let witness: Witness = { [self] sighting in
-      do { try keep(sighting) } catch { failure = error }
+    guard isRecorded else {
+      return try SafeSave(path, origin: origin, witness: nil)
+        .run(sizeLimit: sizeLimit, permissions: permissions, change)
     }
-    try SafeSave(path, origin: origin, witness: isRecorded ? witness : nil)
-      .run(sizeLimit: sizeLimit, permissions: permissions) { [self] current in
-        if undo == .required {
-          if let failure { throw failure }
-          try requireRoom(for: current, at: path)
-        }
-        return try change(current)
-      }
-    if let failure { Terminal.errors.report("\(failure)") }
+    try recording(path).run(
+      as: origin, isUndoable: undo == .required, sizeLimit: sizeLimit, permissions: permissions,
+      change)
   }
 
-  /// Removes a file once history has it. `standIn` is the document that a copy outside the
-  /// container is recorded for.
-  func remove(_ path: BytePath, recordingAs standIn: BytePath? = nil) throws {
+  /// Removes a file once history has it, unless it holds something else than was `seen`. `standIn`
+  /// is the document that a copy outside the container is recorded for.
+  func remove(_ path: BytePath, ifHolding seen: Data? = nil, recordingAs standIn: BytePath? = nil)
+    throws
+  {
     guard let reading = try read(path) else { return }
-    try requireRoom(for: reading.content, at: path)
-    var sighting = Sighting(standIn ?? path, .content(reading.content), stamp: reading.stamp)
+    guard seen ?? reading.content == reading.content else {
+      throw DocwatchError(.busy, cannot: "remove", path, "it was changed meanwhile")
+    }
+    try recording(path).requireRoom(for: reading.content)
+    var sighting = Sighting(path, .content(reading.content), stamp: reading.stamp)
     sighting.isDisplaced = standIn != nil
-    try keep(sighting)
+    try recording(standIn ?? path).record([sighting])
     do {
       guard try storage(path).remove(ifHolding: reading.content) else {
         throw Refusal(.busy, "another program is writing to it")
@@ -59,7 +59,7 @@ extension Workspace {
     } catch {
       throw DocwatchError(cannot: "remove", path, error)
     }
-    if standIn == nil { try keep(Sighting(path, .nothing, stamp: nil)) }
+    if standIn == nil { try recording(path).record([Sighting(path, .nothing, stamp: nil)]) }
   }
 
   /// Puts a version beside the document, as a conflict copy. Returns the copy's path.
@@ -71,18 +71,8 @@ extension Workspace {
     }
   }
 
-  private func keep(_ sighting: Sighting) throws {
-    var sighting = sighting
-    sighting.path = historyPath(of: sighting.path)
-    if sighting.origin != .external { sighting.app = "docwatch" }
-    try store.write { try $0.record(sighting) }
-  }
-
-  private func requireRoom(for content: Data?, at path: BytePath) throws {
-    guard let content, content.count > record.limits.fileSize else { return }
-    throw DocwatchError(
-      .tooLarge, cannot: "replace", path, "it is too large for history, so that could not be undone"
-    )
+  private func recording(_ path: BytePath) -> RecordedSave {
+    RecordedSave(path, named: historyPath(of: path), in: store, by: "docwatch")
   }
 
   private func storage(_ path: BytePath) -> FileStorage {

@@ -13,6 +13,10 @@ final class Workspace {
   private(set) var apps: [RunningApp] = []
   /// How many running apps did not say what they have open.
   private(set) var silentApps: Int = 0
+  /// Whether a daemon runs that did not answer.
+  private(set) var isDaemonSilent: Bool = false
+  /// Whether `refresh()` could not bring the history up to date, and has said why.
+  private(set) var isStale: Bool = false
 
   var record: ContainerRecord { store.record }
   var hasHistory: Bool { record.isRegistered || store.exists }
@@ -30,11 +34,13 @@ final class Workspace {
     askApps()
     guard hasHistory else { return }
     askDaemon()
+    isStale = watch?.warning != nil
     if watch != nil { return }
     do {
       try ContainerRecorder(store, warn: Terminal.errors.warn).catchUp()
     } catch let error as DocwatchError where error.code != .newerFormat {
       // What is in history can be read all the same, and is needed most when the disk is gone.
+      isStale = true
       Terminal.errors.warn(error)
     }
   }
@@ -47,6 +53,7 @@ final class Workspace {
         .first
       watch?.warning.map(Terminal.errors.report)
     } catch {
+      isDaemonSilent = true
       Terminal.errors.warn(error)
     }
   }

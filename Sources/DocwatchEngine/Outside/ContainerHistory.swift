@@ -9,9 +9,6 @@ package final class ContainerHistory: Sendable {
   let stateFolder: BytePath?
   private let root: BytePath
   private let canonicalRoot: BytePath
-  private let isWanted: Bool
-  private let policy: HistoryPolicy
-  private let warn: @Sendable (DocwatchError) -> Void
 
   /// `isApps` tells an app's own container from just any folder.
   init(
@@ -19,34 +16,38 @@ package final class ContainerHistory: Sendable {
     loop: EventLoop, showFlags: @escaping @Sendable (HistoryJournal.Flags) -> Void
   ) {
     (self.root, self.app, self.stateFolder) = (root, app, stateFolder)
-    canonicalRoot = root.canonical()
-    policy = options.history
-    isWanted = policy.isOn ?? isApps
-    warn = { options.warn($0, on: loop) }
+    let (canonicalRoot, policy) = (root.canonical(), options.history)
+    self.canonicalRoot = canonicalRoot
+    let isWanted = policy.isOn ?? isApps
+    let warn: @Sendable (DocwatchError) -> Void = { options.warn($0, on: loop) }
     // Its work at exit has to come after the last saves.
     _ = UnfinishedDocuments.process
     journal = HistoryJournal(
-      loop: loop, warn: warn, filter: { IgnoreRules(usesDefaults: false).filter(in: $0) },
-      showFlags: showFlags)
-    refresh()
+      loop: loop, warn: warn,
+      locate: {
+        guard let stateFolder, policy.isOn != false else { return nil }
+        do throws(DocwatchError) {
+          let record = try Self.record(of: canonicalRoot, in: stateFolder, limits: policy.limits)
+          return isWanted || record.isRegistered ? record : nil
+        } catch {
+          if isWanted { warn(error) }
+          throw error
+        }
+      }, filter: { IgnoreRules(usesDefaults: false).filter(in: $0) }, showFlags: showFlags)
   }
 
-  /// Looks again at what the state folder says, which `docwatch add` and `remove` change.
-  func refresh() {
-    guard let stateFolder, policy.isOn != false else { return }
-    do {
-      var record = try ContainerRecord.governing(canonicalRoot, in: stateFolder)
-      if !record.isRegistered, record.root != canonicalRoot {
-        record = try ContainerRecord(canonicalRoot, in: stateFolder)
-      }
-      if !record.isRegistered, let limits = policy.limits, limits != record.limits {
-        record.limits = limits
-        try record.save()
-      }
-      journal.record = isWanted || record.isRegistered ? record : nil
-    } catch {
-      if isWanted { warn(error) }
+  /// That of the registered container around `root`, or else its own, with the app's limits.
+  private static func record(of root: BytePath, in stateFolder: BytePath, limits: HistoryLimits?)
+    throws(DocwatchError) -> ContainerRecord
+  {
+    let governing = try ContainerRecord.governing(root, in: stateFolder)
+    if governing.isRegistered { return governing }
+    var record = try ContainerRecord(root, in: stateFolder)
+    if let limits, limits != record.limits {
+      record.limits = limits
+      try record.save()
     }
+    return record
   }
 
   func concerns(_ folder: BytePath) -> Bool {

@@ -72,7 +72,7 @@ package struct RunningApp: Codable, Sendable {
         let app = RunningApp(name: history.app, process: Int(getpid()), documents: inside)
         let answer = [UInt8]((try? JSONEncoder().encode(app)) ?? Data()) + [UInt8(ascii: "\n")]
         guard history.concerns(folder) else { return client.send(answer) }
-        history.refresh()
+        history.journal.refresh()
         history.journal.flush { client.send(answer) }
       }
     }

@@ -27,6 +27,13 @@ extension BytePath {
     _ = try unlessAbsent { try systemCall("remove") { withCString { Glibc.remove($0) } } }
   }
 
+  /// Removes the folders here and below that hold no file. Follows no link.
+  package func removeEmptyFolders() {
+    guard (try? FileStatus(of: self))?.kind == .folder else { return }
+    for entry in entries { entry.removeEmptyFolders() }
+    _ = try? systemCall("rmdir") { withCString { rmdir($0) } }
+  }
+
   /// Waits for the lock on this folder, and holds it during `body`.
   package func whileLocked(_ body: () throws -> Void) throws {
     let folder = try Descriptor(self, to: .list)

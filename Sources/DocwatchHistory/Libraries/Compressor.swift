@@ -25,27 +25,30 @@ final class Compressor {
       ZSTD_CCtx_setParameter(compressing, ZSTD_c_windowLog, Int32(windowLog))
       ZSTD_CCtx_setParameter(compressing, ZSTD_c_enableLongDistanceMatching, 1)
     }
-    return try Self.convert(content, base, room: ZSTD_compressBound(content.count)) {
+    var packed = Data(count: ZSTD_compressBound(content.count))
+    try Self.convert(content, base, into: &packed) {
       ZSTD_CCtx_refPrefix(compressing, $2.baseAddress, $2.count)
       return ZSTD_compress2(compressing, $0.baseAddress, $0.count, $1.baseAddress, $1.count)
     }
+    return packed
   }
 
-  func expand(_ packed: Data, against base: Data, size: Int) throws -> Data {
+  /// Reuses the memory of `content`, since fresh pages cost more than expanding a delta.
+  func expand(_ packed: Data, against base: Data, size: Int, into content: inout Data) throws {
     let stated = packed.withUnsafeBytes { ZSTD_getFrameContentSize($0.baseAddress, $0.count) }
     guard stated == size else { throw Refusal.damagedContent }
     ZSTD_DCtx_reset(expanding, ZSTD_reset_session_and_parameters)
-    return try Self.convert(packed, base, room: size) {
+    content.count = size
+    try Self.convert(packed, base, into: &content) {
       ZSTD_DCtx_refPrefix(expanding, $2.baseAddress, $2.count)
       return ZSTD_decompressDCtx(expanding, $0.baseAddress, $0.count, $1.baseAddress, $1.count)
     }
   }
 
   private static func convert(
-    _ input: Data, _ base: Data, room: Int,
+    _ input: Data, _ base: Data, into output: inout Data,
     _ call: (UnsafeMutableRawBufferPointer, UnsafeRawBufferPointer, UnsafeRawBufferPointer) -> Int
-  ) throws -> Data {
-    var output = Data(count: room)
+  ) throws {
     let length = output.withUnsafeMutableBytes { output in
       input.withUnsafeBytes { input in base.withUnsafeBytes { call(output, input, $0) } }
     }
@@ -53,7 +56,6 @@ final class Compressor {
       throw Refusal(.damaged, "zstd says: \(String(cString: ZSTD_getErrorName(length)))")
     }
     output.count = length
-    return output
   }
 }
 

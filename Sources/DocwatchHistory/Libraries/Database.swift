@@ -124,7 +124,10 @@ final class Database {
       let cause = sqlite3_system_errno(connection)
       throw cause == 0 ? Refusal(.system, message) : SystemError(cause)
     // The statements are fixed, so only a schema that is not ours can make one fail.
-    case SQLITE_ERROR where message.hasPrefix("no such"): throw Corruption(description: message)
+    case SQLITE_ERROR
+    where ["no such table", "no such column"].contains(where: message.hasPrefix)
+      || message.hasSuffix("already exists"):
+      throw Corruption(description: message)
     default: throw Refusal(.system, message)
     }
   }

@@ -2,8 +2,8 @@ import DocwatchFiles
 
 /// Erasing for good.
 extension HistoryStore {
-  /// Erases every version of a file, also under its earlier names, or of all files in a folder.
-  /// Returns how many versions that were, and their paths.
+  /// Erases every version of a file, with its conflict copies and under its earlier names, or of all
+  /// files in a folder. Returns how many versions that were, and their paths.
   package func forget(_ path: BytePath) throws(DocwatchError) -> (versions: Int, paths: [BytePath])
   {
     let erased = try write { try $0.erase(path) }
@@ -34,14 +34,16 @@ extension Ledger {
     let names = try database.rows("SELECT name FROM paths p WHERE \(Self.isWithin)", path) {
       $0.path(0)
     }
-    var (count, paths) = (0, Set(names))
-    for version in try names.flatMap(log(ofFile:)) {
+    var (count, paths) = (0, Set(names + (try conflictCopies(everOf: path))))
+    for version in try paths.flatMap(log(ofFile:)) {
       count += try database.run("DELETE FROM versions WHERE id = ?", version.number)
       paths.insert(version.bytePath)
     }
     for name in paths { try erasePathIfEmpty(name) }
     try dropFlagsWithoutBase()
     try collectGarbage()
+    // A file that stays brings no event, so it takes a scan to find it again.
+    if paths.contains(where: { currentStamp($0) != nil }) { try set(.scannedAt, to: nil) }
     // A cursor from before this would miss that the files have changed or gone.
     if count > 0 {
       try database.run("UPDATE sqlite_sequence SET seq = seq + 1 WHERE name = 'versions'")
@@ -49,6 +51,12 @@ extension Ledger {
       try set(.horizon, to: last ?? 0)
     }
     return (count, paths.sorted())
+  }
+
+  private func conflictCopies(everOf document: BytePath) throws -> [BytePath] {
+    let key = ConflictName.key(ofDocument: document.name)
+    return try database.rows("SELECT name FROM paths WHERE is_conflict") { $0.path(0) }
+      .filter { $0.parent == document.parent && ConflictName.key(ofAnyCopy: $0.name) == key }
   }
 
   /// An earlier name stays if another file has had it too.

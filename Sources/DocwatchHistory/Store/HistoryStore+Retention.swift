@@ -19,8 +19,7 @@ extension HistoryStore {
   }
 
   package func tidy(at now: Int = Date().moment) throws(DocwatchError) {
-    let seconds = min(max(record.limits.age.components.seconds, 0), 4_000_000_000)
-    let expiry = now - Int(seconds) * 1_000_000_000
+    let expiry = now - Int(record.limits.age.components.seconds) * 1_000_000_000
     try write { ledger in
       try ledger.drop(
         ledger.replacedVersions().filter { version in

@@ -5,7 +5,7 @@ import FoundationEssentials
 /// database; each object is for one thread at a time.
 package final class HistoryStore {
   package var record: ContainerRecord
-  let warn: (DocwatchError) -> Void
+  package let warn: (DocwatchError) -> Void
   private var session: (database: Database, file: Fingerprint)?
 
   /// The database has a folder of its own, so that it and its log can be set aside in one step.
@@ -21,17 +21,13 @@ package final class HistoryStore {
 
   /// Sees the history as it is at one moment.
   package func read<Result>(_ body: (Ledger) throws -> Result) throws(DocwatchError) -> Result {
-    try use("read") { database in
-      try database.transaction(writing: false) { try body(Ledger(database, of: record)) }
-    }
+    try transaction(writing: false, body)
   }
 
   /// Changes the history, all at once and durably. `body` runs again if the database is damaged.
   @discardableResult
   package func write<Result>(_ body: (Ledger) throws -> Result) throws(DocwatchError) -> Result {
-    try use("write") { database in
-      try database.transaction(writing: true) { try body(Ledger(database, of: record)) }
-    }
+    try transaction(writing: true, body)
   }
 
   package func releaseMemory() {
@@ -79,11 +75,27 @@ package final class HistoryStore {
     }
   }
 
+  private func transaction<Result>(writing: Bool, _ body: (Ledger) throws -> Result)
+    throws(DocwatchError) -> Result
+  {
+    try use(writing ? "write" : "read") { database in
+      try database.transaction(writing: writing) {
+        // A later release may have upgraded it since it was opened.
+        try Schema.requireKnownFormat(database)
+        return try body(Ledger(database, of: record))
+      }
+    }
+  }
+
   /// Another process may have set the database aside or erased it since the last use.
   private func open() throws -> Database {
     if let session, session.file == (try? FileStatus(of: file).identity) { return session.database }
     session = nil
-    if !record.isStored { try record.save() }
+    if !record.isStored {
+      // Only `docwatch add` registers, or a process that missed a purge would undo it.
+      if record.isRegistered { throw Refusal(.notFound, "its folder is no longer registered") }
+      try record.save()
+    }
     try folder.createFolders(permissions: 0o700)
     let database = try Database(file)
     // SQLite gives the log the same mode.

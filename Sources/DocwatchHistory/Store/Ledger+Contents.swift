@@ -42,6 +42,14 @@ extension Ledger {
       hash.bytes, content.count, usedBase, usedBase == nil ? 0 : generation, data)
   }
 
+  /// Stores a content afresh if history has it, but damaged. Else it would pass for kept.
+  func mend(_ content: Data, _ hash: ContentHash) throws {
+    guard let id = try contentID(hash), try intactContent(id: id) == nil else { return }
+    try database.run(
+      "UPDATE contents SET base = NULL, size = ?, data = ? WHERE id = ?", content.count,
+      compressor.compress(content), id)
+  }
+
   /// Deletes the contents that nothing needs, after giving those built on them other bases.
   func collectGarbage() throws {
     let query = """
@@ -91,11 +99,12 @@ extension Ledger {
   }
 
   private func content(id: Int) throws -> Data {
-    var (content, hash) = (Data(), Data())
+    var (content, base, hash) = (Data(), Data(), Data())
     for link in try chain(id).reversed() {
       _ = try database.rows("SELECT data, size, hash FROM contents WHERE id = ?", link.id) { row in
-        guard row.int(1) <= HistoryLimits.largestFileSize else { throw Refusal.damagedContent }
-        content = try compressor.expand(row.data(0), against: content, size: row.int(1))
+        guard 0...HistoryLimits.largestFileSize ~= row.int(1) else { throw Refusal.damagedContent }
+        swap(&content, &base)
+        try compressor.expand(row.data(0), against: base, size: row.int(1), into: &content)
         hash = row.data(2)
       }
     }

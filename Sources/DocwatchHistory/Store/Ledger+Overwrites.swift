@@ -11,9 +11,27 @@ extension Ledger {
 
   /// The flagged versions, oldest first. `current` is where each one's file is now.
   package func overwritten() throws -> [(version: DocumentVersion, current: BytePath)] {
-    try versions(where: "v.stale_base IS NOT NULL").sorted { $0.moment < $1.moment }.map {
-      ($0, try currentPath(of: $0))
+    let flagged = try versions(where: "v.stale_base IS NOT NULL").sorted { $0.moment < $1.moment }
+    var moves: [BytePath: [DocumentVersion]] = [:]
+    return try flagged.map { version in
+      var (path, moment) = (version.bytePath, version.moment)
+      while true {
+        let known =
+          try moves[path]
+          ?? versions(where: "p.name = ? AND v.event = 'moved' ORDER BY v.time", path)
+        moves[path] = known
+        guard let move = known.first(where: { $0.moment > moment }), let next = move.otherPath
+        else {
+          return (version, path)
+        }
+        (path, moment) = (next, move.moment)
+      }
     }
+  }
+
+  /// Just the numbers of the flagged versions, which is far quicker.
+  package func overwrittenNumbers() throws -> [Int] {
+    try database.rows("SELECT id FROM versions WHERE stale_base IS NOT NULL") { $0.int(0) }
   }
 
   package func dismissOverwrite(of version: Int) throws {
@@ -35,10 +53,10 @@ extension Ledger {
     // What has come back is not lost.
     try database.run(
       """
-      UPDATE versions SET stale_base = NULL WHERE stale_base IS NOT NULL
-        AND (+path, +content) = (SELECT path, content FROM versions WHERE id = ?)
+      UPDATE versions INDEXED BY overwritten SET stale_base = NULL WHERE stale_base IS NOT NULL
+        AND (path, content) = (SELECT path, content FROM versions WHERE id = ?)
       """, number)
-    guard successor.origin == .external else { return }
+    guard successor.origin == .external, new.count < Self.budget else { return }
     let query = """
       SELECT id, content FROM versions WHERE path = (SELECT path FROM versions WHERE id = ?1)
         AND time < ?2 ORDER BY time DESC LIMIT \(Self.longestSearch)
@@ -61,16 +79,5 @@ extension Ledger {
     guard let closest, closest.index > 0 else { return }
     try database.run(
       "UPDATE versions SET stale_base = ? WHERE id = ?", earlier[closest.index].id, earlier[0].id)
-  }
-
-  private func currentPath(of version: DocumentVersion) throws -> BytePath {
-    var (path, moment) = (version.bytePath, version.moment)
-    while let move = try versions(
-      where: "p.name = ?1 AND v.time > ?2 AND v.event = 'moved' ORDER BY v.time LIMIT 1", path,
-      moment
-    ).first, let destination = move.otherPath {
-      (path, moment) = (destination, move.moment)
-    }
-    return path
   }
 }

@@ -7,14 +7,18 @@ extension Ledger {
     package let path: BytePath
     private let stamp: Int?
     package let identity: Int?
+    private let sizeLimit: Int
 
-    fileprivate init(_ row: Database.Row) {
+    fileprivate init(_ row: Database.Row, sizeLimit: Int) {
       (path, stamp, identity) = (row.path(0), row.optionalInt(1), row.optionalInt(2))
+      self.sizeLimit = sizeLimit
     }
 
-    /// Whether the newest version must be what a file with this stamp holds.
+    /// Whether the newest version must be what a file with this stamp holds, and has the content if
+    /// the size limit allows that.
     package func isCurrent(_ found: FileStamp) -> Bool {
-      stamp == found.digest() || stamp == found.digest(countingStatus: false)
+      stamp == found.digest()
+        || (found.size > sizeLimit && stamp == found.digest(countingStatus: false))
     }
   }
 
@@ -64,16 +68,12 @@ extension Ledger {
       where: "\(Self.isWithin) AND v.id = p.head AND v.time > ?2 ORDER BY p.name", folder, moment)
   }
 
-  /// The first thing known to have happened at the path.
-  package func oldest(at path: BytePath) throws -> DocumentVersion? {
-    try versions(where: "p.name = ? ORDER BY v.time LIMIT 1", path).first
-  }
-
   /// Up to `limit` files, by path, from the first after `path` on.
   package func knownFiles(after path: BytePath, limit: Int) throws -> [KnownFile] {
     try database.rows(
       "SELECT name, stamp, identity FROM paths WHERE name > ? AND size IS NOT NULL ORDER BY name LIMIT ?",
-      path, limit, as: KnownFile.init)
+      path, limit
+    ) { KnownFile($0, sizeLimit: record.limits.fileSize) }
   }
 
   package func conflictCopies() throws -> [BytePath] {

@@ -9,10 +9,12 @@ extension Ledger {
   package func record(_ sighting: Sighting) throws {
     let head = try newest(at: sighting.path)
     guard sighting.size != nil else { return try recordAbsence(sighting, after: head) }
+    if sighting.isNew, head != nil { try noteCreation(at: sighting.path) }
     var content: (bytes: Data, hash: ContentHash)?
-    let limit = min(record.limits.fileSize, HistoryLimits.largestFileSize)
-    if case .content(let bytes) = sighting.finding, bytes.count <= limit {
-      content = (bytes, ContentHash(of: bytes))
+    if case .content(let bytes) = sighting.finding, bytes.count <= record.limits.fileSize {
+      let hash = ContentHash(of: bytes)
+      try mend(bytes, hash)
+      content = (bytes, hash)
     }
     guard let head, isOlder(sighting, than: head) else {
       return try append(sighting, content, after: head)
@@ -25,6 +27,18 @@ extension Ledger {
     try database.run("UPDATE paths SET size = NULL, stamp = NULL WHERE name = ?", path)
   }
 
+  /// An app or a command takes any file that it is first to see for an old one. If that was after the
+  /// first scan, it was new.
+  private func noteCreation(at path: BytePath) throws {
+    guard let scan = try fact(.scannedAt) else { return }
+    try database.run(
+      """
+      UPDATE versions SET event = 'created' WHERE event = 'found' AND time > ?2 AND id = (
+        SELECT v.id FROM versions v JOIN paths p ON p.id = v.path WHERE p.name = ?1
+        ORDER BY v.time LIMIT 1)
+      """, path, scan)
+  }
+
   private func isOlder(_ sighting: Sighting, than head: DocumentVersion) -> Bool {
     if sighting.isDisplaced { return true }
     // The clock can be set back, but what is on disk now is the newest.
@@ -33,7 +47,7 @@ extension Ledger {
       || sighting.stamp != currentStamp(sighting.path)
   }
 
-  private func currentStamp(_ path: BytePath) -> FileStamp? {
+  func currentStamp(_ path: BytePath) -> FileStamp? {
     let status = try? FileStatus(of: record.root.appending(path), followLinks: true)
     return status?.kind == .file ? status?.stamp : nil
   }
@@ -53,6 +67,10 @@ extension Ledger {
     {
       try credit(head, to: sighting)
       try setHead(head.number, for: sighting, isBirth: false)
+      if content != nil, let mode = mode(of: sighting.path), mode != head.permissions.map(Int.init)
+      {
+        try database.run("UPDATE versions SET mode = ? WHERE id = ?", mode, head.number)
+      }
       guard departure != nil else { return }
       // Another process was first, and did not know that this was a rename.
       if [.found, .created].contains(head.event) {
@@ -76,6 +94,11 @@ extension Ledger {
   private func departure(of sighting: Sighting) throws -> DocumentVersion? {
     guard let last = try sighting.source.flatMap(newest(at:)), last.event != .moved else {
       return nil
+    }
+    // The report can come after that of the next file at the old name, which has not left.
+    if last.size != nil, let present = currentStamp(last.bytePath) {
+      let known = try database.int("SELECT identity FROM paths WHERE name = ?", last.bytePath)
+      if known == nil || known == present.identity.stored { return nil }
     }
     // A document that stays with its path has taken the rename for a deletion.
     let isRecent = last.moment > sighting.moment - 5_000_000_000
@@ -144,14 +167,17 @@ extension Ledger {
     try database.run(
       "INSERT OR IGNORE INTO paths (name, is_conflict) VALUES (?, ?)", sighting.path,
       ConflictName.key(ofAnyCopy: sighting.path.name) == nil ? 0 : 1)
-    let mode = content == nil ? nil : record.root.appending(sighting.path).permissions
     return try database.insert(
       """
       INSERT INTO versions (path, time, event, origin, app, size, content, mode, other_path)
       VALUES ((SELECT id FROM paths WHERE name = ?), ?, ?, ?, ?, ?, ?, ?,
         (SELECT id FROM paths WHERE name = ?))
       """, sighting.path, moment, event.rawValue, sighting.origin.description, sighting.app,
-      sighting.size, content, mode.map { Int($0) }, other)
+      sighting.size, content, content == nil ? nil : mode(of: sighting.path), other)
+  }
+
+  private func mode(of path: BytePath) -> Int? {
+    record.root.appending(path).permissions.map(Int.init)
   }
 
   private func setHead(_ id: Int, for sighting: Sighting, isBirth: Bool) throws {

@@ -32,8 +32,9 @@ package final class Ledger {
     try database.int("SELECT value FROM facts WHERE name = ?", fact.rawValue)
   }
 
-  package func set(_ fact: Fact, to value: Int) throws {
-    try database.run("INSERT OR REPLACE INTO facts VALUES (?, ?)", fact.rawValue, value)
+  package func set(_ fact: Fact, to value: Int?) throws {
+    try database.run("DELETE FROM facts WHERE name = ?", fact.rawValue)
+    if let value { try database.run("INSERT INTO facts VALUES (?, ?)", fact.rawValue, value) }
   }
 
   /// The versions that a condition selects, in which `v` is the version and `p` its path. The

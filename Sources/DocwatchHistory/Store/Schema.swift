@@ -20,7 +20,7 @@ enum Schema {
     CREATE UNIQUE INDEX versions_by_path ON versions (path, time);
     CREATE INDEX versions_by_time ON versions (time);
     CREATE INDEX versions_by_content ON versions (content);
-    CREATE INDEX overwritten ON versions (stale_base) WHERE stale_base IS NOT NULL;
+    CREATE INDEX overwritten ON versions (path, content) WHERE stale_base IS NOT NULL;
     CREATE TABLE contents (
       id INTEGER PRIMARY KEY, hash BLOB NOT NULL UNIQUE, size INTEGER NOT NULL,
       base INTEGER, generation INTEGER NOT NULL, data BLOB NOT NULL);
@@ -33,20 +33,25 @@ enum Schema {
 
   /// Makes the tables of a new database, and refuses a later format before anything is written.
   static func prepare(_ database: Database) throws {
-    func isNew() throws -> Bool {
-      let found = try database.int("PRAGMA user_version") ?? 0
-      guard found <= format else { throw Refusal.newerFormat(found, known: format) }
-      return found == 0
-    }
-    let wasNew = try isNew()
+    let wasNew = try requireKnownFormat(database) == 0
     try database.execute(
-      "PRAGMA synchronous = FULL; PRAGMA journal_size_limit = 1048576; PRAGMA secure_delete = ON;"
-        + "PRAGMA temp_store = MEMORY")
+      """
+      PRAGMA synchronous = FULL; PRAGMA secure_delete = ON; PRAGMA temp_store = MEMORY;
+      PRAGMA wal_autocheckpoint = 100; PRAGMA journal_size_limit = 524288
+      """)
     guard wasNew else { return }
     try switchToLog(database)
     try database.transaction(writing: true) {
-      if try isNew() { try database.execute(tables) }
+      if try requireKnownFormat(database) == 0 { try database.execute(tables) }
     }
+  }
+
+  /// Returns the database's format, which is 0 before it has tables.
+  @discardableResult
+  static func requireKnownFormat(_ database: Database) throws -> Int {
+    let found = try database.int("PRAGMA user_version") ?? 0
+    guard found <= format else { throw Refusal.newerFormat(found, known: format) }
+    return found
   }
 
   /// SQLite does not wait for the lock that this needs.

@@ -7,8 +7,11 @@ import DocwatchHistory
 final class Alerts: @unchecked Sendable {
   private enum Trouble: Hashable {
     case conflict(copy: BytePath)
-    case overwrite(version: Int, path: BytePath)
+    case overwrite(version: Int)
   }
+
+  /// A sentence, and a line of JSON.
+  private typealias Notice = (message: String, details: String)
 
   /// More at once than this are announced as one.
   private static let mostAtOnce: Int = 5
@@ -54,14 +57,18 @@ final class Alerts: @unchecked Sendable {
   private func troubles() throws -> Set<Trouble> {
     try store.read { ledger in
       Set(try ledger.conflictCopies().map(Trouble.conflict))
-        .union(
-          try ledger.overwritten().map { .overwrite(version: $0.version.number, path: $0.current) })
+        .union(try ledger.overwrittenNumbers().map(Trouble.overwrite))
     }
   }
 
   private func announce(_ troubles: Set<Trouble>) {
     let root = store.record.root
-    var notices = troubles.map(notice).sorted { $0.message < $1.message }
+    let flags = (try? store.read { try $0.overwritten() }) ?? []
+    let conflicts = troubles.compactMap { trouble -> Notice? in
+      if case .conflict(let copy) = trouble { notice(ofConflict: copy) } else { nil }
+    }
+    let overwrites = flags.filter { troubles.contains(.overwrite(version: $0.version.number)) }
+    var notices = (conflicts + overwrites.map(notice)).sorted { $0.message < $1.message }
     for notice in notices { Log.write(notice.message) }
     if notices.count > Self.mostAtOnce {
       let message = "\(notices.count) conflicts or overwrites in \(root). See `docwatch status`."
@@ -80,24 +87,28 @@ final class Alerts: @unchecked Sendable {
     }
   }
 
-  private func notice(of trouble: Trouble) -> (message: String, details: String) {
+  private func notice(ofConflict copy: BytePath) -> Notice {
     let root = store.record.root
-    var line = JSONLine()
-    line.add("container", bytes: root.bytes)
-    switch trouble {
-    case .conflict(let copy):
-      let document = Conflict(copy: root.appending(copy)).document
+    let document = Conflict(copy: root.appending(copy)).document
+    let details = JSONLine { line in
+      line.add("container", bytes: root.bytes)
       line.add("event", "conflict")
       line.add("path", bytes: document.relative(to: root)?.bytes)
       line.add("copy", bytes: copy.bytes)
-      return ("Conflicting edits of \(document). See `docwatch conflicts`.", line.text)
-    case .overwrite(let version, let path):
+    }
+    return ("Conflicting edits of \(document). See `docwatch conflicts`.", details.text)
+  }
+
+  private func notice(ofOverwritten version: DocumentVersion, at path: BytePath) -> Notice {
+    let root = store.record.root
+    let details = JSONLine { line in
+      line.add("container", bytes: root.bytes)
       line.add("event", "overwritten")
       line.add("path", bytes: path.bytes)
-      line.add("version", String(version))
-      return (
-        "An edit of \(root.appending(path)) was overwritten. See `docwatch rescue`.", line.text
-      )
+      line.add("version", version.id)
     }
+    return (
+      "An edit of \(root.appending(path)) was overwritten. See `docwatch rescue`.", details.text
+    )
   }
 }

@@ -14,6 +14,9 @@ final class ContainerWatch: @unchecked Sendable {
     var failure: DocwatchError?
   }
 
+  /// After a batch this large, memory is given back to the system.
+  private static let muchWork: (files: Int, bytes: Int) = (1000, 512 << 10)
+
   let record: ContainerRecord
   let condition: Guarded<Condition> = Guarded(Condition())
   let sync: (any SyncAgent)?
@@ -65,6 +68,8 @@ final class ContainerWatch: @unchecked Sendable {
       alerts.stop()
       watcher.take()?.stop()
       sync?.stop()
+      // Its subscribers are to learn what has become of it.
+      didRecord()
       completion()
     }
   }
@@ -106,7 +111,8 @@ final class ContainerWatch: @unchecked Sendable {
       recorder.unfinishedPaths + changes.flatMap { [$0.source, $0.bytePath] }.compactMap { $0 }
     try recorder.record(changes)
     if !paths.isEmpty { sync?.note(paths) }
-    if paths.count > 1000 { releaseMemory() }
+    let bytes = changes.reduce(0) { $0 + min($1.size ?? 0, Self.muchWork.bytes) }
+    if paths.count >= Self.muchWork.files || bytes >= Self.muchWork.bytes { releaseMemory() }
   }
 
   private func catchUp() throws {

@@ -89,7 +89,7 @@ package final class ContainerRecorder {
 
   private func sight(_ look: Look) -> [Sighting] {
     let file = root.appending(look.path)
-    let limit = min(store.record.limits.fileSize, HistoryLimits.largestFileSize)
+    let limit = store.record.limits.fileSize
     var sighting: Sighting
     do {
       let storage = FileStorage(path: file, settings: FileStorage.Settings(sizeLimit: limit))
@@ -106,7 +106,7 @@ package final class ContainerRecorder {
       if failure.code == .wrongKind { return absences(for: look) }
       guard failure.code == .tooLarge, let stamp = stamp(of: look.path) else {
         warn(failure)
-        return []
+        return absences(for: Look(path: look.path, source: look.source))
       }
       sighting = Sighting(look.path, .size(stamp.size), stamp: stamp)
     }
@@ -134,13 +134,14 @@ package final class ContainerRecorder {
   /// leaves behind: another folder than before, which is empty or no longer a mount point.
   package func checkRoot() throws {
     do {
-      let names = try Descriptor(root, to: .list).names()
+      let folder = try Descriptor(root, to: .list)
       let (identity, isMounted) = (
         try FileStatus(of: root).lastingIdentity.stored, root.isMountPoint
       )
       let known = try store.read { (try $0.fact(.rootIdentity), try $0.fact(.rootIsMounted) == 1) }
       if known == (identity, isMounted) { return }
-      if known.0 != nil, known.0 != identity, names.isEmpty || (known.1 && !isMounted) {
+      if known.0 != nil, known.0 != identity, try folder.names().isEmpty || (known.1 && !isMounted)
+      {
         throw Refusal(
           .notFound, "it seems to be unmounted; if it is as it should be, run `docwatch add` again")
       }

@@ -22,9 +22,9 @@ extension Command {
     run: runLog)
 
   private static func runLog(_ invocation: Invocation) throws -> ExitStatus {
-    let (limit, since) = (
-      try invocation.count(.limit) ?? .max, try invocation[.since].map(invocation.moment) ?? .min
-    )
+    let limit = try invocation.count(.limit) ?? .max
+    let since =
+      try invocation[.since].map { try invocation.moment($0) - 2 * Invocation.rounding } ?? .min
     let (workspace, path) = try invocation.target()
     try workspace.requireHistory()
     let versions: [DocumentVersion]

@@ -15,7 +15,8 @@ extension Command {
       What is replaced stays in history, so a restore can be undone, and open apps see it at once.
       A deleted file needs no --version or --at to get its last version back.
 
-      A folder needs --at. Files that were created after that time are removed.
+      A folder needs --at. Files that were created after that time are removed; those that
+      were moved into it from outside stay.
       """,
     run: runRestore)
 
@@ -36,6 +37,10 @@ extension Command {
       throw UsageError("A folder is restored to a time, with --at.", in: .restore)
     }
     let isGone = (try? FileStatus(of: workspace.record.root)) == nil
+    guard isGone || !workspace.isStale else {
+      throw DocwatchError(
+        .busy, cannot: "restore", workspace.shown(path), "history does not know what is there now")
+    }
     let steps = try workspace.store.read {
       try RestoreStep.plan(for: workspace.historyPath(of: path), at: moment, isGone: isGone, in: $0)
     }
@@ -80,26 +85,32 @@ private struct RestoreStep {
         let action: Action =
           then.hasContent ? .restore(then) : .skip(reason: "it was too large to keep")
         others.append(RestoreStep(path: path, action: action))
-      } else if isGone {
-        continue
-      } else if now.size != nil, try then != nil || isKnownAbsent(path, at: moment, in: ledger) {
-        let action: Action =
-          now.hasContent ? .remove : .skip(reason: "it is too large for history to keep")
-        removals.append(RestoreStep(path: path, action: action))
-      } else if now.size != nil {
-        others.append(
-          RestoreStep(path: path, action: .skip(reason: "its history does not go back that far")))
+      } else if !isGone, now.size != nil {
+        if let reason = try reasonToLeave(now, in: folder, at: moment, hasPast: then != nil, ledger)
+        {
+          others.append(RestoreStep(path: path, action: .skip(reason: reason)))
+        } else {
+          removals.append(RestoreStep(path: path, action: .remove))
+        }
       }
     }
     return removals + others
   }
 
-  /// A file that was renamed is removed only if it comes back under its old name, or was new.
-  private static func isKnownAbsent(_ path: BytePath, at moment: Int, in ledger: Ledger) throws
-    -> Bool
-  {
-    let log = try ledger.log(ofFile: path)
-    return log.last.map { $0.event == .created || $0.moment <= moment } ?? false
+  /// A file is removed only if it is known to be new, or comes back under the name that it had.
+  private static func reasonToLeave(
+    _ file: DocumentVersion, in folder: BytePath, at moment: Int, hasPast: Bool, _ ledger: Ledger
+  ) throws -> String? {
+    let log = try ledger.log(ofFile: file.bytePath)
+    guard hasPast || log.last.map({ $0.event == .created || $0.moment <= moment }) == true else {
+      return "its history does not go back that far"
+    }
+    if let then = log.first(where: { $0.moment <= moment && $0.bytePath != file.bytePath }),
+      then.size != nil, then.bytePath.relative(to: folder) == nil
+    {
+      return "it was outside this folder then"
+    }
+    return file.hasContent ? nil : "it is too large for history to keep"
   }
 
   func run(in workspace: Workspace, _ invocation: Invocation) throws {
@@ -112,6 +123,7 @@ private struct RestoreStep {
     case .restore(let version):
       let content = try workspace.store.read { try $0.content(of: version) }
       if !isDry {
+        file.removeEmptyFolders()
         try workspace.save(file, as: .restore, permissions: version.permissions) { _ in content }
       }
       (verb, restored) = ("restore", version)

@@ -1,0 +1,173 @@
+"""What history costs, through the real daemon and the whole `docwatch` command."""
+
+import contextlib
+import hashlib
+import json
+import random
+import socket
+import subprocess
+import sysconfig
+import time
+from pathlib import Path
+from statistics import median
+
+from _common import context_switches, main, milliseconds, peak_mib, percentile, program
+from _common import running, scratch, seconds_to_run, table, target
+
+EDITS = 1000
+FILES = 100_000
+IDLE_SECONDS = 10
+
+
+def command(folder, *words):
+    return [program("docwatch"), "-C", folder, *words]
+
+
+def output(folder, *words):
+    return subprocess.check_output(command(folder, *words))
+
+
+def report(folder, *words):
+    return [json.loads(line) for line in output(folder, *words, "--json").splitlines()]
+
+
+@contextlib.contextmanager
+def registered(folder):
+    """Yields how long `docwatch add` took."""
+    seconds = seconds_to_run(command(folder, "add"))
+    try:
+        yield seconds
+    finally:
+        output(folder, "remove", "--purge")
+
+
+@contextlib.contextmanager
+def daemon():
+    """Yields the process once it is ready, and stops it as a user would."""
+    with running([program("docwatchd")], stderr=subprocess.PIPE) as child:
+        while b"Ready" not in (line := child.stderr.readline()):
+            assert line, "The daemon has ended by itself."
+        yield child
+        child.terminate()
+        child.wait()
+
+
+@contextlib.contextmanager
+def barrier():
+    """Yields a function that returns once the daemon has recorded all so far."""
+    with socket.socket(socket.AF_UNIX) as connection:
+        connection.connect(report(".", "daemon", "status")[0]["socket"])
+        answers = connection.makefile("rb")
+
+        def wait():
+            connection.sendall(b'{"version":1,"request":"barrier"}\n')
+            assert json.loads(answers.readline())["ok"]
+
+        yield wait
+
+
+def real_lines():
+    """A megabyte of text that people wrote: the start of Python's library, code and prose."""
+    text = b"".join(p.read_bytes() for p in sorted(Path(sysconfig.get_path("stdlib")).glob("*.py")))
+    assert len(text) > 1_000_000
+    return text[:1_000_000].splitlines(keepends=True)
+
+
+def edit(lines, words, chance):
+    """Rewrites, inserts or deletes one line, anywhere. New lines are in no earlier version."""
+    line = b" ".join(chance.choices(words, k=chance.randint(4, 12))) + b"\n"
+    at = chance.randrange(len(lines))
+    removed, added = chance.choices([(1, [line]), (0, [line]), (1, [])], [6, 3, 1])[0]
+    lines[at : at + removed] = added
+
+
+def history_size(folder):
+    return report(folder, "status")[0]["history"]["size"]
+
+
+def spread(times):
+    return [milliseconds(t) for t in (median(times), percentile(times, 99), max(times))]
+
+
+def edits():
+    lines, chance = real_lines(), random.Random(1)
+    words = b"".join(lines).split()
+    with scratch() as folder:
+        file = folder / "text"
+        file.write_bytes(b"".join(lines))
+        with registered(folder):
+            before, digests, recording = history_size(folder), [], []
+            with daemon() as child, barrier() as wait:
+                for _ in range(EDITS):
+                    edit(lines, words, chance)
+                    content = b"".join(lines)
+                    digests.append(hashlib.sha256(content).digest())
+                    start = time.perf_counter()
+                    file.write_bytes(content)
+                    wait()
+                    recording.append(time.perf_counter() - start)
+                added, memory = history_size(folder) - before, peak_mib(child.pid)
+                versions = [line["version"] for line in reversed(report(folder, "log"))][1:]
+                assert len(versions) == EDITS, f"{len(versions)} versions were recorded."
+                showing = []
+                for version, digest in zip(versions, digests):
+                    show = command(folder, "show", "text", "--version", version)
+                    assert hashlib.sha256(subprocess.check_output(show)).digest() == digest
+                    showing.append(median(seconds_to_run(show) for _ in range(3)))
+            at_rest = history_size(folder) - before
+    table(
+        f"{EDITS:,} one-line edits of a 1 MB text",
+        ["", "Median", "99th percentile", "Slowest"],
+        [["Write and record an edit", *spread(recording)], ["`docwatch show`", *spread(showing)]],
+    )
+    print(f"- History grew by {at_rest / 1e6:.2f} MB; the daemon's peak was {memory:.1f} MiB.")
+    target("growth while the daemon runs, with SQLite's log", added / 1e6, "MB", at_most=3)
+    target("the slowest version", max(showing) * 1000, "ms", at_most=50)
+
+
+def resident_mib(pid):
+    rows = Path(f"/proc/{pid}/status").read_text().splitlines()
+    return next(int(row.split()[1]) for row in rows if row.startswith("VmRSS")) / 1024
+
+
+def many_files():
+    lines = real_lines()
+    with scratch() as folder:
+        for number in range(FILES):
+            file = folder / f"folder-{number // 100:04}" / f"note-{number:06}.md"
+            if number % 100 == 0:
+                file.parent.mkdir()
+            at = number % (len(lines) - 10)
+            file.write_bytes(b"# Note %d\n" % number + b"".join(lines[at : at + 10]))
+        with registered(folder) as adding:
+            alone = seconds_to_run(command(folder, "status"))
+            start = time.perf_counter()
+            with daemon() as child:
+                starting = time.perf_counter() - start
+                status = report(folder, "status")[0]
+                assert status["files"] == FILES and status["watched"]
+                times = [seconds_to_run(command(folder, "status")) for _ in range(100)]
+                time.sleep(1)
+                switches = context_switches(child.pid)
+                time.sleep(IDLE_SECONDS)
+                switches = context_switches(child.pid) - switches
+                idle, peak = resident_mib(child.pid), peak_mib(child.pid)
+    table(
+        f"{FILES:,} files in {FILES // 100:,} folders",
+        ["", "Figure"],
+        [
+            ["`docwatch add`", f"{adding:.1f} s"],
+            ["Size of the history", f"{status['history']['size'] / 1e6:.0f} MB"],
+            ["The daemon's start, until it is ready", milliseconds(starting)],
+            ["`docwatch status`: median, 99th percentile", ", ".join(spread(times)[:2])],
+            ["`docwatch status` without the daemon", milliseconds(alone)],
+            ["The daemon's memory: idle, peak", f"{idle:.1f} MiB, {peak:.1f} MiB"],
+        ],
+    )
+    target("`status`, 95th percentile", percentile(times, 95) * 1000, "ms", at_most=50)
+    target(f"the idle daemon in {IDLE_SECONDS} s", switches, "wake-ups", at_most=0)
+    target("the idle daemon's memory", idle, "MiB", at_most=50)
+
+
+if __name__ == "__main__":
+    main(edits, many_files)
