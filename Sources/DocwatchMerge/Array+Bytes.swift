@@ -1,11 +1,11 @@
 import Glibc
 
 // The scans that whole documents pass through. They are this target's only use of pointers, and
-// each slices its buffer first, so that a wrong range cannot read outside it unnoticed.
+// each checks its range first, so that a wrong range cannot read outside it unnoticed.
 extension [UInt8] {
   /// The position of the first `byte` in `range`.
   func position(of byte: UInt8, in range: Range<Int>) -> Int? {
-    self[range].withUnsafeBytes { buffer in
+    withBytes(in: range) { buffer in
       guard let start = buffer.baseAddress, let found = memchr(start, Int32(byte), buffer.count)
       else { return nil }
       return range.lowerBound + (UnsafeRawPointer(found) - start)
@@ -15,8 +15,8 @@ extension [UInt8] {
   /// Whether `range` holds the same bytes as `otherRange` of `other`.
   func matches(_ range: Range<Int>, _ other: [UInt8], _ otherRange: Range<Int>) -> Bool {
     guard range.count == otherRange.count else { return false }
-    return self[range].withUnsafeBytes { left in
-      other[otherRange].withUnsafeBytes { right in
+    return withBytes(in: range) { left in
+      other.withBytes(in: otherRange) { right in
         guard let first = left.baseAddress, let second = right.baseAddress else { return true }
         return memcmp(first, second, left.count) == 0
       }
@@ -42,7 +42,7 @@ extension [UInt8] {
 
   /// A hash of the bytes in `range` that is the same in every process.
   func hash(of range: Range<Int>) -> UInt64 {
-    self[range].withUnsafeBytes { buffer in
+    withBytes(in: range) { buffer in
       var hash = UInt64(buffer.count)
       var offset = 0
       while offset + 8 <= buffer.count {
@@ -56,6 +56,15 @@ extension [UInt8] {
       }
       return mix(hash, tail)
     }
+  }
+
+  /// An `ArraySlice` would do, but for counting references to the array for every line.
+  @inline(__always)
+  private func withBytes<Result>(in range: Range<Int>, _ body: (UnsafeRawBufferPointer) -> Result)
+    -> Result
+  {
+    precondition(range.lowerBound >= 0 && range.upperBound <= count)
+    return withUnsafeBytes { body(UnsafeRawBufferPointer(rebasing: $0[range])) }
   }
 }
 

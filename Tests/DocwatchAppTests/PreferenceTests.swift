@@ -150,6 +150,22 @@ struct PreferenceTests {
     InjectedValues.global[object: PreferenceStore<Swapped>.self] = nil
   }
 
+  @Test func aWrapperThatHasBeenReadStillFollowsTheScope() {
+    let other = PreferenceStore<Settings>("other.json", in: files.container)
+    other[\.fontSize] = 20
+    let size = InjectedValues.with({ $0.use(store) }, operation: { Preference(\Settings.fontSize) })
+    #expect(size.wrappedValue == 13)
+    #expect(InjectedValues.with({ $0.use(other) }, operation: { size.wrappedValue }) == 20)
+    #expect(size.wrappedValue == 13)
+  }
+
+  @Test func aValueThatOnlyLooksEqualIsReadBack() {
+    @Preference(\.theme, store: store) var theme
+    theme = "\u{E9}"
+    theme = "e\u{301}"
+    #expect(theme.utf8.count == 3)
+  }
+
   @Test func twoProcessesChangingDifferentKeysBothWin() async throws {
     let sandbox = try Sandbox()
     let store = PreferenceStore<Settings>(in: try sandbox.container())

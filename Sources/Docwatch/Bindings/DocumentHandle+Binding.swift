@@ -38,7 +38,7 @@ extension DocumentHandle {
   }
 
   private func editingSource(read: @escaping @Sendable () -> Value) -> BindingSource<Value> {
-    let held = Guarded(memory.snapshot.value)
+    let held = Guarded(memory.untrackedValue)
     var source = source(read: read)
     source.get = {
       let value = read()
@@ -56,7 +56,7 @@ extension DocumentHandle {
     }
     // An index means the row that the view has drawn, or else one that it is about to draw.
     source.peek = { held.withLock { $0 } }
-    source.former = { self.memory.snapshot.value }
+    source.former = { self.memory.untrackedValue }
     return source
   }
 }

@@ -22,16 +22,15 @@ public struct Document<Value: Equatable & Sendable>: UpdatingProperty, Sendable 
   private let container: DocumentContainer?
   private let open: @Sendable (Result<DocumentContainer, any Error>) -> DocumentHandle<Value>
   private var scope: InjectedValues = .current
-  private var opened: Guarded<DocumentHandle<Value>?> = Guarded(nil)
+  private var opened: FirstUse = FirstUse()
 
   /// The handle, which all wrappers of one path share. The file is read at the first use.
   public var projectedValue: DocumentHandle<Value> {
-    if let handle = opened.withLock({ $0 }) { return handle }
-    let handle = open(Result { try container ?? .chosen(in: scope.overlaid(with: .current)) })
-    return opened.withLock { opened in
-      opened = opened ?? handle
-      return opened ?? handle
-    }
+    opened.object { openInScope() }
+  }
+
+  @inline(never) private func openInScope() -> DocumentHandle<Value> {
+    open(Result { try container ?? .chosen(in: scope.overlaid(with: .current)) })
   }
 
   /// The value. A change in place, such as `+=`, is atomic.
@@ -74,14 +73,14 @@ extension Document: HostedProperty {
   private struct Kept {
     let path: BytePath
     let container: DocumentContainer?
-    let opened: Guarded<DocumentHandle<Value>?>
+    let opened: FirstUse
   }
 
   /// The host keeps the document open, for as long as the view asks for the same one.
   mutating func attach(state: inout Any?, environment: InjectedValues) {
     scope = scope.overlaid(with: environment)
     let fresh = Kept(
-      path: BytePath(path), container: container ?? scope.container, opened: Guarded(nil))
+      path: BytePath(path), container: container ?? scope.container, opened: FirstUse())
     let kept = (state as? Kept).flatMap {
       $0.path == fresh.path && $0.container === fresh.container ? $0 : nil
     }

@@ -66,6 +66,7 @@ public final class DocumentContainer: Sendable {
   /// failure is thrown. The container is closed either way.
   public func close() async throws {
     let documents = DocumentRegistry.shared.close(membership)
+    InjectedValues.noteNewDefaults()
     defer {
       for document in DocumentRegistry.shared.removeUnshared(membership) { document.close() }
     }
@@ -94,11 +95,11 @@ public final class DocumentContainer: Sendable {
       ) {
         let core = DocumentCore(
           path: root.appending(relative), initial: initial, codec: codec, host: host)
-        core.tracker.withLock { $0 = tracker }
+        core.tracker = tracker
         return core
       }
       let core = try handle.core.get()
-      if tracker == nil { core.tracker.withLock { $0 = nil } }
+      if tracker == nil { core.tracker = nil }
       core.load()
       return handle
     } catch {

@@ -31,7 +31,8 @@ public final class DocumentHandle<Value: Equatable & Sendable>: Observable, Send
     get { memory.value }
     set {
       memory.beginEdit()
-      commit(newValue)
+      record(newValue)
+      endEdit()
     }
     _modify {
       let start = beginEdit()
@@ -90,19 +91,25 @@ public final class DocumentHandle<Value: Equatable & Sendable>: Observable, Send
 
   /// An edit that the same thread has made meanwhile, from inside this one, is merged with it.
   func commit(_ edited: Value?, since start: Memory<Value>.Snapshot) {
-    commit(edited, from: memory.snapshot.revision == start.revision ? nil : start.value)
+    commit(edited, from: memory.revision == start.revision ? nil : start.value)
   }
 
   /// Ends the edit that `beginEdit` began. `ancestor` is what it was made from, if that may be
   /// out of date.
-  func commit(_ edited: Value?, from ancestor: Value? = nil) {
-    if let edited {
-      if case .success(let core) = core {
-        core.set(edited, from: ancestor)
-      } else {
-        memory.set(edited)
-      }
+  func commit(_ edited: Value?, from ancestor: Value?) {
+    if let edited, let ancestor, case .success(let core) = core {
+      core.set(edited, from: ancestor)
+    } else if let edited {
+      record(edited)
     }
+    endEdit()
+  }
+
+  private func record(_ value: Value) {
+    if case .success(let core) = core { core.set(value) } else { memory.set(value) }
+  }
+
+  private func endEdit() {
     memory.endEdit()
     memory.publish()
   }

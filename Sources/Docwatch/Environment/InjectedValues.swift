@@ -1,4 +1,5 @@
 import DocwatchEngine
+import Synchronization
 
 /// Names a value in the environment, and gives its default.
 ///
@@ -29,6 +30,7 @@ public struct InjectedValues: Sendable {
   @TaskLocal private static var scoped: InjectedValues = InjectedValues()
   private static let shared: Guarded<InjectedValues> = Guarded(InjectedValues())
   private static let editLock: EditLock = EditLock()
+  private static let changes: Atomic<Int> = Atomic(0)
 
   private var storage: [Slot: any Sendable] = [:]
 
@@ -46,6 +48,7 @@ public struct InjectedValues: Sendable {
       var values = shared.withLock { $0 }
       defer {
         shared.withLock { swap(&$0, &values) }
+        noteNewDefaults()
         editLock.unlock()
       }
       yield &values
@@ -97,6 +100,16 @@ public struct InjectedValues: Sendable {
 
   private func find<Value: Sendable>(_ slot: Slot, as type: Value.Type) -> Value? {
     ((storage[slot] ?? Self.global.storage[slot]) as? Stored<Value>)?.value
+  }
+
+  var isEmpty: Bool { storage.isEmpty }
+
+  /// Moves whenever what an environment does not set may have changed.
+  static var epoch: Int { changes.load(ordering: .acquiring) }
+
+  /// Called after ``global`` has changed, or a container that may be the default has closed.
+  static func noteNewDefaults() {
+    changes.wrappingAdd(1, ordering: .releasing)
   }
 
   func overlaid(with other: InjectedValues) -> InjectedValues {

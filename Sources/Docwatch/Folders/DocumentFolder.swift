@@ -74,7 +74,7 @@ public final class DocumentFolder<Value: Equatable & Sendable>: Observable, Send
   public func delete(_ path: String) async throws -> Value? {
     let document = try handle(path)
     try await document.save()
-    let value = document.memory.readFailure == nil ? document.memory.snapshot.value : nil
+    let value = document.memory.readFailure == nil ? document.memory.untrackedValue : nil
     try await perform("delete", path) { backend, location in
       try backend.remove(location)
       return true

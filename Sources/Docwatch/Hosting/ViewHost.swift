@@ -78,7 +78,7 @@ public final class ViewHost<View: HostedView> {
     let body = inEnvironment {
       withObservationTracking {
         trigger.cancellation.noteRead()
-        return Beacon.Log.$current.withValue(log) {
+        return log.recording {
           PropertyWalk.visit(&view) { $0.update() }
           self.view = view
           log.endPreparation()

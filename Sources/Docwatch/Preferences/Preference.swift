@@ -27,8 +27,7 @@ extension Preferences {
 /// ```
 @propertyWrapper
 public struct Preference<Value: Equatable & Sendable>: UpdatingProperty, Sendable {
-  private let source: @Sendable (InjectedValues) -> BindingSource<Value>
-  private var scope: InjectedValues = .current
+  private var link: PreferenceLink<Value>
 
   /// Names the preference.
   ///
@@ -40,25 +39,27 @@ public struct Preference<Value: Equatable & Sendable>: UpdatingProperty, Sendabl
   ) {
     // A key path is immutable.
     nonisolated(unsafe) let keyPath = keyPath
-    source = { (store ?? .chosen(in: $0)).source(for: keyPath) }
+    link = PreferenceLink(scope: .current, isFixed: store != nil) {
+      (store ?? .chosen(in: $0)).source(for: keyPath)
+    }
   }
 
   /// The value. A change in place is atomic.
   public var wrappedValue: Value {
-    get { projectedValue.wrappedValue }
+    get { link.target.source.get() }
     nonmutating set { projectedValue.wrappedValue = newValue }
     nonmutating _modify { yield &projectedValue.wrappedValue }
   }
 
   /// A binding to the value.
   public var projectedValue: DocumentBinding<Value> {
-    DocumentBinding(source(scope.overlaid(with: .current)))
+    DocumentBinding(link.target.source)
   }
 }
 
 extension Preference: HostedProperty {
   mutating func attach(state: inout Any?, environment: InjectedValues) {
-    scope = scope.overlaid(with: environment)
+    link = link.overlaid(with: environment)
   }
 }
 

@@ -34,7 +34,7 @@ extension PreferenceStore {
 
   /// The keys that change from now on. For a slow reader, several changes become one.
   public var changes: AsyncStream<PreferenceChange<Values>> {
-    let last = Guarded(document.memory.snapshot.value.values)
+    let last = Guarded(document.memory.untrackedValue.values)
     return stream { [format] change in
       let new = change.value.values
       let old = last.withLock { last in

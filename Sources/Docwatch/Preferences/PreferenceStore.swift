@@ -9,8 +9,20 @@ public final class PreferenceStore<Values: Preferences>: Observable, Sendable {
   typealias File = PreferencesFile<Values>
 
   private struct Key {
+    let slot: AnyObject
+    /// Takes in new values, and gives the beacon if they differ from the old.
+    let update: (Values) -> Beacon?
+  }
+
+  /// One key's value, kept so that a read follows no key path. The lock of `state` guards it, which
+  /// makes it `Sendable`.
+  private final class Slot<Value>: @unchecked Sendable {
     let beacon: Beacon = Beacon()
-    let differs: (Values, Values) -> Bool
+    @exclusivity(unchecked) var value: Value
+
+    init(_ value: Value) {
+      self.value = value
+    }
   }
 
   private struct State {
@@ -44,7 +56,7 @@ public final class PreferenceStore<Values: Preferences>: Observable, Sendable {
     format = PreferencesFormat(defaults: Values())
     document =
       Document(wrappedValue: File(Values()), path, in: container, format: format).projectedValue
-    state = Guarded(State(file: document.memory.snapshot.value))
+    state = Guarded(State(file: document.memory.untrackedValue))
     let token = document.observe { [weak self] _ in self?.refresh() }
     state.withLock { $0.token = token }
   }
@@ -91,9 +103,23 @@ public final class PreferenceStore<Values: Preferences>: Observable, Sendable {
       .undecodable, cannot: "use all of", BytePath(document.path), problems.joined(separator: " "))
   }
 
-  func source<Value: Equatable>(for keyPath: WritableKeyPath<Values, Value>) -> BindingSource<Value>
+  func source<Value: Equatable & Sendable>(for keyPath: WritableKeyPath<Values, Value>)
+    -> BindingSource<Value>
   {
-    let beacon = beacon(for: keyPath)
+    // Only a path of stored properties is safe to follow through any values. A subscript can trap.
+    guard MemoryLayout<Values>.offset(of: keyPath) != nil else {
+      return source(observedThrough: slot(for: \Values.self).beacon).part(at: keyPath)
+    }
+    let slot = slot(for: keyPath)
+    var source = source(observedThrough: slot.beacon).part(at: keyPath)
+    source.get = {
+      slot.beacon.noteRead()
+      return self.state.withLock { _ in slot.value }
+    }
+    return source
+  }
+
+  private func source(observedThrough beacon: Beacon) -> BindingSource<Values> {
     let file = document.source {
       beacon.noteRead()
       return self.state.withLock { $0.file }
@@ -113,27 +139,27 @@ public final class PreferenceStore<Values: Preferences>: Observable, Sendable {
       }
       return (values, commitAndRefresh)
     }
-    return whole.part(at: keyPath)
+    return whole
   }
 
-  private func beacon<Value: Equatable>(for keyPath: KeyPath<Values, Value>) -> Beacon {
-    // Only a path of stored properties is safe to follow through any values. A subscript can trap.
-    let isStored = MemoryLayout<Values>.offset(of: keyPath) != nil
-    return state.withLock { state in
-      let name: AnyKeyPath = isStored ? keyPath : \Values.self
-      let key =
-        state.keys[name]
-        ?? Key { isStored ? $0[keyPath: keyPath] != $1[keyPath: keyPath] : $0 != $1 }
-      state.keys[name] = key
-      return key.beacon
+  private func slot<Value: Equatable>(for keyPath: KeyPath<Values, Value>) -> Slot<Value> {
+    state.withLock { state in
+      if let slot = state.keys[keyPath]?.slot as? Slot<Value> { return slot }
+      let slot = Slot(state.file.values[keyPath: keyPath])
+      state.keys[keyPath] = Key(slot: slot) { values in
+        let old = slot.value
+        slot.value = values[keyPath: keyPath]
+        return old == slot.value ? nil : slot.beacon
+      }
+      return slot
     }
   }
 
   private func refresh() {
     let changed = state.withLock { state in
-      let old = state.file.values
-      state.file = document.memory.snapshot.value
-      return state.keys.values.filter { $0.differs(old, state.file.values) }.map { $0.beacon }
+      state.file = document.memory.untrackedValue
+      let values = state.file.values
+      return state.keys.values.compactMap { $0.update(values) }
     }
     for beacon in changed { beacon.announce() }
   }

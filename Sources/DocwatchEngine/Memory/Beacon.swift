@@ -8,12 +8,22 @@ package final class Beacon: Observable, Sendable {
   /// Remembers what a piece of code has read. Observation starts to listen only when that code has
   /// returned, and would miss a change that another thread makes before then.
   package final class Log: Sendable {
-    @TaskLocal package static var current: Log?
+    @TaskLocal private static var scoped: Log?
+    /// How many are recording, on any thread. While none is, a read looks for no task-local.
+    private static let recorders: Atomic<Int> = Atomic(0)
+    fileprivate static var current: Log? { recorders.load(ordering: .relaxed) > 0 ? scoped : nil }
+
     fileprivate let reads: Guarded<[ObjectIdentifier: (Beacon, version: Int)]> = Guarded([:])
 
     fileprivate let isPreparing: Atomic<Bool> = Atomic(true)
 
     package init() {}
+
+    package func recording<Result>(_ code: () -> Result) -> Result {
+      Self.recorders.wrappingAdd(1, ordering: .relaxed)
+      defer { Self.recorders.wrappingSubtract(1, ordering: .relaxed) }
+      return Self.$scoped.withValue(self, operation: code)
+    }
 
     /// Until this call, the code's own changes to what it has read do not count: it knows of them.
     package func endPreparation() {

@@ -6,8 +6,15 @@ import DocwatchFiles
 /// another thread does not leave it locked.
 package struct EditLock: Sendable {
   private struct State {
-    var holder: UInt?
+    var holder: UInt = 0
     var depth: Int = 0
+    var waiters: Int = 0
+
+    mutating func take(for thread: UInt) -> Bool {
+      guard depth == 0 || holder == thread else { return false }
+      (holder, depth) = (thread, depth + 1)
+      return true
+    }
   }
 
   private let state: Guarded<State> = Guarded(State())
@@ -16,14 +23,24 @@ package struct EditLock: Sendable {
 
   package func lock() {
     let thread = Threads.current
+    let mustWait = state.withLock { state in
+      if state.take(for: thread) { return false }
+      state.waiters += 1
+      return true
+    }
+    guard mustWait else { return }
     state.wait { state -> Void? in
-      guard state.depth == 0 || state.holder == thread else { return nil }
-      state = State(holder: thread, depth: state.depth + 1)
+      guard state.take(for: thread) else { return nil }
+      state.waiters -= 1
       return ()
     }
   }
 
   package func unlock() {
-    state.signal { $0.depth -= 1 }
+    let isAwaited = state.withLock { state in
+      state.depth -= 1
+      return state.waiters > 0
+    }
+    if isAwaited { state.signal { _ in } }
   }
 }

@@ -6,6 +6,7 @@ import FoundationEssentials
 extension Memory {
   /// Edits that cancel out need no write, and must not bring back a deleted file.
   func dropEditsThatChangeNothing() {
+    guard isDirty else { return }
     let before = snapshot
     if before.isDirty, isSame(before.value, before.base) { noteSaved(before) }
   }
@@ -16,8 +17,8 @@ extension Memory {
     let isSaved = !before.isDirty || isSame(value, base)
     let isNewValue = !isSame(value, before.value)
     change(before.isDirty ? .merge : .external, isNewValue: isNewValue) { state in
-      if isNewValue, keepsFormerValue { state.formerValue = state.value }
-      (state.value, state.base) = (value, base)
+      if isNewValue, keepsFormerValue { former = current }
+      (current, self.base) = (value, base)
       state.revision += 1
       if isSaved { state.savedRevision = state.revision }
       state.noteRead(hasFile: true)
@@ -28,11 +29,11 @@ extension Memory {
   private var keepsFormerValue: Bool { Value.self != String.self && Value.self != Data.self }
 
   func removeFirstLoser() {
-    shared.withLock { _ = $0.state.losers.removeFirst() }
+    state.withLock { _ in _ = losers.removeFirst() }
   }
 
   func noteMove() {
-    shared.withLock { $0.unannounced.status = true }
+    state.withLock { $0.unannounced.status = true }
   }
 
   func noteUnchanged() {
@@ -44,19 +45,19 @@ extension Memory {
     let before = snapshot
     let shown = before.isDirty ? nil : value
     change(.external, isNewValue: shown.map { !isSame($0, before.value) } ?? false) { state in
-      if shown != nil, state.condition.hasFile, keepsFormerValue { state.formerValue = state.value }
-      if let shown { (state.value, state.base) = (shown, shown) }
+      if shown != nil, state.condition.hasFile, keepsFormerValue { former = current }
+      if let shown { (current, base) = (shown, shown) }
       state.noteRead(hasFile: false)
     }
   }
 
   /// The file holds `value`, though perhaps not yet durably. Observers hear nothing of that.
   func noteWritten(_ value: Value) {
-    shared.withLock { shared in
-      shared.state.base = value
-      shared.state.condition.hasFile = true
+    state.withLock { state in
+      base = value
+      state.condition.hasFile = true
       // A revert during the write went back to what is no longer the base.
-      if !shared.state.isDirty { shared.state.revision += 1 }
+      if !state.isDirty { state.revision += 1 }
     }
   }
 
@@ -87,7 +88,7 @@ extension Memory {
   }
 
   func updateConflicts(adding candidates: Set<BytePath>, where exists: (BytePath) -> Bool) {
-    let known = shared.withLock { $0.state.condition.conflicts }.map { $0.location }
+    let known = state.withLock { $0.condition.conflicts }.map { $0.location }
     if known.isEmpty, candidates.isEmpty { return }
     let copies = candidates.union(known).filter(exists).sorted().map(ConflictCopy.init)
     change(.external) { $0.condition.conflicts = copies }

@@ -5,45 +5,59 @@ import DocwatchHistory
 ///
 /// Changes are recorded under a lock and told to observers by a later `publish()`, which its caller
 /// makes with no lock held.
-package final class Memory<Value: Equatable & Sendable>: Sendable {
+///
+/// The lock of `state` guards the variables too, which makes it `Sendable`. They stand outside it
+/// because each use of a generic struct would look up its layout, at several times the cost of a read.
+package final class Memory<Value: Equatable & Sendable>: @unchecked Sendable {
+  typealias Loser = (ancestor: Value, value: Value)
+
   package struct Snapshot {
     package let value: Value
     let base: Value
     package let revision: Int
     let isDirty: Bool
-    let losers: [MemoryState<Value>.Loser]
+    let losers: [Loser]
   }
 
-  struct Shared {
-    var state: MemoryState<Value>
-    var mailboxes: [Mailbox<Value>] = []
-    var unannounced: (value: Bool, status: Bool) = (false, false)
-  }
+  let state: Guarded<MemoryState> = Guarded(MemoryState())
+  @exclusivity(unchecked) var current: Value
+  /// The last value known to be both on disk and in memory.
+  var base: Value
+  var former: Value?
+  /// Versions that an out-of-date edit has overridden, and that are yet to be kept as copies.
+  var losers: [Loser] = []
+  @exclusivity(unchecked) private var mailboxes: [Mailbox<Value>] = []
 
-  let shared: Guarded<Shared>
   private let editLock: EditLock = EditLock()
   private let valueBeacon: Beacon = Beacon()
-  private let statusBeacon: Beacon = Beacon()
   let isSame: @Sendable (Value, Value) -> Bool
 
   package init(_ value: Value, codec: Codec<Value>) {
-    shared = Guarded(Shared(state: MemoryState(value: value, base: value)))
+    (current, base) = (value, value)
     isSame = codec.isSame
   }
 
   package var value: Value {
     valueBeacon.noteRead()
-    return shared.withLock { $0.state.value }
+    return untrackedValue
   }
+
+  /// The value, without Observation hearing of the read.
+  package var untrackedValue: Value { state.withLock { _ in current } }
 
   package var status: DocumentStatus { trackedStatus { $0.status } }
   package var error: DocwatchError? { trackedStatus { $0.error } }
   package var conflicts: [ConflictCopy] { trackedStatus { $0.condition.conflicts } }
   package var overwritten: [DocumentVersion] { trackedStatus { $0.condition.overwritten } }
 
-  private func trackedStatus<Part>(_ part: (MemoryState<Value>) -> Part) -> Part {
-    statusBeacon.noteRead()
-    return shared.withLock { part($0.state) }
+  private func trackedStatus<Part>(_ part: (MemoryState) -> Part) -> Part {
+    let beacon = state.withLock { state in
+      let beacon = state.statusBeacon ?? Beacon()
+      state.statusBeacon = beacon
+      return beacon
+    }
+    beacon.noteRead()
+    return state.withLock { part($0) }
   }
 
   /// Keeps other edits, merges and reloads out until `endEdit()`.
@@ -61,33 +75,36 @@ package final class Memory<Value: Equatable & Sendable>: Sendable {
     return body()
   }
 
-  /// Records an edit, within `editing`. Returns false if the value is the same.
+  /// Records an edit, within `editing`. Returns whether there is anything new to save: not if the
+  /// value is the same, or the document is closed.
   @discardableResult
   package func set(_ value: Value, origin: ChangeOrigin = .app) -> Bool {
     // Holding the old value here also keeps it from being freed under the lock.
-    let old = snapshot.value
+    let old = untrackedValue
+    defer { withExtendedLifetime(old) {} }
     guard !isSame(value, old) else { return false }
-    change(origin, isNewValue: true) { state in
-      state.value = value
-      state.revision += 1
+    return state.withLock { state in
+      current = value
+      state.noteEdit()
+      if state.isObserved { post(state, origin: origin) }
+      return state.closure == nil
     }
-    return withExtendedLifetime(old) { true }
   }
 
   /// Has `value` kept as a conflict copy before the edit that overrides it is saved.
   func addLoser(_ value: Value, from ancestor: Value) {
-    shared.withLock { $0.state.losers.append((ancestor, value)) }
+    state.withLock { _ in losers.append((ancestor, value)) }
   }
 
   /// The value before the last change that came from the disk, if a binding may need it.
-  package var formerValue: Value? { shared.withLock { $0.state.formerValue } }
+  package var formerValue: Value? { state.withLock { _ in former } }
 
   package func revert() {
     editing {
       let before = snapshot
       guard before.isDirty else { return }
       change(.app, isNewValue: !isSame(before.value, before.base)) { state in
-        state.value = state.base
+        current = base
         // A save under way now ends with the document dirty, so its effect is undone too.
         state.revision += 1
         state.savedRevision = state.revision
@@ -102,69 +119,82 @@ package final class Memory<Value: Equatable & Sendable>: Sendable {
     -> @Sendable () -> Void
   {
     let mailbox = Mailbox(handler)
-    shared.withLock { shared in
-      mailbox.post(DocumentChange(shared.state, origin: .initial))
-      if shared.state.closure == nil { shared.mailboxes.append(mailbox) } else { mailbox.end() }
+    state.withLock { state in
+      mailbox.post(change(to: state, origin: .initial))
+      if state.closure == nil { mailboxes.append(mailbox) } else { mailbox.end() }
+      state.isObserved = !mailboxes.isEmpty
     }
     mailbox.deliver()
-    return {
+    return { [self] in
       mailbox.cancel()
-      self.shared.withLock { $0.mailboxes.removeAll { $0 === mailbox } }
+      state.withLock { state in
+        mailboxes.removeAll { $0 === mailbox }
+        state.isObserved = !mailboxes.isEmpty
+      }
     }
   }
 
   package func publish() {
-    let (news, mailboxes) = shared.withLock { shared in
-      defer { shared.unannounced = (false, false) }
-      return (shared.unannounced, shared.mailboxes)
+    let (isNewValue, statusBeacon, isObserved) = state.withLock { state in
+      defer { state.unannounced = (false, false) }
+      return (
+        state.unannounced.value, state.unannounced.status ? state.statusBeacon : nil,
+        state.isObserved
+      )
     }
-    if news.value { valueBeacon.announce() }
-    if news.status { statusBeacon.announce() }
-    for mailbox in mailboxes { mailbox.deliver() }
+    if isNewValue { valueBeacon.announce() }
+    statusBeacon?.announce()
+    if isObserved { deliver() }
   }
 
   /// From now on edits cannot be saved, and show `reason` as their error.
   package func close(_ reason: DocwatchError) {
     change(.app) { $0.closure = reason }
-    for mailbox in shared.withLock({ $0.mailboxes }) { mailbox.end() }
+    for mailbox in state.withLock({ _ in mailboxes }) { mailbox.end() }
     publish()
-    _ = shared.withLock { shared in
-      defer { shared.mailboxes = [] }
-      return shared.mailboxes
+    _ = state.withLock { state in
+      defer { (mailboxes, state.isObserved) = ([], false) }
+      return mailboxes
     }
   }
 
   package var snapshot: Snapshot {
-    shared.withLock { shared in
-      let state = shared.state
-      return Snapshot(
-        value: state.value, base: state.base, revision: state.revision, isDirty: state.isDirty,
-        losers: state.losers)
+    state.withLock { state in
+      Snapshot(
+        value: current, base: base, revision: state.revision, isDirty: state.isDirty, losers: losers
+      )
     }
   }
 
-  package var isDirty: Bool { shared.withLock { $0.state.isDirty } }
-  package var readFailure: DocwatchError? { shared.withLock { $0.state.condition.readFailure } }
+  package var revision: Int { state.withLock { $0.revision } }
+  package var isDirty: Bool { state.withLock { $0.isDirty } }
+  package var readFailure: DocwatchError? { state.withLock { $0.condition.readFailure } }
   /// Whether the first look at the file has come to an end.
-  var isLoaded: Bool { shared.withLock { $0.state.isLoaded } }
+  var isLoaded: Bool { state.withLock { $0.isLoaded } }
 
-  func change(
-    _ origin: ChangeOrigin, isNewValue: Bool = false, _ body: (inout MemoryState<Value>) -> Void
-  ) {
-    shared.withLock { shared in
-      let (condition, status) = (shared.state.condition, shared.state.status)
-      body(&shared.state)
-      let isNewCondition = shared.state.condition != condition
-      if isNewValue { shared.unannounced.value = true }
-      if isNewCondition || shared.state.status != status { shared.unannounced.status = true }
-      guard isNewValue || isNewCondition else { return }
-      for mailbox in shared.mailboxes { mailbox.post(DocumentChange(shared.state, origin: origin)) }
+  func change(_ origin: ChangeOrigin, isNewValue: Bool = false, _ body: (inout MemoryState) -> Void)
+  {
+    state.withLock { state in
+      let (condition, status) = (state.condition, state.status)
+      body(&state)
+      let isNewCondition = state.condition != condition
+      if isNewValue { state.unannounced.value = true }
+      if isNewCondition || state.status != status { state.unannounced.status = true }
+      if state.isObserved, isNewValue || isNewCondition { post(state, origin: origin) }
     }
   }
-}
 
-extension DocumentChange {
-  fileprivate init(_ state: MemoryState<Value>, origin: ChangeOrigin) {
-    self.init(value: state.value, origin: origin, status: state.status, error: state.error)
+  // These two are not inlined, so that only observed documents look up the generic types in them.
+  @inline(never) private func post(_ state: MemoryState, origin: ChangeOrigin) {
+    let change = change(to: state, origin: origin)
+    for mailbox in mailboxes { mailbox.post(change) }
+  }
+
+  @inline(never) private func deliver() {
+    for mailbox in state.withLock({ _ in mailboxes }) { mailbox.deliver() }
+  }
+
+  private func change(to state: MemoryState, origin: ChangeOrigin) -> DocumentChange<Value> {
+    DocumentChange(value: current, origin: origin, status: state.status, error: state.error)
   }
 }

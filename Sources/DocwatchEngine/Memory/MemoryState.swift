@@ -1,8 +1,8 @@
 import DocwatchFiles
 import DocwatchHistory
 
-/// All that an app can see of a document.
-struct MemoryState<Value: Sendable> {
+/// What a document's memory knows besides its values.
+struct MemoryState {
   /// What the status and its details follow from, besides edits.
   struct Condition: Equatable {
     var hasFile: Bool = false
@@ -12,14 +12,6 @@ struct MemoryState<Value: Sendable> {
     var overwritten: [DocumentVersion] = []
   }
 
-  typealias Loser = (ancestor: Value, value: Value)
-
-  var value: Value
-  /// The last value known to be both on disk and in memory.
-  var base: Value
-  var formerValue: Value?
-  /// Versions that an out-of-date edit has overridden, and that are yet to be kept as copies.
-  var losers: [Loser] = []
   /// Counts edits. The document is dirty while the two differ.
   var revision: Int = 0
   var savedRevision: Int = 0
@@ -27,6 +19,11 @@ struct MemoryState<Value: Sendable> {
   var condition: Condition = Condition()
   /// Set once edits can no longer be saved.
   var closure: DocwatchError?
+  /// Whether there are mailboxes.
+  var isObserved: Bool = false
+  /// Made by the first read of the status.
+  var statusBeacon: Beacon?
+  var unannounced: (value: Bool, status: Bool) = (false, false)
 
   var isDirty: Bool { revision != savedRevision }
 
@@ -39,5 +36,13 @@ struct MemoryState<Value: Sendable> {
     if error != nil { return .saveFailed }
     if !condition.conflicts.isEmpty { return .conflicted }
     return isDirty ? .dirty : condition.hasFile ? .saved : .missing
+  }
+
+  mutating func noteEdit() {
+    // Only the first unsaved edit can change the status.
+    let before = isDirty ? nil : status
+    revision += 1
+    unannounced.value = true
+    if let before, status != before { unannounced.status = true }
   }
 }

@@ -2,14 +2,15 @@ import DocwatchFiles
 import FoundationEssentials
 
 /// Everything that depends on a document's type: its format, its default and its policies.
-package struct Codec<Value: Equatable & Sendable>: Sendable {
+package final class Codec<Value: Equatable & Sendable>: Sendable {
   /// Nil for a read-only document, which must have a file.
   let defaultValue: Value?
   let format: any DocumentFormat<Value>
   let whenMissing: MissingFilePolicy
   private let policy: ConflictPolicy<Value>
   private let validate: @Sendable (Value) throws -> Void
-  private let exactFormat: (any ExactFormat<Value>)?
+  let isReadOnly: Bool
+  let isSame: @Sendable (Value, Value) -> Bool
 
   package init(
     format: some DocumentFormat<Value>, default defaultValue: Value?,
@@ -22,16 +23,16 @@ package struct Codec<Value: Equatable & Sendable>: Sendable {
     self.policy = policy
     self.whenMissing = whenMissing
     self.validate = validate
-    exactFormat = self.format as? any ExactFormat<Value>
+    isReadOnly = defaultValue == nil
+    if let exact = self.format as? any ExactFormat<Value> {
+      isSame = { exact.isSame($0, $1) }
+    } else {
+      isSame = { $0 == $1 }
+    }
   }
 
-  var isReadOnly: Bool { defaultValue == nil }
   package var isPartial: Bool { format is any PartialFormat }
   package var formatName: String { "\(type(of: format))" }
-
-  package func isSame(_ left: Value, _ right: Value) -> Bool {
-    exactFormat?.isSame(left, right) ?? (left == right)
-  }
 
   package func decode(_ content: Data, from path: BytePath) throws(DocwatchError) -> Value {
     if isReadOnly, content.isEmpty {

@@ -16,6 +16,10 @@ extension TextFormat: ExactFormat {
 
 extension JSONFormat: ExactFormat {
   func isSame(_ left: Value, _ right: Value) -> Bool {
-    left == right && (try? encode(left)) == (try? encode(right))
+    left == right && (areCopies(left, right) || haveSameEncoding(left, right))
+  }
+
+  @inline(never) private func haveSameEncoding(_ left: Value, _ right: Value) -> Bool {
+    (try? encode(left)) == (try? encode(right))
   }
 }

@@ -53,7 +53,7 @@ package struct PassOutcome {
   }
 
   mutating func retry(at moment: Moment?) {
-    retryAt = [retryAt, moment].compactMap { $0 }.min()
+    if let moment { retryAt = min(retryAt ?? moment, moment) }
   }
 }
 

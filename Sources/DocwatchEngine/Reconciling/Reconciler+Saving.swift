@@ -12,7 +12,7 @@ extension Reconciler {
     }
     for transaction in transactions {
       memory.editing {
-        if let value = transaction.change.take()?(memory.snapshot.value, storage) {
+        if let value = transaction.change.take()?(memory.untrackedValue, storage) {
           memory.set(value)
         }
       }

@@ -32,16 +32,19 @@ struct Agenda<Value> {
 
   mutating func add(_ hint: FileHint) {
     // The first tells since when; of the rest, the latest of each kind is enough.
-    let later = request.hints.dropFirst().filter { $0.writer != hint.writer }
-    request.hints = request.hints.prefix(1) + later + [hint]
+    if let earlier = request.hints.dropFirst().firstIndex(where: { $0.writer == hint.writer }) {
+      request.hints.remove(at: earlier)
+    }
+    request.hints.append(hint)
   }
 
   mutating func requirePass(by deadline: Moment?) {
-    passBy = [passBy, deadline].compactMap { $0 }.min()
+    if let deadline { passBy = min(passBy ?? deadline, deadline) }
   }
 
   mutating func takePass() -> (request: PassRequest<Value>, waiters: [Waiter]) {
     defer { (request, waiters, isPassDue, passBy) = (PassRequest(), [], false, nil) }
+    if waiters.isEmpty { return (request, waiters) }
     var request = request
     request.goal = waiters.map { $0.goal }.reduce(request.goal, max)
     request.isUrgent = request.isUrgent || waiters.contains { $0.goal >= .saved }

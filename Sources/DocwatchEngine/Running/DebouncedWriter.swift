@@ -7,6 +7,7 @@ final class DebouncedWriter: Sendable {
     var documents: [ObjectIdentifier: any OpenDocument] = [:]
     var firstEdit: Moment = .zero
     var lastEdit: Moment = .zero
+    var lastEdited: ObjectIdentifier?
   }
 
   private let scheduler: any Scheduler
@@ -27,7 +28,9 @@ final class DebouncedWriter: Sendable {
       let isFirst = batch.documents.isEmpty
       if isFirst { batch.firstEdit = now }
       batch.lastEdit = now
-      batch.documents[ObjectIdentifier(document)] = document
+      let identity = ObjectIdentifier(document)
+      if batch.lastEdited != identity { batch.documents[identity] = document }
+      batch.lastEdited = identity
       return isFirst
     }
     if isFirst { _ = scheduler.schedule(at: now + min(debounce, maximumDelay), ring) }

@@ -2,21 +2,21 @@ import DocwatchFiles
 
 extension DocumentCore {
   /// Records the app's edit and has it saved. Within `editing`.
-  ///
-  /// An edit made from `ancestor`, a value that may be out of date, is merged with what has
-  /// happened since.
-  package func set(_ value: Value, from ancestor: Value? = nil) {
+  package func set(_ value: Value) {
     if codec.isReadOnly { return memory.noteSaveFailure(readOnlyFailure) }
-    var value = value
-    if let ancestor {
-      let current = memory.snapshot.value
-      let merged = codec.merge(base: ancestor, mine: value, theirs: current)
-      if merged.hasConflict { memory.addLoser(current, from: ancestor) }
-      value = merged.value
-    }
-    guard memory.set(value), !isClosed else { return }
+    guard memory.set(value) else { return }
     host.unfinished.add(self)
     host.writer.noteEdit(of: self)
+  }
+
+  /// The same for an edit made from `ancestor`, a value that may be out of date. It is merged with
+  /// what has happened since.
+  package func set(_ value: Value, from ancestor: Value) {
+    if codec.isReadOnly { return set(value) }
+    let current = memory.untrackedValue
+    let merged = codec.merge(base: ancestor, mine: value, theirs: current)
+    if merged.hasConflict { memory.addLoser(current, from: ancestor) }
+    set(merged.value)
   }
 
   package func transact<Answer: Sendable>(

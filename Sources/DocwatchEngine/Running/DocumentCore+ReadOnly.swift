@@ -20,7 +20,7 @@ extension DocumentCore {
       first = readBytes()
     }
     if let failure = first.readFailure { throw failure }
-    let content = first.snapshot.value
+    let content = first.untrackedValue
     let value = try codec.decode(content, from: path)
     let core = DocumentCore(path: path, initial: value, codec: codec, host: host)
     core.load(from: content)

@@ -2,6 +2,7 @@ import DocwatchFiles
 import DocwatchHistory
 import DocwatchWatcher
 import FoundationEssentials
+import Synchronization
 
 /// One open document: it decides when its reconciler makes a pass, and answers those who wait.
 ///
@@ -12,16 +13,15 @@ package final class DocumentCore<Value: Equatable & Sendable>: OpenDocument, @un
   package let memory: Memory<Value>
   package let codec: Codec<Value>
   package let host: DocumentHost
-  /// Set for a document that follows its file through renames.
-  package let tracker: Guarded<RenameTracker?> = Guarded(nil)
-  private let location: Guarded<BytePath>
+  private let location: Guarded<(path: BytePath, tracker: RenameTracker?)>
   private var reconciler: Reconciler<Value>?
   private let agenda: Guarded<Agenda<Value>> = Guarded(Agenda())
   private let isLoaded: Guarded<Bool> = Guarded(false)
+  private let held: Atomic<Bool> = Atomic(false)
 
   /// Does no I/O; `load()` must follow.
   package init(path: BytePath, initial: Value, codec: Codec<Value>, host: DocumentHost) {
-    location = Guarded(path)
+    location = Guarded((path, nil))
     self.codec = codec
     self.host = host
     memory = Memory(initial, codec: codec)
@@ -31,7 +31,18 @@ package final class DocumentCore<Value: Equatable & Sendable>: OpenDocument, @un
     agenda.withLock { $0.stopWatching }?()
   }
 
-  package var path: BytePath { location.withLock { $0 } }
+  /// Set for a document that follows its file through renames.
+  package var tracker: RenameTracker? {
+    get { location.withLock { $0.tracker } }
+    set { location.withLock { $0.tracker = newValue } }
+  }
+
+  package var isHeld: Bool {
+    get { held.load(ordering: .sequentiallyConsistent) }
+    set { held.store(newValue, ordering: .sequentiallyConsistent) }
+  }
+
+  package var path: BytePath { location.withLock { $0.path } }
   package var isDirty: Bool { memory.isDirty }
   package var condition: (status: DocumentStatus, error: DocwatchError?) {
     (memory.status, memory.error)
@@ -49,7 +60,7 @@ package final class DocumentCore<Value: Equatable & Sendable>: OpenDocument, @un
         path: path, codec: codec, memory: memory, storage: host.backend.storage(for: path),
         options: host.options.watching, clock: { [host] in host.scheduler.now }, warn: host.warn)
       reconciler.base = base
-      reconciler.locate = { [tracker] file in tracker.withLock { $0 }?.locate(file) }
+      reconciler.locate = { [location] file in location.withLock { $0.tracker }?.locate(file) }
       if let history = host.backend.history { reconciler.witness = { history.witness } }
       self.reconciler = reconciler
       var outcome = reconciler.pass(request)
@@ -124,7 +135,7 @@ package final class DocumentCore<Value: Equatable & Sendable>: OpenDocument, @un
     for waiter in waiters { enqueue(waiter) }
   }
 
-  var isClosed: Bool { agenda.withLock { $0.isClosed } }
+  private var isClosed: Bool { agenda.withLock { $0.isClosed } }
 
   var closure: DocwatchError {
     DocwatchError(.closed, cannot: "save", path, "its container is closed")
@@ -169,9 +180,9 @@ package final class DocumentCore<Value: Equatable & Sendable>: OpenDocument, @un
     var (request, waiters) = agenda.withLock { $0.takePass() }
     var outcome = reconciler.pass(request)
     while let destination = outcome.movedTo {
-      location.withLock { $0 = destination }
+      location.withLock { $0.path = destination }
       reconciler.move(to: destination, storage: host.backend.storage(for: destination))
-      tracker.withLock { $0 }?.didMove(self, destination)
+      tracker?.didMove(self, destination)
       request.conflicts = startWatching().conflicts
       outcome = reconciler.pass(request)
     }

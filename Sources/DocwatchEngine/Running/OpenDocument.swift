@@ -8,6 +8,8 @@ package protocol OpenDocument: AnyObject, Sendable {
   var isDirty: Bool { get }
   var condition: (status: DocumentStatus, error: DocwatchError?) { get }
   var typeName: String { get }
+  /// Whether `UnfinishedDocuments` holds it. Only that sets it.
+  var isHeld: Bool { get set }
   func saveSoon()
   func note(_ hint: FileHint)
   func noteConflictCopy(_ copy: BytePath)

@@ -15,14 +15,24 @@ package final class UnfinishedDocuments: Sendable {
 
   package init() {}
 
+  /// Takes no lock for a document that is held already, so that edits do not meet here.
   func add(_ document: any OpenDocument) {
-    documents.withLock { $0[ObjectIdentifier(document)] = document }
+    if document.isHeld { return }
+    documents.withLock { documents in
+      documents[ObjectIdentifier(document)] = document
+      document.isHeld = true
+    }
   }
 
-  /// `isFinished` is asked under the lock, so that an edit cannot slip in before the removal.
+  /// `isFinished` is asked under the lock and with `isHeld` cleared. So either it sees an edit, or
+  /// that edit's `add` comes after the removal.
   func remove(_ document: any OpenDocument, if isFinished: () -> Bool) {
-    _ = documents.withLock {
-      isFinished() ? $0.removeValue(forKey: ObjectIdentifier(document)) : nil
+    _ = documents.withLock { documents -> (any OpenDocument)? in
+      guard document.isHeld else { return nil }
+      document.isHeld = false
+      if isFinished() { return documents.removeValue(forKey: ObjectIdentifier(document)) }
+      document.isHeld = true
+      return nil
     }
   }
 

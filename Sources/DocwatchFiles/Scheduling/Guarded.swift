@@ -5,7 +5,8 @@ import Glibc
 /// Built on pthreads because ThreadSanitizer misreads `Synchronization.Mutex`.
 /// `mutex` makes it `Sendable`.
 @usableFromInline package final class Guarded<State>: @unchecked Sendable {
-  @usableFromInline var state: State
+  // The mutex rules out overlapping accesses, so the runtime need not look for them.
+  @usableFromInline @exclusivity(unchecked) var state: State
   @usableFromInline let mutex: UnsafeMutablePointer<pthread_mutex_t> = .allocate(capacity: 1)
   private let condition: UnsafeMutablePointer<pthread_cond_t> = .allocate(capacity: 1)
 
@@ -22,7 +23,7 @@ import Glibc
     condition.deallocate()
   }
 
-  @inlinable package func withLock<Result, Failure>(
+  @inlinable @inline(__always) package func withLock<Result, Failure>(
     _ body: (inout State) throws(Failure) -> Result
   ) throws(Failure) -> Result {
     pthread_mutex_lock(mutex)

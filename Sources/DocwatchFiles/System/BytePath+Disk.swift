@@ -80,7 +80,7 @@ extension BytePath {
 extension Descriptor {
   /// Reads from the descriptor's position on, and may block.
   package func readToEnd(limit: Int) throws -> Data {
-    var data = Data()
+    var data = Data(capacity: min(try status().size, limit))
     var buffer = [UInt8](repeating: 0, count: 65536)
     while true {
       let count = try systemCall("read") { Glibc.read(number, &buffer, buffer.count) }

@@ -128,6 +128,7 @@ struct Diff {
     for index in gap.old { occurrences[Int(symbols[index])].inOld &+= 1 }
     for index in gap.new { occurrences[Int(symbols[index])].inNew &+= 1 }
     var matches: [(old: Int, new: Int)] = []
+    matches.reserveCapacity(min(gap.old.count, gap.new.count))
     var shared = 0
     for index in gap.old {
       let entry = occurrences[Int(symbols[index])]
@@ -155,6 +156,7 @@ struct Diff {
 /// The indices of a longest increasing subsequence of `values`.
 func longestIncreasingRun(in values: [Int]) -> [Int] {
   var tails: [Int] = []
+  tails.reserveCapacity(values.count)
   var predecessors = Array(repeating: -1, count: values.count)
   for (index, value) in values.enumerated() {
     var (low, high) = (0, tails.count)

@@ -18,6 +18,7 @@ struct Tokens {
 
   init(_ unit: Unit, of ranges: [Range<Int>], in bytes: [UInt8]) {
     self.bytes = bytes
+    extents.reserveCapacity(ranges.reduce(0) { $0 + $1.count } / 32)
     for range in ranges {
       let first = extents.count
       var start = range.lowerBound

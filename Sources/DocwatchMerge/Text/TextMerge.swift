@@ -25,7 +25,8 @@ package enum TextMerge {
     }
 
     var output = MergeOutput(markers: markers)
-    output.bytes.reserveCapacity(max(mine.count, theirs.count))
+    // Room that stays unused costs nothing, while growing would copy the text.
+    output.bytes.reserveCapacity(mine.count + theirs.count)
     output.bytes += base[..<start]
     mergeLines(Tokens(.line, of: ranges, in: buffer), into: &output)
     if output.bytes.count > output.endOfMarkers, !output.bytes.lastLine.isEmpty,

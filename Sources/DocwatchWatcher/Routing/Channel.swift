@@ -25,6 +25,8 @@ final class Subscription: Hashable {
     self.handle = handle
   }
 
+  var isActive: Bool { !places.isEmpty }
+
   func cancel() {
     for (channel, watch) in places { channel.remove(self, from: watch) }
     places = []

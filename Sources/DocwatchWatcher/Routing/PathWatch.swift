@@ -2,7 +2,27 @@ import DocwatchFiles
 
 /// Follows one path, whatever it leads to: through links, replaced folders, and folders that do
 /// not exist yet. Confined to the event loop.
-final class PathWatch: WatchClient {
+final class PathWatch: WatchClient, Hashable {
+  private enum Link {
+    case own(Subscription, Fingerprint)
+    case shared(Passage)
+
+    var step: Route.Step {
+      switch self {
+      case .own(let own, let identity):
+        Route.Step(path: own.path, identity: identity, scope: own.scope, kinds: own.kinds)
+      case .shared(let passage): passage.step
+      }
+    }
+
+    var object: AnyObject {
+      switch self {
+      case .own(let subscription, _): subscription
+      case .shared(let passage): passage
+      }
+    }
+  }
+
   /// The coarsest step of any filesystem's timestamps (FAT's).
   private static let timestampStep: Duration = .seconds(2)
 
@@ -11,7 +31,7 @@ final class PathWatch: WatchClient {
   private let fileKinds: EventKinds
   private let onOpening: ((EventKinds) -> Void)?
   private let onChange: (Activity) -> Void
-  private var subscriptions: [Route.Step: Subscription] = [:]
+  private var links: [Link] = []
   private var activity: Activity = Activity()
   private var hasEvents: Bool = false
   /// Whether every watch must be made afresh, since one may have ended.
@@ -41,11 +61,10 @@ final class PathWatch: WatchClient {
 
   func stop() {
     isStopped = true
-    for subscription in subscriptions.values { subscription.cancel() }
-    subscriptions = [:]
+    replaceLinks(with: [])
   }
 
-  private func note(_ event: WatchEvent) {
+  func note(_ event: WatchEvent) {
     if event.kinds.includesAny(of: [.opened, .readerClosed, .writerClosed]) {
       onOpening?(event.kinds)
       if !event.kinds.contains(.writerClosed) { return }
@@ -82,21 +101,38 @@ final class PathWatch: WatchClient {
       wasFresh =
         target.map { $0.status.kind == .file && $0.status.stamp.age < Self.timestampStep }
         ?? false
-      let steps = Set(route.steps)
-      if !isSuspect, steps == Set(subscriptions.keys) { return }
-      var before = subscriptions
-      subscriptions = [:]
-      for step in steps {
-        subscriptions[step] =
-          (isSuspect ? nil : before.removeValue(forKey: step))
-          ?? (try? context.subscribe(at: step.path, step.scope, step.kinds) { self.note($0) })
-      }
+      if !isSuspect, links.lazy.map({ $0.step }).elementsEqual(route.steps) { return }
+      replaceLinks(
+        with: route.steps.compactMap { step in
+          (isSuspect ? nil : links.first { $0.step == step }) ?? link(to: step)
+        })
       isSuspect = false
-      for subscription in before.values { subscription.cancel() }
     }
     // The path will not hold still, or there is no descriptor to spare.
     context.hub.schedule(at: .now + context.options.settleTime) {
       self.note(WatchEvent(kinds: .anything))
     }
+  }
+
+  private func link(to step: Route.Step) -> Link? {
+    if step.isPassage { return Passage.join(step, as: self, in: context).map(Link.shared) }
+    let own = try? context.subscribe(at: step.path, step.scope, step.kinds, handle: note)
+    return own.map { .own($0, step.identity) }
+  }
+
+  private func replaceLinks(with new: [Link]) {
+    for old in links where !new.contains(where: { $0.object === old.object }) {
+      switch old {
+      case .own(let subscription, _): subscription.cancel()
+      case .shared(let passage): passage.leave(self)
+      }
+    }
+    links = new
+  }
+
+  static func == (left: PathWatch, right: PathWatch) -> Bool { left === right }
+
+  func hash(into hasher: inout Hasher) {
+    hasher.combine(ObjectIdentifier(self))
   }
 }

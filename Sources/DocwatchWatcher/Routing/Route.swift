@@ -7,6 +7,9 @@ struct Route {
     var identity: Fingerprint
     var scope: Subscription.Scope
     var kinds: EventKinds
+
+    /// Whether this is a folder that the path leads through.
+    var isPassage: Bool { scope == .itself && kinds == .moved }
   }
 
   private(set) var steps: [Step] = []
@@ -65,6 +68,8 @@ struct Route {
   private mutating func add(
     _ path: BytePath, _ status: FileStatus, _ scope: Subscription.Scope, _ kinds: EventKinds
   ) {
-    steps.append(Step(path: path, identity: status.identity, scope: scope, kinds: kinds))
+    let step = Step(path: path, identity: status.identity, scope: scope, kinds: kinds)
+    // Links can lead through a folder again.
+    if !steps.contains(step) { steps.append(step) }
   }
 }

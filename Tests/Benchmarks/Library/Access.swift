@@ -43,9 +43,14 @@ func measureAccess(in container: DocumentContainer) throws {
   $text.revert()
 
   let items = (0..<10_000).map { TodoList.Item(id: $0, title: "Item \($0)") }
+  let today = TodoList(items: items)
   let lists = [
-    ("JSON of 10,000 items", [TodoList(items: items), TodoList(items: items, title: "Later")]),
-    ("JSON of 10,000 items, the value it has", [TodoList(items: items), TodoList(items: items)]),
+    ("JSON of 10,000 items", [today, TodoList(items: items, title: "Later")]),
+    ("JSON of 10,000 items, the value it has", [today, today]),
+    (
+      "JSON of 10,000 items, an equal value built apart",
+      [today, TodoList(items: items.map { $0 })]
+    ),
   ]
   for (name, values) in lists {
     compare(name, "assign", { list = values[$0 & 1] }, { plain.list = values[$0 & 1] })

@@ -208,6 +208,45 @@ struct WrapperTests {
     #expect(sandbox.read("w/b")?.contains("new") == true)
   }
 
+  @Test func assigningTheValueThatItHasEncodesNothing() throws {
+    struct Counted: Codable, Equatable {
+      static let encodings: Recorder<Int> = Recorder()
+      var items: [Int]
+
+      func encode(to encoder: any Encoder) throws {
+        Self.encodings.add(items.count)
+        try items.encode(to: encoder)
+      }
+    }
+    let document = try container.open("a", default: Counted(items: [1, 2]))
+    _ = Counted.encodings.take()
+    let value = document.value
+    document.value = value
+    #expect((Counted.encodings.all, document.status) == ([], .missing))
+  }
+
+  @Test func threadsThatFirstUseAWrapperAtOnceGetOneHandle() {
+    // Each open of a bad path gives a handle of its own.
+    let wrappers = (0..<200).map { _ in Document("/absolute", in: container) }
+    let handles = Recorder<ObjectIdentifier>()
+    DispatchQueue.concurrentPerform(iterations: 4) { _ in
+      for wrapper in wrappers { handles.add(ObjectIdentifier(wrapper.projectedValue)) }
+    }
+    #expect(Set(handles.all).count == wrappers.count)
+  }
+
+  @Test func documentsThatShareAFolderEachFollowItsReplacement() async throws {
+    try await sandbox.run(
+      "mkdir -p w/x/y new/y; echo old | tee w/x/y/a w/x/y/b; echo new > new/y/b")
+    let leaving = try sandbox.container()
+    let documents = try [leaving.open("x/y/a", default: ""), container.open("x/y/b", default: "")]
+    try await leaving.close()
+    try await sandbox.run("mv w/x old; mv new w/x")
+    try await eventually { documents.map(\.value) == ["old\n", "new\n"] }
+    try await container.close()
+    try await eventually { try await sandbox.watchCount(on: "w/x") == 0 }
+  }
+
   @Test func aDeletedFileShowsTheDefaultOrTheLastValueAndAnEditWins() async throws {
     try await sandbox.run("cd w; echo 1 | tee a b c")
     let container = try sandbox.patientContainer()

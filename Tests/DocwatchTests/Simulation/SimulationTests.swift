@@ -48,6 +48,16 @@ struct SimulationTests {
     #expect(disk.writeCount == writes)
   }
 
+  @Test func aDocumentIsHeldForEachEditAndLetGoAfterEachSave() {
+    let core = disk.open()
+    for text in ["first", "second"] {
+      set(text, in: core)
+      #expect(core.isHeld)
+      disk.time.advance(by: .seconds(10))
+      #expect((disk.text, core.isHeld) == (text, false))
+    }
+  }
+
   @Test func aSetDoesNoIOAndAnEqualValueCausesNoWrite() {
     disk.live = .init(Data("same".utf8))
     let core = disk.open()
