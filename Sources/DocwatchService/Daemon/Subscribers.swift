@@ -31,6 +31,6 @@ final class Subscribers: Sendable {
     let old = topics.withLock { topics in
       topics.updateValue(Topic(generation: (topics[root]?.generation ?? 0) + 1), forKey: root)
     }
-    old?.waiting.values.forEach { $0() }
+    for wake in (old?.waiting ?? [:]).values { wake() }
   }
 }

@@ -52,7 +52,7 @@ final class SyncPass {
     try each(files) { try $0.reconcile() }
     let changed = zip(files, states).filter { $0.state != $1 || $0.hasSavedState }.map(\.0)
     if !changed.isEmpty {
-      try store.write { ledger in try changed.forEach { try $0.save(in: ledger) } }
+      try store.write { ledger in for file in changed { try file.save(in: ledger) } }
     }
 
     var written: [BytePath] = []
@@ -88,7 +88,7 @@ final class SyncPass {
   private func keepSightings(of files: [SyncedFile]) throws {
     let sighted = files.filter { $0.sighted != nil }
     if !sighted.isEmpty {
-      try store.write { ledger in try sighted.forEach { try $0.keepSighting(in: ledger) } }
+      try store.write { ledger in for file in sighted { try file.keepSighting(in: ledger) } }
     }
   }
 
