@@ -11,10 +11,10 @@ struct Socket: Sendable {
     // Under its real name it must never refuse a call, or it would be cleared away as stale.
     let unready = path.parent.appending(".\(UInt32.random(in: 0...UInt32.max))")
     let socket = try Socket()
+    try systemCall("fchmod") { fchmod(socket.descriptor.number, 0o600) }
     try address(of: unready) { address, length in
       try systemCall("bind") { bind(socket.descriptor.number, address, length) }
     }
-    try unready.setPermissions(0o600)
     try systemCall("listen") { listen(socket.descriptor.number, SOMAXCONN) }
     try SharedFolder.at(path.parent).rename(unready.name, over: path.name)
     return socket

@@ -18,6 +18,14 @@ extension BytePath {
     try systemCall("chmod") { withCString { chmod($0, permissions) } }
   }
 
+  /// Makes an empty file for its owner alone, unless something is here. It opens no descriptor,
+  /// whose closing would drop this process's locks on the file.
+  package func createPrivateFile() throws(SystemError) {
+    try systemCall("mknod") {
+      withCString { mknod($0, S_IFREG | 0o600, 0) == 0 || errno == EEXIST ? 0 : -1 as Int32 }
+    }
+  }
+
   /// Removes a file, or a folder with all in it. Follows no link.
   package func removeTree() throws {
     guard let status = try unlessAbsent({ try FileStatus(of: self) }) else { return }

@@ -97,9 +97,9 @@ package final class HistoryStore {
       try record.save()
     }
     try folder.createFolders(permissions: 0o700)
-    let database = try Database(file)
     // SQLite gives the log the same mode.
-    try file.setPermissions(0o600)
+    try file.createPrivateFile()
+    let database = try Database(file)
     let identity = try FileStatus(of: file).identity
     try Schema.prepare(database)
     session = (database, identity)
