@@ -51,7 +51,8 @@ struct ProgramTests {
     try await sandbox.run("echo hi > w/a; touch -d 2020-01-02T03:04:05.25Z w/a")
     #expect(
       try await sandbox.run("docwatch ls --json w")
-        == #"{"path":"a","size":3,"time":"2020-01-02T03:04:05.250Z"}"# + "\n")
+        == #"{"path":"a","size":3,"time":"2020-01-02T03:04:05.250Z","state":"saved","open":[]}"#
+        + "\n")
   }
 
   @Test func mergePrintsTheResultOrMarkers() async throws {

@@ -65,7 +65,8 @@ struct SharingTests {
     app.signal(SIGCONT)
     try await app.ask("set two", "save")
     try await app.finish()
-    #expect(sandbox.names(in: "home/.local/state/docwatch/containers") == [])
+    // An app's own container has a history without being registered.
+    #expect(try !sandbox.store().record.isRegistered)
   }
 
   @Test func aFileIsCreatedOnWhicheverPageItComes() throws {

@@ -39,7 +39,7 @@ struct WrapperTests {
     try await $settings.save()
     try await container.close()
     #expect(sandbox.names() == [])
-    #expect(sandbox.names(in: "home") == [])
+    #expect(try await sandbox.run("find home -not -type d") == "")
   }
 
   @Test func appendingFromManyThreadsLosesNothing() async throws {

@@ -42,7 +42,7 @@ struct FailureTests {
     #expect(try container.open("f", default: "").value == "A\nb\nC\n")
     try await container.close()
     #expect(sandbox.read("w/f") == "A\nb\nC\n")
-    #expect(try await sandbox.run("find home -type f") == "")
+    #expect(try await sandbox.run("find home -type f -not -path '*/containers/*'") == "")
   }
 
   /// Version 1 of the format, which every later release must read.
