@@ -5,18 +5,23 @@ import Testing
 
 struct RandomSyncTests {
   /// Apps on three machines add and delete lines and keys, while links drop and daemons are killed.
+  ///
+  /// No two edits truly overlap. All append to the note at one place, and each other line has a
+  /// heading to itself, since deleting a line and adding one beside it would be an edit of it.
   @Test func threeDevicesLoseNothing() async throws {
     var random = SeededRandom()
     let cluster = try await Cluster(["http", "http", "http"])
-    var alive = Set((0..<20).map { "first\($0)" })
-    try await cluster.share(["n.md": alive.sorted().map { $0 + "\n" }.joined(), "s.json": "{}\n"])
+    let steps = Array(0..<rounds(80))
+    let headings = steps.shuffled(using: &random).map { "# \($0)" } + ["# end"]
+    var alive = Set(headings)
+    try await cluster.share(["n.md": headings.map { $0 + "\n" }.joined(), "s.json": "{}\n"])
     let containers = try cluster.machines.map { try $0.sandbox.container() }
     let notes = try containers.map { try $0.open("n.md", default: "") }
     let tables = try containers.map { try $0.open("s.json", default: [String: Int]()) }
     var keys: [String: Int] = [:]
     var offline: Int?
 
-    for step in 0..<rounds(80) {
+    for step in steps {
       let (index, choice, place) = (random.below(3), random.below(10), random.below(1 << 30))
       if choice < 2 {
         let key = "device\(index) key\(place % 10)"
@@ -28,12 +33,20 @@ struct RandomSyncTests {
           return true
         }
         if isSet { keys[key] = step }
+      } else if choice < 4 {
+        if index == offline {
+          try await cluster[index].sandbox.run("echo appended\(step) >> w/n.md")
+        } else {
+          try await notes[index].transact { $0 += "appended\(step)\n" }
+        }
+        alive.insert("appended\(step)")
       } else {
         let removed = try await notes[index].transact { text -> String? in
           var lines = text.split(separator: "\n").map(String.init)
           defer { text = lines.map { $0 + "\n" }.joined() }
-          if choice < 5, lines.count > 10 { return lines.remove(at: place % lines.count) }
-          lines.insert("line\(step)", at: choice < 7 ? lines.count : place % (lines.count + 1))
+          let added = lines.indices.filter { lines[$0].hasPrefix("line") }
+          if choice < 6, !added.isEmpty { return lines.remove(at: added[place % added.count]) }
+          lines.insert("line\(step)", at: try #require(lines.firstIndex(of: "# \(step)")))
           return nil
         }
         if let removed { alive.remove(removed) } else { alive.insert("line\(step)") }

@@ -22,7 +22,7 @@ extension Ledger {
     try database.run("DELETE FROM sync_states WHERE name = ?", path)
     try database.run("DELETE FROM pins WHERE name = ?", path)
     guard let state else { return }
-    try database.run("INSERT INTO sync_states VALUES (?, 0, ?)", path, state.bytes)
+    try database.run("INSERT INTO sync_states VALUES (?, ?)", path, state.bytes)
     for hash in state.pins { try database.run("INSERT INTO pins VALUES (?, ?)", path, hash.bytes) }
   }
 

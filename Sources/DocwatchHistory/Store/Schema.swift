@@ -25,7 +25,7 @@ enum Schema {
       id INTEGER PRIMARY KEY, hash BLOB NOT NULL UNIQUE, size INTEGER NOT NULL,
       base INTEGER, generation INTEGER NOT NULL, data BLOB NOT NULL);
     CREATE INDEX contents_by_base ON contents (base) WHERE base IS NOT NULL;
-    CREATE TABLE sync_states (name BLOB PRIMARY KEY, is_open INTEGER NOT NULL, state BLOB NOT NULL);
+    CREATE TABLE sync_states (name BLOB PRIMARY KEY, state BLOB NOT NULL);
     CREATE TABLE pins (name BLOB, hash BLOB, PRIMARY KEY (name, hash)) WITHOUT ROWID;
     INSERT INTO facts VALUES ('epoch', random() & 0xFFFFFFFFFFFF);
     PRAGMA user_version = \(format);

@@ -26,12 +26,13 @@ struct FileState: Codable, Equatable {
   var mayHaveLostSave: Bool = false
   /// A merge that is being written. After a crash, history tells whether it was.
   var intent: Node?
-  /// Pruned versions that the file includes, in case a conflict copy of one turns up late.
-  private(set) var absorbed: [Mark] = []
+  /// Pruned versions that the first node includes, in case a conflict copy of one turns up late.
+  private var absorbed: [Mark] = []
 
   init(_ first: Node, on device: Device, checkedUntil: Int) {
     (nodes, current, self.checkedUntil) = ([first], first.id, checkedUntil)
     settledCounter = first.id.vector[device] ?? 0
+    if first.id.author == device { unmerged = [first.id] }
   }
 
   var currentNode: Node { nodes.first { $0.id == current } ?? nodes[0] }
@@ -65,19 +66,24 @@ struct FileState: Codable, Equatable {
     }
   }
 
+  /// The versions that the file includes, oldest first. A device without Docwatch is not waited
+  /// for, so its version can replace even the one that all others had agreed on.
+  func includedMarks(in graph: Graph) -> [Mark] {
+    let ancestors = graph.ancestors(of: [current])
+    let marks = ancestors.compactMap { graph.nodes[$0]?.mark }
+      .sorted { ($0.modified ?? .max) < ($1.modified ?? .max) }
+    let earlier = ancestors.contains(nodes[0].id) ? absorbed : []
+    return earlier + marks.filter { !earlier.contains($0) }
+  }
+
   /// Drops all but the current version, which every device has.
   mutating func prune(_ graph: Graph, on device: Device) {
-    let ancestors = graph.ancestors(of: [current]).compactMap { graph.nodes[$0] }
-    let marks = ancestors.sorted { ($0.modified ?? .max) < ($1.modified ?? .max) }.compactMap(
-      \.mark)
     // A mark without a time would also fit a later version with the same content.
-    absorbed = Array(
-      (absorbed + marks.filter { $0.modified != nil && !absorbed.contains($0) }).suffix(
-        Self.mostAbsorbed))
+    absorbed = includedMarks(in: graph).filter { $0.modified != nil }.suffix(Self.mostAbsorbed)
     settledCounter = counter(of: device)
     var last = currentNode
     last.includes = []
-    (nodes, unmerged) = ([last], [])
+    (nodes, unmerged) = ([last], current.author == device ? [current] : [])
   }
 
   /// The device's highest counter that is known here.

@@ -25,7 +25,7 @@ extension SyncedFile {
     var isDone = true
     for copy in copies {
       let graph = graph(of: state)
-      let marks = graph.nodes.values.compactMap(\.mark) + state.absorbed
+      let marks = graph.nodes.values.compactMap(\.mark) + state.includedMarks(in: graph)
       guard !marks.contains(where: { $0.matches(copy.mark) }), try isMadeHere(copy) else {
         continue
       }

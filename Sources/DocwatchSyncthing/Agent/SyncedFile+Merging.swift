@@ -155,9 +155,7 @@ extension SyncedFile {
   /// Removes the copies of versions that the file includes.
   func removeMerged(_ copies: [SyncCopy], given state: FileState) throws {
     if copies.isEmpty { return }
-    let graph = graph(of: state)
-    let merged =
-      state.absorbed + graph.ancestors(of: [state.current]).compactMap { graph.nodes[$0]?.mark }
+    let merged = state.includedMarks(in: graph(of: state))
     for copy in copies where merged.contains(where: { $0.matches(copy.mark) }) {
       guard try storage(of: copy.path).remove(ifHolding: copy.reading.content) else { continue }
       try pass.store.write { try $0.record(Sighting(copy.path, .nothing, stamp: nil)) }
