@@ -61,11 +61,16 @@ struct FileLog {
     let path = workspace.historyPath(of: file)
     (self.workspace, self.path, name) = (workspace, path, workspace.shown(file))
     versions = try workspace.store.read { try $0.log(ofFile: path) }
-    guard versions.isEmpty else { return }
-    let isFolder = (try? FileStatus(of: file))?.kind == .folder
-    throw DocwatchError(
-      .notFound, cannot: "find versions of", name,
-      isFolder ? "it is a folder" : "history has no such file")
+    let (record, kind) = (workspace.record, (try? FileStatus(of: file))?.kind)
+    let isIgnored =
+      record.isRegistered && kind == .file && !record.ignoreRules.filter(in: record.root)(path)
+    guard !versions.isEmpty else {
+      throw DocwatchError(
+        .notFound, cannot: "find versions of", name,
+        kind == .folder
+          ? "it is a folder" : isIgnored ? "it is ignored" : "history has no such file")
+    }
+    if isIgnored { Terminal.errors.report("\(name) is ignored, so its history may be behind.") }
   }
 
   /// The newest version that is not the file's end.

@@ -67,6 +67,9 @@ package final class ContainerRecorder {
         }
         for var sighting in sight(look) {
           sighting.isNew = isScanned
+          if isScanned, sighting.size != nil {
+            sighting.moment = max(sighting.moment, arrival(of: look))
+          }
           bytes += sighting.size ?? 0
           sightings.append(sighting)
         }
@@ -116,6 +119,26 @@ package final class ContainerRecorder {
       sighting.moment = seen
     }
     return [sighting]
+  }
+
+  /// When a link or a folder brought the file to its path, which its own times do not show.
+  private func arrival(of look: Look) -> Int {
+    let oldFolder = look.source.flatMap { source in
+      let isGone = (try? FileStatus(of: root.appending(source.parent))) == nil
+      return isGone && source.name == look.path.name ? source.parent : nil
+    }
+    var (latest, place): (Int64, BytePath) = (0, "")
+    for name in look.path.components {
+      place = place.appending(name)
+      guard let status = try? FileStatus(of: root.appending(place)), status.kind != .file else {
+        break
+      }
+      // Renaming a folder moves its status-change time alone, until a name in it comes or goes.
+      let isRenamed =
+        status.stamp.changed != status.stamp.modified || oldFolder?.isWithin(place) == false
+      if status.kind == .link || isRenamed { latest = max(latest, status.stamp.changed) }
+    }
+    return min(Int(latest), Date().moment)
   }
 
   private func absences(for look: Look) -> [Sighting] {

@@ -16,7 +16,7 @@ extension Command {
       A deleted file needs no --version or --at to get its last version back.
 
       A folder needs --at. Files that were created after that time are removed; those that
-      were moved into it from outside stay.
+      were moved into it from outside stay, and so do links and ignored files.
       """,
     run: runRestore)
 
@@ -48,9 +48,11 @@ extension Command {
       Terminal.output.write("Nothing has changed since then.\n")
     }
     var status = ExitStatus.done
+    let isWatched = workspace.record.ignoreRules.filter(in: workspace.record.root)
     for step in steps {
       do {
-        try step.run(in: workspace, invocation)
+        try step.sparingOthers(in: workspace.record, isWatched: isWatched(step.path))
+          .run(in: workspace, invocation)
       } catch {
         Terminal.errors.report("\(error)")
         status = .failure
@@ -111,6 +113,17 @@ private struct RestoreStep {
       return "it was outside this folder then"
     }
     return file.hasContent ? nil : "it is too large for history to keep"
+  }
+
+  /// History does not know where a link led, nor what an ignored file holds now.
+  func sparingOthers(in record: ContainerRecord, isWatched: Bool) -> RestoreStep {
+    let file = record.root.appending(path)
+    let status = try? FileStatus(of: file)
+    if status?.kind == .link || file.parent.canonical() != file.parent {
+      return RestoreStep(path: path, action: .skip(reason: "it is a link, or lies behind one"))
+    }
+    guard record.isRegistered, !isWatched, status != nil else { return self }
+    return RestoreStep(path: path, action: .skip(reason: "it is ignored"))
   }
 
   func run(in workspace: Workspace, _ invocation: Invocation) throws {
