@@ -30,6 +30,11 @@ struct ArgumentTests {
     #expect(try parse("show -5 -0.5 -1e3 -").operands == ["-5", "-0.5", "-1e3", "-"])
   }
 
+  @Test(arguments: ["-Cdir", "-C dir", "-C=dir"])
+  func aShortOptionTakesItsValueInAnyForm(words: String) throws {
+    #expect(try parse("show f \(words)")[.directory] == "dir")
+  }
+
   @Test func helpListsVerbs() throws {
     #expect(try parse("service start").operands == ["start"])
     #expect(try parse("service --help").command?.help.contains("\n  status  Ask it\n") == true)

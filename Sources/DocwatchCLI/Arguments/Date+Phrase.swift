@@ -2,7 +2,7 @@ import FoundationEssentials
 import Glibc
 
 extension Date {
-  /// Reads a time as people write it: `10 min ago`, `yesterday 14:00`, `09:30`, `2026-01-05`,
+  /// Reads a time as people write it: `10 min ago`, `yesterday 14:00`, `9am`, `2026-01-05`,
   /// ISO 8601 or `@SECONDS`. A day alone means its start, and times without a zone are local.
   /// Nil if there is no such time.
   init?(phrase: String, now: Date) {
@@ -96,8 +96,12 @@ extension Day {
   /// Midnight, or one o'clock where the clocks skip it.
   var start: Date? { date(at: "0:00") ?? date(at: "1:00") }
 
-  /// The moment at a time such as `9:30` or `10:00:00.123+02:00`, in lower case.
+  /// The moment at a time such as `9:30`, `2pm` or `10:00:00.123+02:00`, in lower case.
   func date(at time: Substring) -> Date? {
+    if let match = time.wholeMatch(of: /(1[0-2]|0?[1-9])(:[0-9:]+)? ?([ap])m/) {
+      let hours = (Int(match.1) ?? 0) % 12 + (match.3 == "p" ? 12 : 0)
+      return date(at: "\(hours)\(match.2 ?? ":00")")
+    }
     let pattern =
       /([0-9]{1,2}):([0-9]{2})(?::([0-9]{2})(?:[.,]([0-9]+))?)? ?(z|utc|[+\-][0-9:]+)?/
     guard let (_, hours, minutes, seconds, fraction, zone) = time.wholeMatch(of: pattern)?.output,

@@ -69,11 +69,17 @@ struct Invocation {
   private mutating func readOption(
     _ argument: BytePath, followedBy rest: inout ArraySlice<BytePath>
   ) throws(UsageError) {
-    let parts = argument.bytes
+    let known = command?.acceptedOptions ?? Option.global
+    var parts = argument.bytes
       .split(separator: UInt8(ascii: "="), maxSplits: 1, omittingEmptySubsequences: false)
       .map { BytePath($0) }
+    // A short option's value can follow at once, as in `-n5`.
+    if case let short = BytePath(argument.bytes.prefix(2)), parts[0] != short,
+      known.contains(where: { $0.short == short.text && $0.argument != .none })
+    {
+      parts = [short, BytePath(argument.bytes.dropFirst(2))]
+    }
     let name = parts[0].text
-    let known = command?.acceptedOptions ?? Option.global
     guard let option = known.first(where: { $0.name == name || $0.short == name }) else {
       throw UsageError(unknown: "option", parts[0], among: known.map(\.name), in: command)
     }
