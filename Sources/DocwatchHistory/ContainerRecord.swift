@@ -126,11 +126,31 @@ package struct ContainerRecord: Equatable, Sendable {
       guard let data = try unlessAbsent({ try file.contents(limit: 1 << 20) }) else { return nil }
       let found = try JSONDecoder().decode(Header.self, from: data).format
       guard found <= format else { throw Refusal.newerFormat(found, known: format) }
-      return try JSONDecoder().decode(Stored.self, from: data)
-    } catch is DecodingError {
-      throw DocwatchError(.damaged, cannot: "read", file, "it is damaged; mend or delete it")
+      let stored = try JSONDecoder().decode(Stored.self, from: data)
+      // Taken for zero, a -1 that means "no limit" would drop every older version.
+      guard stored.keepSeconds >= 0, stored.maxSize >= 0, stored.maxFileSize >= 0 else {
+        throw damage("a limit is negative")
+      }
+      return stored
+    } catch let error as DecodingError {
+      throw DocwatchError(cannot: "read", file, damage(fault(in: error)))
     } catch {
       throw DocwatchError(cannot: "read", file, error)
+    }
+  }
+
+  private static func damage(_ fault: String) -> Refusal {
+    Refusal(
+      .damaged,
+      "it is damaged (\(fault)); mend it, or delete it and run `docwatch add` with your limits")
+  }
+
+  private static func fault(in error: DecodingError) -> String {
+    switch error {
+    case .keyNotFound(let key, _): "\(key.stringValue) is missing"
+    case .typeMismatch(_, let context), .valueNotFound(_, let context):
+      "\(context.codingPath.first?.stringValue ?? "it") has the wrong type"
+    default: "not valid JSON"
     }
   }
 }

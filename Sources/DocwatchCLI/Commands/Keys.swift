@@ -1,3 +1,4 @@
+import DocwatchEngine
 import DocwatchFiles
 import DocwatchMerge
 import DocwatchService
@@ -35,9 +36,17 @@ extension Command {
     run: runSet)
 
   private static func runGet(_ invocation: Invocation) throws -> ExitStatus {
-    let ((workspace, path), key) = (try invocation.target(), invocation.operands[1])
-    let name = workspace.shown(path)
-    guard let content = try workspace.read(path)?.content else {
+    let (name, key) = (invocation.operands[0], invocation.operands[1])
+    let storage = FileStorage(
+      path: try invocation.targetPath(),
+      settings: FileStorage.Settings(sizeLimit: ContainerOptions().sizeLimit))
+    let content: Data?
+    do {
+      content = try storage.read()?.content
+    } catch {
+      throw DocwatchError(cannot: "read", name, error)
+    }
+    guard let content else {
       throw DocwatchError(.notFound, cannot: "read", name, "there is no such file")
     }
     guard
@@ -53,12 +62,19 @@ extension Command {
   }
 
   private static func runSet(_ invocation: Invocation) throws -> ExitStatus {
-    let ((workspace, path), key, value) = (
-      try invocation.target(), invocation.operands[1], invocation.operands[2]
+    let (path, key, value) = (
+      try invocation.targetPath(), invocation.operands[1], invocation.operands[2]
     )
-    let name = workspace.shown(path)
+    // As for an app, trouble with the state folder must not fail the save.
+    var workspace: Workspace?
+    do {
+      if Places.state != nil { workspace = try invocation.target().workspace }
+    } catch {
+      Terminal.errors.report("\(error) This change is not recorded.")
+    }
+    let name = workspace?.shown(path) ?? invocation.operands[0]
     var isChanged = false
-    try workspace.save(path, as: .app, undo: .ifHistoryIsOn) { current in
+    let change: (Data?) throws -> Data? = { current in
       let content = try explaining("change", name) {
         Data(
           try JSONKey(key.text).setting(
@@ -67,12 +83,29 @@ extension Command {
       isChanged = content != current
       return content
     }
+    // An app makes its container private only if it is the one to make it.
+    if invocation.has(.app) { try? invocation.container().createFolders(permissions: 0o700) }
+    if let workspace {
+      try workspace.save(path, as: .app, undo: .ifHistoryIsOn, change)
+    } else {
+      try SafeSave(path, origin: .app, witness: nil).run(change)
+    }
+    if !invocation.has(.string), try isBrokenJSON(value.bytes) {
+      Terminal.errors.report("The value is not valid JSON, so it was stored as a string.")
+    }
     guard invocation.has(.json) else { return .done }
     var line = JSONLine()
     line.add("path", bytes: name.bytes)
     line.add("changed", isChanged)
     Terminal.output.write(line.text)
     return .done
+  }
+
+  /// Whether a value starts like an object or an array, but is none.
+  private static func isBrokenJSON(_ value: [UInt8]) throws -> Bool {
+    guard value.first.map("{[".utf8.contains) == true else { return false }
+    let key = try JSONKey("value")
+    return try key.value(in: key.setting(value, asString: false, in: nil))?.string != nil
   }
 
   private static func explaining<Result>(

@@ -86,8 +86,10 @@ extension Command {
     // By custom the variable is a shell command. The path stays an argument.
     let editor = BytePath(environment: "VISUAL") ?? BytePath(environment: "EDITOR") ?? "vi"
     do {
-      try ChildProgram(["/bin/sh", "-c", BytePath(editor.bytes + #" "$@""#.utf8), editor, draft])
-        .run()
+      let shell = try ChildProgram([
+        "/bin/sh", "-c", BytePath(editor.bytes + #" "$@""#.utf8), editor, draft,
+      ])
+      guard (try? shell.run()) != nil else { throw Refusal(.system, "\(editor) has failed") }
       let edited = try draft.contents(limit: .max)
       if FileDiff.hasMarkers([UInt8](edited)) {
         throw Refusal(.undecodable, "conflict markers are left")

@@ -22,28 +22,34 @@ extension Invocation {
     try Workspace(Self.resolved(container()))
   }
 
-  /// The first operand as an absolute path, and the container that it lies in. It is taken from the
-  /// folder that is named, or else from the current one.
+  /// The `targetPath()` and the container that it lies in; without an operand, the container.
   func target() throws -> (workspace: Workspace, path: BytePath) {
-    let named = try (optionFolder() ?? Places.namedContainer).map(Self.resolved)
-    guard let operand = operands.first else {
+    if operands.isEmpty {
       let workspace = try workspace()
       return (workspace, workspace.folder)
     }
+    let path = try targetPath()
+    if let named = try namedFolder(), path.isWithin(named) { return (try Workspace(named), path) }
+    // A container that has been deleted looks like a file.
+    let record = try ContainerRecord.governing(path, in: Places.requireState())
+    if record.isStored { return (try Workspace(record.root), path) }
+    let (here, isFolder) = (try Self.resolved("."), (try? FileStatus(of: path))?.kind == .folder)
+    return (try Workspace(path.isWithin(here) ? here : isFolder ? path : path.parent), path)
+  }
+
+  /// The first operand as an absolute path. It is taken from the folder that is named, or else from
+  /// the current one.
+  func targetPath() throws -> BytePath {
+    let (named, operand) = (try namedFolder(), operands[0])
     if operand.isEmpty { throw UsageError("The path is empty.", in: command) }
     let spelled = try (named ?? "").appending(operand).absolute()
     let isFolder = spelled.name == ".." || (try? FileStatus(of: spelled))?.kind == .folder
     let path = isFolder ? spelled.canonical() : spelled.parent.canonical().appending(spelled.name)
-    if let named, path.isWithin(named) { return (try Workspace(named), path) }
     // An app's document can lie behind a link that leads out of its container.
-    if let named, spelled.isWithin(named), !spelled.components.contains("..") {
-      return (try Workspace(named), spelled)
-    }
-    // A container that has been deleted looks like a file.
-    let record = try ContainerRecord.governing(path, in: Places.requireState())
-    if record.isStored { return (try Workspace(record.root), path) }
-    let here = try Self.resolved(".")
-    return (try Workspace(path.isWithin(here) ? here : isFolder ? path : path.parent), path)
+    guard let named, !path.isWithin(named), spelled.isWithin(named),
+      !spelled.components.contains("..")
+    else { return path }
+    return spelled
   }
 
   static func resolved(_ folder: BytePath) throws(DocwatchError) -> BytePath {
@@ -52,6 +58,10 @@ extension Invocation {
     } catch {
       throw DocwatchError(cannot: "use", folder, error)
     }
+  }
+
+  private func namedFolder() throws -> BytePath? {
+    try (optionFolder() ?? Places.namedContainer).map(Self.resolved)
   }
 
   private func optionFolder() throws -> BytePath? {

@@ -67,7 +67,20 @@ extension Command {
       line.add("files", files)
       summary.add(&line)
     }
+    reportHistories(hiddenBy: record)
     return .done
+  }
+
+  /// A registered container's history takes the place of those of the folders in it.
+  private static func reportHistories(hiddenBy record: ContainerRecord) {
+    for inner in ContainerRecord.all(in: record.stateFolder, warn: { _ in })
+    where inner.root != record.root && inner.root.isWithin(record.root)
+      && HistoryStore(inner, warn: Terminal.errors.warn).exists
+    {
+      Terminal.errors.report(
+        "\(inner.root) has an earlier history. It is kept, but not shown while this folder is registered."
+      )
+    }
   }
 
   private static func check(_ record: ContainerRecord) throws {
@@ -97,7 +110,13 @@ extension Command {
     if let days = try invocation.count(.keepDays) {
       record.limits.age = .seconds(min(days, 36500) * 86400)
     }
-    if let size = try invocation.size(.maxSize) { record.limits.size = size }
+    if let size = try invocation.size(.maxSize) {
+      // A forgotten unit would drop every older version at once.
+      guard size >= 100_000 else {
+        throw UsageError("--max-size must be 100KB at least. Is its unit missing?", in: .add)
+      }
+      record.limits.size = size
+    }
     if let size = try invocation.size(.maxFileSize) {
       guard size <= HistoryLimits.largestFileSize else {
         throw UsageError(

@@ -107,7 +107,7 @@ private struct Finding {
       findings.append(
         Finding(
           check: "record", text: $0.description,
-          fix: "Then run `docwatch add` for its folder again."))
+          fix: "Until then its folder is not recorded."))
     }
     findings += FileStorage.documentsWithUnsavedEdits(in: state).map {
       Finding(
