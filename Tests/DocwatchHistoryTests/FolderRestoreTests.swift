@@ -10,13 +10,16 @@ struct FolderRestoreTests {
     sandbox = try Sandbox()
     let then = try await sandbox.run(
       """
-      mkdir w/d other; echo other > other/f; echo old > w/d/f; echo keep > w/g
+      mkdir -p w/d other spare/d; echo other | tee other/f > spare/d/f
+      echo old > w/d/f; echo keep > w/g
       docwatch add w > /dev/null; date +%s.%N; sleep 0.03
       """)
     restore = "docwatch -C w restore --at @\(then.dropLast())"
   }
 
-  @Test(arguments: ["rm -r w/d; mv other w/d", "mv w/d w/e", "mv w/d w/e; : > w/e/new"])
+  @Test(arguments: [
+    "rm -r w/d; mv other w/d", "mv w/d w/e", "mv w/d w/e; : > w/e/new", "mv w old; mv spare w",
+  ])
   func aFileIsDatedByTheFolderThatBroughtIt(change: String) async throws {
     try await sandbox.run("\(change); \(restore)")
     #expect(sandbox.read("w/d/f") == "old\n" && sandbox.names(in: "w/e") == [])

@@ -128,7 +128,7 @@ package final class ContainerRecorder {
       return isGone && source.name == look.path.name ? source.parent : nil
     }
     var (latest, place): (Int64, BytePath) = (0, "")
-    for name in look.path.components {
+    for name in [""] + look.path.components {
       place = place.appending(name)
       guard let status = try? FileStatus(of: root.appending(place)), status.kind != .file else {
         break
