@@ -33,7 +33,20 @@ public struct ContainerOptions: Sendable {
     debounce: Duration = .milliseconds(200), maximumDelay: Duration = .seconds(2),
     sizeLimit: Int = 64 << 20, conflictLocation: ConflictLocation = .besideDocument,
     stateDirectory: String? = nil, watching: WatchOptions = WatchOptions(),
-    history: HistoryPolicy = .automatic, onWarning: (@Sendable (DocwatchError) -> Void)? = nil
+    onWarning: (@Sendable (DocwatchError) -> Void)? = nil
+  ) {
+    self.init(
+      debounce: debounce, maximumDelay: maximumDelay, sizeLimit: sizeLimit,
+      conflictLocation: conflictLocation, stateDirectory: stateDirectory, watching: watching,
+      history: .automatic, onWarning: onWarning)
+  }
+
+  /// Creates options that say whether history is kept.
+  public init(
+    debounce: Duration = .milliseconds(200), maximumDelay: Duration = .seconds(2),
+    sizeLimit: Int = 64 << 20, conflictLocation: ConflictLocation = .besideDocument,
+    stateDirectory: String? = nil, watching: WatchOptions = WatchOptions(),
+    history: HistoryPolicy, onWarning: (@Sendable (DocwatchError) -> Void)? = nil
   ) {
     self.debounce = debounce
     self.maximumDelay = maximumDelay
