@@ -50,7 +50,7 @@ public struct DocumentVersion: Identifiable, Hashable, Sendable {
   /// The name of the program that saved it, if that uses Docwatch.
   public let app: String?
   /// The id of the version that it replaced, as far as history still has that.
-  public let parent: String?
+  package let parent: String?
 
   /// What the command line calls it.
   public var id: String { String(number) }
