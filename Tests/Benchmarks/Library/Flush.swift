@@ -18,7 +18,7 @@ func measureFlush(in container: DocumentContainer) async throws {
   func measure(_ name: String, _ work: () async throws -> Void) async throws {
     // The displaced files and the history of the work before take a second to be done with.
     try await Task.sleep(for: .milliseconds(1500))
-    report(name, value: try await seconds(awaiting: work))
+    report(name, value: try await secondsAwaiting(work))
   }
   for round in 0..<3 {
     try await measure("flush") {

@@ -9,7 +9,7 @@ func seconds(_ work: () throws -> Void) rethrows -> Double {
   try ContinuousClock().measure(work) / .seconds(1)
 }
 
-func seconds(awaiting work: () async throws -> Void) async rethrows -> Double {
+func secondsAwaiting(_ work: () async throws -> Void) async rethrows -> Double {
   let start = ContinuousClock.now
   try await work()
   return (.now - start) / .seconds(1)
