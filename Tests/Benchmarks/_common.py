@@ -92,14 +92,27 @@ def table(title, header, rows):
     print(flush=True)
 
 
-def target(name, value, unit="times", at_most=None, at_least=None):
-    """Prints a figure beside its bound, and whether that holds."""
+def target(work, value, unit="times", at_most=None, at_least=None, ours="", peer=""):
+    """Prints a result beside its bound, and adds it to the table that ends the run.
+
+    `ours` and `peer` are the figures that a ratio comes from.
+    """
     if at_most is not None:
         holds, bound = value <= at_most, f"at most {at_most}"
     else:
         holds, bound = value >= at_least, f"at least {at_least}"
-    shown = value if isinstance(value, int) else f"{value:.2f}"
-    print(f"- {'holds' if holds else 'MISSED'}: {name}: {shown} {unit} ({bound})", flush=True)
+    digits = 0 if isinstance(value, int) or value >= 100 else 1 if value >= 10 else 2
+    result = f"{value:,.{digits}f} {unit}"
+    print(f"- {'holds' if holds else 'MISSED'}: {work}: {result} ({bound})", flush=True)
+    row = [work, ours, peer, result if holds else f"**{result}, missed**", bound]
+    with open(os.environ.get("DOCWATCH_BENCH_ROWS", os.devnull), "a") as rows:
+        print("| " + " | ".join(row) + " |", file=rows)
+
+
+def compare(work, ours, peer, theirs, show=milliseconds, at_most=None, at_least=None):
+    """A target of at most so many times the peer's figure, or at least so many times less."""
+    ratio, unit = (ours / theirs, "times") if at_least is None else (theirs / ours, "times less")
+    target(work, ratio, unit, at_most, at_least, show(ours), f"{peer}: {show(theirs)}")
 
 
 def main(*parts):

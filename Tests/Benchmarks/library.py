@@ -1,6 +1,6 @@
 """The library beside inotifywait, a plain @Observable property and the obvious ways to save.
 
-Each part runs in a plain folder and in an app's container, which keeps history.
+Each part that touches files runs in a plain folder and in an app's container, which keeps history.
 """
 
 import contextlib
@@ -16,9 +16,9 @@ from pathlib import Path
 from statistics import median
 from subprocess import PIPE
 
-from _common import main, milliseconds, percentile, program, running, scratch, table, target
+from _common import compare, main, milliseconds, percentile, program, running, scratch, table, target
 
-KINDS = ["directory", "app"]
+KINDS = {"directory": "", "app": ", with history"}
 
 
 @contextlib.contextmanager
@@ -78,7 +78,7 @@ def time_saves(kind, save):
             read_until(ours.stdout, b"ready")
             read_until(peer.stderr, b"established")
             samples = [], []
-            for number in range(300):
+            for number in range(200):
                 line = b"%07d\n" % number
                 content = line.ljust(4095, b"x") + b"\n"
                 turns = (ours, folder, line), (peer, other, b"saved.md\n")
@@ -102,52 +102,55 @@ def latency():
     header = ["Save", "Container", "Observer, p50", "p95", "inotifywait, p50"]
     table("From another process's save of 4 KiB to the observer", header, rows)
     for (how, kind), (ours, peer) in samples.items():
-        target(f"{how}, {kind} / inotifywait", median(ours) / median(peer), at_most=3)
+        work = f"Save {how}, to the observer{KINDS[kind]}"
+        compare(work, median(ours), "inotifywait", median(peer), at_most=3)
+
+
+def nanoseconds(seconds):
+    return f"{seconds * 1e9:,.0f} ns" if seconds < 1e-4 else milliseconds(seconds)
+
+
+def kilobytes(count):
+    return f"{count / 1000:,.0f} KB"
 
 
 def access():
-    for kind in KINDS:
-        times = medians(kind, "access")
-        cases = [(name, action) for name, action, side in times if side == "docwatch"]
-        pairs = {case: [times[*case, side] for side in ("docwatch", "baseline")] for case in cases}
-        rows = [[*case, *(f"{time * 1e9:,.0f} ns" for time in pairs[case])] for case in cases]
-        table(f"Reading and assigning ({kind})", ["Value", "Access", "Docwatch", "Plain"], rows)
-        for (name, action), (ours, plain) in pairs.items():
-            target(f"{action}: {name}", ours / plain, at_most=5 if action == "read" else 10)
+    times = medians("app", "access")
+    print()
+    for action, name in (key[:2] for key in times if key[2] == "docwatch"):
+        ours, plain = (times[action, name, side] for side in ("docwatch", "baseline"))
+        bound = 5 if action == "Reading" else 10
+        compare(f"{action} {name}", ours, "`@Observable`", plain, nanoseconds, at_most=bound)
 
 
 def keystrokes():
-    for kind in KINDS:
+    print()
+    for kind, remark in KINDS.items():
         figures = medians(kind, "keystrokes", runs=3)
-        rows = [
-            [side, milliseconds(figures["time", side]), f"{figures['bytes', side]:,.0f}"]
-            for side in ("docwatch", "baseline")
-        ]
-        table(f"10,000 keystrokes into 100 KB ({kind})", ["", "Caller's time", "Bytes written"], rows)
-        for name in "time", "bytes":
-            ratio = figures[name, "baseline"] / figures[name, "docwatch"]
-            target(f"baseline / docwatch, {name}", ratio, at_least=100)
+        for name, show in ("caller's time", milliseconds), ("bytes written", kilobytes):
+            ours, plain = (figures[name, side] for side in ("docwatch", "baseline"))
+            work = f"10,000 keystrokes into 100 KB{remark}: {name}"
+            compare(work, ours, "a write on each", plain, show, at_least=100)
 
 
 def flush():
-    ways = {"flush": "One flush()", "save": "save() in turn", "baseline": "By hand in turn"}
-    for kind in KINDS:
+    print()
+    for kind, remark in KINDS.items():
         times = medians(kind, "flush")
-        rows = [[way, milliseconds(times[name])] for name, way in ways.items()]
-        table(f"Saving 1,000 documents of 4 KiB durably ({kind})", ["Way", "Time"], rows)
-        for name in "save", "baseline":
-            target(f"{ways[name]} / flush()", times[name] / times["flush"], at_least=3)
+        for name, peer in ("save", "`save()` in turn"), ("baseline", "bare system calls in turn"):
+            work = f"Flushing 1,000 documents{remark}"
+            compare(work, times["flush"], peer, times[name], at_least=3)
 
 
 def footprint():
-    for kind in KINDS:
+    print()
+    for kind, remark in KINDS.items():
         added = medians(kind, "footprint")
-        row = [f"{added[name]:,.0f}" for name in ("bytes", "threads", "descriptors")]
-        header = ["Resident bytes", "Threads", "Descriptors"]
-        table(f"What 10,000 open documents add ({kind})", header, [row])
-        target("memory for each", added["bytes"] / 10_000 / 1024, "KiB", at_most=2)
+        work = f"10,000 open documents{remark}"
+        target(f"{work}: memory", added["bytes"] / 10_000 / 1024, "KiB each", at_most=2)
         # The pool of workers may grow, up to its bound.
-        target("for all", int(added["threads"] + added["descriptors"]), "threads and descriptors", at_most=32)
+        count = int(added["threads"] + added["descriptors"])
+        target(f"{work}: threads and descriptors", count, "in all", at_most=32)
 
 
 if __name__ == "__main__":

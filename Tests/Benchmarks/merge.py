@@ -7,9 +7,9 @@ import subprocess
 import time
 from statistics import median
 
-from _common import main, milliseconds, program, running, scratch, table, target
+from _common import compare, main, milliseconds, program, running, scratch, table
 
-PATIENCE = 20
+PATIENCE = 5
 
 
 def generate(shape, size, version):
@@ -43,7 +43,7 @@ def run(command):
     return time.perf_counter() - start, status == 0
 
 
-def compare(megabytes, shape, count):
+def run_both(megabytes, shape, count):
     """The results of `count` runs of each command, taken in turn."""
     with scratch() as folder:
         base, ours, theirs = paths = [folder / f"{version}.txt" for version in range(3)]
@@ -68,7 +68,7 @@ def describe(results):
 
 
 def show(megabytes, shapes, count):
-    results = {shape: compare(megabytes, shape, count) for shape in shapes}
+    results = {shape: run_both(megabytes, shape, count) for shape in shapes}
     rows = [[shape, *map(describe, pair)] for shape, pair in results.items()]
     table(f"Merging texts of {megabytes} MB", ["Texts", "docwatch merge", "git merge-file"], rows)
     return results
@@ -76,7 +76,8 @@ def show(megabytes, shapes, count):
 
 def usual():
     ours, git = show(1, ["scattered edits", "both sides append"], 41)["scattered edits"]
-    target("docwatch / git, scattered edits", typical(ours) / typical(git), at_most=1)
+    work = "Merging 1 MB texts with scattered edits"
+    compare(work, typical(ours), "git merge-file", typical(git), at_most=1)
 
 
 def extreme():

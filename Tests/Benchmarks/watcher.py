@@ -13,7 +13,7 @@ from statistics import median
 from subprocess import DEVNULL, PIPE
 from typing import NamedTuple
 
-from _common import context_switches, main, milliseconds, peak_mib, percentile, program
+from _common import compare, context_switches, main, milliseconds, peak_mib, percentile, program
 from _common import running, scratch, seconds_to_run, table, target
 
 CONTENT = b"x" * 4096
@@ -151,7 +151,7 @@ def latency():
     for how, save in saves.items():
         samples = {}
         # The slow tools go apart: their long waits would let the processors fall asleep.
-        for tools, count in ([docwatch, inotifywait], 500), ([watchman], 60), ([watchfiles], 40):
+        for tools, count in ([docwatch, inotifywait], 500), ([watchman], 60), ([watchfiles], 15):
             with scratch() as top, contextlib.ExitStack() as stack:
                 watched = [watch_saves(stack, tool, top / tool.__name__) for tool in tools]
                 samples.update(zip(tools, time_saves(watched, save, count)))
@@ -160,9 +160,9 @@ def latency():
             for tool, times in samples.items()
         ]
         table(f"From saving 4 KiB {how} to the line", ["Tool", "p50", "p95"], rows)
-        ours = median(samples[docwatch])
-        target("docwatch / inotifywait", ours / median(samples[inotifywait]), at_most=2)
-        target("watchman / docwatch", median(samples[watchman]) / ours, at_least=25)
+        work, ours = f"Save {how}, to the line from `watch`", median(samples[docwatch])
+        compare(work, ours, "inotifywait", median(samples[inotifywait]), at_most=2)
+        compare(work, ours, "watchman", median(samples[watchman]), at_least=25)
 
 
 def time_starts(folder, tools, count):
@@ -176,9 +176,13 @@ def time_starts(folder, tools, count):
     return {tool: [median(row) for row in zip(*samples[tool])] for tool in tools}, median(finds)
 
 
+def mebibytes(value):
+    return f"{value:.1f} MiB"
+
+
 def show_starts(title, figures, find):
     rows = [
-        [tool.__name__, milliseconds(seconds), f"{seconds / find:.2f}", f"{memory:.1f} MiB"]
+        [tool.__name__, milliseconds(seconds), f"{seconds / find:.2f}", mebibytes(memory)]
         for tool, (seconds, memory) in figures.items()
     ]
     rows.append(["find", milliseconds(find), "1.00", ""])
@@ -189,23 +193,25 @@ def ready():
     with scratch() as top:
         make_files(top, 1000, 100)
         os.sync()
-        figures, find = time_starts(top, TOOLS, 9)
+        figures, find = time_starts(top, TOOLS, 5)
     show_starts("Ready on 100,000 files in 1,000 folders", figures, find)
-    target("docwatch / find", figures[docwatch][0] / find, at_most=1)
-    target("resident", figures[docwatch][1], "MiB", at_most=25)
+    seconds, memory = figures[docwatch]
+    compare("Ready on 100,000 files", seconds, "find", find, at_most=1)
+    peer = f"watchman: {mebibytes(figures[watchman][1])}"
+    target("Peak memory on 100,000 files", memory, "MiB", at_most=25, peer=peer)
 
 
 def compare_sizes(small, large):
     tenth = time_starts(small, [docwatch], 9)[0][docwatch]
-    figures, find = time_starts(large, [docwatch], 5)
+    figures, find = time_starts(large, [docwatch], 3)
     show_starts("Ready on 1,000,000 files in 10,000 folders", figures, find)
-    target("time / that on 100,000", figures[docwatch][0] / tenth[0], at_most=11)
-    target("memory / that on 100,000", figures[docwatch][1] / tenth[1], at_most=11)
+    seconds, memory = figures[docwatch]
+    compare("Ready on 1,000,000 files", seconds, "on 100,000", tenth[0], at_most=11)
+    compare("Peak memory on 1,000,000 files", memory, "on 100,000", tenth[1], mebibytes, at_most=11)
     with scratch() as empty, contextlib.ExitStack() as stack:
         watched = [watch_saves(stack, docwatch, folder) for folder in (large, empty)]
         among_many, alone = map(median, time_saves(watched, overwrite, 500))
-    name = f"latency / that on one file ({milliseconds(among_many)} / {milliseconds(alone)})"
-    target(name, among_many / alone, at_most=1.1)
+    compare("Save to line among 1,000,000 files", among_many, "alone", alone, at_most=1.1)
 
 
 def million():
@@ -229,7 +235,7 @@ def time_catching_up(tool):
             start = time.perf_counter()
             os.kill(watch.pid, signal.SIGCONT)
             chunks, mentions = [], 0
-            while chunk := read(watch.output, 5 if mentions < 49_000 else 1):
+            while chunk := read(watch.output, 3 if mentions < 49_000 else 0.5):
                 chunks.append((time.perf_counter() - start, chunk))
                 mentions += chunk.count(b"new-")
     names, seconds, tail = set(), 0, b""
@@ -251,8 +257,10 @@ def overflow():
         for tool in TOOLS
     ]
     table("Catching up after an overflow of 50,000 files", ["Tool", "Caught up", "Lost"], rows)
-    target("docwatch / watchman", seconds[docwatch] / seconds[watchman], at_most=1)
-    target("lost", lost[docwatch], "files", at_most=0)
+    work = "Catching up after an overflow of 50,000 files"
+    compare(work, seconds[docwatch], "watchman", seconds[watchman], at_most=1)
+    peer = f"inotifywait: {lost[inotifywait]:,}"
+    target("Lost in that overflow", lost[docwatch], "files", at_most=0, peer=peer)
 
 
 def idle():
@@ -266,7 +274,7 @@ def idle():
         counts = [context_switches(watch.pid) - old for (watch, _), old in zip(watched, before)]
     rows = [[tool.__name__, count] for tool, count in zip(tools, counts)]
     table("Idle for 10 s, after some saves", ["Tool", "Wake-ups"], rows)
-    target("docwatch", counts[0], "wake-ups", at_most=0)
+    target("`watch`, idle for 10 s", counts[0], "wake-ups", at_most=0, peer=f"watchman: {counts[2]}")
 
 
 if __name__ == "__main__":

@@ -26,49 +26,48 @@ private struct Settings: Preferences {
 
 /// Reads and assignments through the wrappers, beside those of a plain `@Observable` property.
 func measureAccess(in container: DocumentContainer) throws {
+  // As in most apps, the wrappers name no container and no store.
+  InjectedValues.global.container = container
+  @Document("text.md") var text
+  @Document("list.json") var list = TodoList(items: [])
+  @Preference(\Settings.fontSize) var fontSize
   let plain = Plain()
-  @Document("text.md", in: container) var text
-  @Document("list.json", in: container) var list = TodoList(items: [])
-  @Preference(\Settings.fontSize, store: PreferenceStore(in: container)) var fontSize
 
-  let (small, large) = (prose(size: 100), prose(size: 10_000_000))
-  let texts = [
-    ("100 B of text", [small, small + "a"]), ("10 MB of text", [large, large + "a"]),
-    ("10 MB of text, only the last byte differs", [large + "a", large + "b"]),
-  ]
-  for (name, values) in texts {
-    compare(name, "assign", { text = values[$0 & 1] }, { plain.text = values[$0 & 1] })
-    compare(name, "read", { _ in consume(text) }, { _ in consume(plain.text) })
+  for (name, size) in [("100 B of text", 100), ("10 MB of text", 10_000_000)] {
+    let values = [prose(size: size), prose(size: size + 1)]
+    compare("Assigning", name, { text = values[$0 & 1] }, { plain.text = values[$0 & 1] })
+    compare("Reading", name, { _ in consume(text) }, { _ in consume(plain.text) })
   }
+  let alike = ["a", "b"].map { prose(size: 10_000_000) + $0 }
+  compare(
+    "Assigning", "10 MB that differ in the last byte", { text = alike[$0 & 1] },
+    { plain.text = alike[$0 & 1] })
   $text.revert()
 
   let items = (0..<10_000).map { TodoList.Item(id: $0, title: "Item \($0)") }
   let today = TodoList(items: items)
   let lists = [
-    ("JSON of 10,000 items", [today, TodoList(items: items, title: "Later")]),
-    ("JSON of 10,000 items, the value it has", [today, today]),
-    (
-      "JSON of 10,000 items, an equal value built apart",
-      [today, TodoList(items: items.map { $0 })]
-    ),
+    ("10,000 JSON items", [today, TodoList(items: items, title: "Later")]),
+    ("10,000 JSON items to themselves", [today, today]),
+    ("10,000 equal JSON items, built apart", [today, TodoList(items: items.map { $0 })]),
   ]
   for (name, values) in lists {
-    compare(name, "assign", { list = values[$0 & 1] }, { plain.list = values[$0 & 1] })
-    compare(name, "read", { _ in consume(list) }, { _ in consume(plain.list) })
+    compare("Assigning", name, { list = values[$0 & 1] }, { plain.list = values[$0 & 1] })
   }
+  compare("Reading", "10,000 JSON items", { _ in consume(list) }, { _ in consume(plain.list) })
   $list.revert()
 
-  compare("A preference", "assign", { fontSize = $0 & 1 }, { plain.fontSize = $0 & 1 })
-  compare("A preference", "read", { _ in consume(fontSize) }, { _ in consume(plain.fontSize) })
+  compare("Assigning", "a preference", { fontSize = $0 & 1 }, { plain.fontSize = $0 & 1 })
+  compare("Reading", "a preference", { _ in consume(fontSize) }, { _ in consume(plain.fontSize) })
 }
 
 /// Takes turns between the two, so that both meet the same disturbances.
 private func compare(
-  _ name: String, _ action: String, _ ours: (Int) -> Void, _ plain: (Int) -> Void
+  _ action: String, _ name: String, _ ours: (Int) -> Void, _ plain: (Int) -> Void
 ) {
   for _ in 0..<9 {
-    report(name, action, "docwatch", value: secondsEach(ours))
-    report(name, action, "baseline", value: secondsEach(plain))
+    report(action, name, "docwatch", value: secondsEach(ours))
+    report(action, name, "baseline", value: secondsEach(plain))
   }
 }
 

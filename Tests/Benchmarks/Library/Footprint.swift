@@ -17,8 +17,7 @@ func measureFootprint(in container: DocumentContainer) async throws {
     ]
   }
   for number in 0..<10_100 {
-    try Data("\(number)\n".utf8).write(
-      to: URL(filePath: "\(container.directory)/note-\(number).md"))
+    replace("\(container.directory)/note-\(number).md", with: "\(number)\n", durably: false)
   }
   // The first few start what all documents share.
   let first = try await openAll(0..<100)

@@ -54,10 +54,10 @@ func measureKeystrokes(in container: DocumentContainer) async throws {
   await $ours.barrier()
 
   let start = try counter("wchar", in: "io")
-  report("time", "docwatch", value: seconds { for _ in 0..<10_000 { ours += "x" } })
+  report("caller's time", "docwatch", value: seconds { for _ in 0..<10_000 { ours += "x" } })
   try await container.close()
   let middle = try counter("wchar", in: "io")
-  report("time", "baseline", value: seconds { for _ in 0..<10_000 { baseline += "x" } })
-  report("bytes", "docwatch", value: middle - start)
-  report("bytes", "baseline", value: try counter("wchar", in: "io") - middle)
+  report("caller's time", "baseline", value: seconds { for _ in 0..<10_000 { baseline += "x" } })
+  report("bytes written", "docwatch", value: middle - start)
+  report("bytes written", "baseline", value: try counter("wchar", in: "io") - middle)
 }
