@@ -18,19 +18,34 @@ import FoundationEssentials
 /// and `error`.
 @propertyWrapper
 public struct Document<Value: Equatable & Sendable>: UpdatingProperty, Sendable {
-  private let path: String
-  private let container: DocumentContainer?
-  private let open: @Sendable (Result<DocumentContainer, any Error>) -> DocumentHandle<Value>
-  private var scope: InjectedValues = .current
-  private var opened: FirstUse = FirstUse()
+  /// All of a wrapper is in one object, since each use of a wrapper may copy it.
+  private final class Link: Sendable {
+    typealias Open = @Sendable (Result<DocumentContainer, any Error>) -> DocumentHandle<Value>
+
+    let path: String
+    let container: DocumentContainer?
+    let scope: InjectedValues
+    let opened: FirstUse
+    let open: Open
+
+    init(
+      _ path: String, in container: DocumentContainer?, scope: InjectedValues, opened: FirstUse,
+      open: @escaping Open
+    ) {
+      (self.path, self.container, self.scope) = (path, container, scope)
+      (self.opened, self.open) = (opened, open)
+    }
+
+    @inline(never) func openInScope() -> DocumentHandle<Value> {
+      open(Result { try container ?? .chosen(in: scope.overlaid(with: .current)) })
+    }
+  }
+
+  private var link: Link
 
   /// The handle, which all wrappers of one path share. The file is read at the first use.
   public var projectedValue: DocumentHandle<Value> {
-    opened.object { openInScope() }
-  }
-
-  @inline(never) private func openInScope() -> DocumentHandle<Value> {
-    open(Result { try container ?? .chosen(in: scope.overlaid(with: .current)) })
+    link.opened.object { link.openInScope() }
   }
 
   /// The value. A change in place, such as `+=`, is atomic.
@@ -56,9 +71,7 @@ public struct Document<Value: Equatable & Sendable>: UpdatingProperty, Sendable 
   ) {
     let codec = Codec(
       format: format, default: wrappedValue, onConflict: onConflict, whenMissing: whenMissing)
-    self.path = path
-    self.container = container
-    open = { container in
+    link = Link(path, in: container, scope: .current, opened: FirstUse()) { container in
       do {
         return try container.get().handle(path, initial: wrappedValue, codec: codec)
       } catch {
@@ -78,14 +91,15 @@ extension Document: HostedProperty {
 
   /// The host keeps the document open, for as long as the view asks for the same one.
   mutating func attach(state: inout Any?, environment: InjectedValues) {
-    scope = scope.overlaid(with: environment)
+    let scope = link.scope.overlaid(with: environment)
     let fresh = Kept(
-      path: BytePath(path), container: container ?? scope.container, opened: FirstUse())
+      path: BytePath(link.path), container: link.container ?? scope.container, opened: FirstUse())
     let kept = (state as? Kept).flatMap {
       $0.path == fresh.path && $0.container === fresh.container ? $0 : nil
     }
     state = kept ?? fresh
-    opened = (kept ?? fresh).opened
+    link = Link(
+      link.path, in: link.container, scope: scope, opened: (kept ?? fresh).opened, open: link.open)
   }
 }
 
