@@ -8,24 +8,26 @@ import Glibc
   // The mutex rules out overlapping accesses, so the runtime need not look for them.
   @usableFromInline @exclusivity(unchecked) var state: State
   @usableFromInline let mutex: UnsafeMutablePointer<pthread_mutex_t> = .allocate(capacity: 1)
-  private let condition: UnsafeMutablePointer<pthread_cond_t> = .allocate(capacity: 1)
+  /// Made by the first wait, since most never have one.
+  private var condition: UnsafeMutablePointer<pthread_cond_t>?
 
   package init(_ state: State) {
     self.state = state
     pthread_mutex_init(mutex, nil)
-    pthread_cond_init(condition, nil)
   }
 
   deinit {
     pthread_mutex_destroy(mutex)
-    pthread_cond_destroy(condition)
     mutex.deallocate()
-    condition.deallocate()
+    if let condition { pthread_cond_destroy(condition) }
+    condition?.deallocate()
   }
 
   @inlinable @inline(__always) package func withLock<Result, Failure>(
     _ body: (inout State) throws(Failure) -> Result
   ) throws(Failure) -> Result {
+    // If the `defer` used `self`, generic callers would look up the type of the state for it.
+    let mutex = mutex
     pthread_mutex_lock(mutex)
     defer { pthread_mutex_unlock(mutex) }
     return try body(&state)
@@ -37,15 +39,24 @@ import Glibc
     defer { pthread_mutex_unlock(mutex) }
     while true {
       if let result = attempt(&state) { return result }
-      pthread_cond_wait(condition, mutex)
+      pthread_cond_wait(condition ?? makeCondition(), mutex)
     }
+  }
+
+  private func makeCondition() -> UnsafeMutablePointer<pthread_cond_t> {
+    let made = UnsafeMutablePointer<pthread_cond_t>.allocate(capacity: 1)
+    pthread_cond_init(made, nil)
+    condition = made
+    return made
   }
 
   /// Changes the state and wakes one waiter.
   package func signal(after change: (inout State) -> Void) {
     pthread_mutex_lock(mutex)
     change(&state)
+    let condition = condition
     pthread_mutex_unlock(mutex)
+    guard let condition else { return }
     // After the unlock, or the waiter would wake only to wait for the lock.
     withExtendedLifetime(self) { _ = pthread_cond_signal(condition) }
   }
