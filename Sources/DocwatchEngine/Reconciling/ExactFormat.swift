@@ -16,7 +16,7 @@ extension TextFormat: ExactFormat {
 
 extension JSONFormat: ExactFormat {
   func isSame(_ left: Value, _ right: Value) -> Bool {
-    left == right && (areCopies(left, right) || haveSameEncoding(left, right))
+    areCopies(left, right) || (left == right && haveSameEncoding(left, right))
   }
 
   @inline(never) private func haveSameEncoding(_ left: Value, _ right: Value) -> Bool {
