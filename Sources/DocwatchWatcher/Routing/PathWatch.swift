@@ -34,13 +34,21 @@ final class PathWatch: WatchClient, Hashable {
   private var links: [Link] = []
   private var activity: Activity = Activity()
   private var hasEvents: Bool = false
+  /// Whether there has been an event other than a write, which cannot change the route.
+  private var mayLeadElsewhere: Bool = false
   /// Whether every watch must be made afresh, since one may have ended.
   private var isSuspect: Bool = false
   /// Whether the file was so fresh at the last look that a write might leave its stamp the same.
   private var wasFresh: Bool = false
   private var isStopped: Bool = false
 
-  private(set) var target: (path: BytePath, status: FileStatus)?
+  private(set) var target: (path: BytePath, status: FileStatus)? {
+    didSet {
+      wasFresh =
+        target.map { $0.status.kind == .file && $0.status.stamp.age < Self.timestampStep }
+        ?? false
+    }
+  }
 
   /// - Parameters:
   ///   - path: An absolute path.
@@ -71,6 +79,7 @@ final class PathWatch: WatchClient, Hashable {
     }
     activity.note(event.kinds)
     if !event.kinds.contains(.anything) { hasEvents = true }
+    if !event.kinds.isSubset(of: [.written, .writerClosed]) { mayLeadElsewhere = true }
     if event.kinds.includesAny(of: [.anything, .ended]) { isSuspect = true }
     context.hub.touch(self)
   }
@@ -79,7 +88,8 @@ final class PathWatch: WatchClient, Hashable {
     if isStopped { return }
     let (before, mustReport, seen) = (signature, hasEvents || wasFresh, activity)
     (activity, hasEvents) = (Activity(), false)
-    attach()
+    if mayLeadElsewhere || !refreshTarget() { attach() }
+    mayLeadElsewhere = false
     if mustReport || signature != before { onChange(seen.considering(size: target?.status.size)) }
   }
 
@@ -93,14 +103,20 @@ final class PathWatch: WatchClient, Hashable {
     return stamp
   }
 
+  /// Returns false if the same file is no longer there.
+  private func refreshTarget() -> Bool {
+    guard let (path, old) = target, let new = try? FileStatus(of: path),
+      new.identity == old.identity
+    else { return false }
+    target = (path, new)
+    return true
+  }
+
   /// Watches the route, then walks it again: a change in between would have gone unseen.
   private func attach() {
     for _ in 0..<8 {
       let route = Route(to: path, fileKinds: fileKinds)
       target = route.target
-      wasFresh =
-        target.map { $0.status.kind == .file && $0.status.stamp.age < Self.timestampStep }
-        ?? false
       if !isSuspect, links.lazy.map({ $0.step }).elementsEqual(route.steps) { return }
       replaceLinks(
         with: route.steps.compactMap { step in
