@@ -89,13 +89,14 @@ enum Resemblance {
 
   /// The stretch without two whole words at each end, which the pairs around a change need.
   private static func interior(of stretch: Data) -> Range<Int>? {
-    var rest = stretch
+    // `Data` takes many times as long as an array to give up its bytes one by one.
+    var rest = [UInt8](stretch)[...]
     for _ in 0..<3 {
       guard let start = rest.firstIndex(where: isSeparator),
         let end = rest.lastIndex(where: isSeparator), start < end
       else { return nil }
       rest = rest[(start + 1)..<end]
     }
-    return rest.indices
+    return (stretch.startIndex + rest.startIndex)..<(stretch.startIndex + rest.endIndex)
   }
 }
