@@ -34,7 +34,7 @@ extension Command {
     let (kind, limit) = (try kind(invocation), try invocation.size(.sizeLimit) ?? 64 << 20)
     let versions = try paths.map { path in
       do {
-        return Array(try path.contents(limit: limit))
+        return try path.contents(limit: limit, as: [UInt8].self)
       } catch {
         throw DocwatchError(cannot: "read", path, error)
       }

@@ -69,23 +69,28 @@ extension BytePath {
   }
 
   /// The content of a file whose size need not be known, such as a pipe or one under `/proc`.
-  package func contents(limit: Int) throws -> Data {
+  package func contents<Bytes: RangeReplaceableCollection<UInt8>>(
+    limit: Int, as type: Bytes.Type = Data.self
+  ) throws -> Bytes {
     let file = Descriptor(
       owning: try systemCall("open") { withCString { open($0, O_RDONLY | O_CLOEXEC) } })
     if try file.status().size > limit { throw Refusal.tooLarge(limit: limit) }
-    return try file.readToEnd(limit: limit)
+    return try file.readToEnd(limit: limit, as: type)
   }
 }
 
 extension Descriptor {
   /// Reads from the descriptor's position on, and may block.
-  package func readToEnd(limit: Int) throws -> Data {
-    var data = Data(capacity: min(try status().size, limit))
+  package func readToEnd<Bytes: RangeReplaceableCollection<UInt8>>(
+    limit: Int, as type: Bytes.Type = Data.self
+  ) throws -> Bytes {
+    var data = Bytes()
+    data.reserveCapacity(min(try status().size, limit))
     var buffer = [UInt8](repeating: 0, count: 65536)
     while true {
       let count = try systemCall("read") { Glibc.read(number, &buffer, buffer.count) }
       if count == 0 { return data }
-      data.append(buffer, count: count)
+      data.append(contentsOf: buffer[..<count])
       if data.count > limit { throw Refusal.tooLarge(limit: limit) }
     }
   }

@@ -22,7 +22,7 @@ final class MountTable {
 
   /// Where something has been mounted or unmounted since the last call.
   func takeChanges() -> [BytePath] {
-    guard let table = try? Array(Self.source.contents(limit: .max)) else { return [] }
+    guard let table = try? Self.source.contents(limit: .max, as: [UInt8].self) else { return [] }
     let before = mounts
     mounts = [:]
     for line in table.split(separator: UInt8(ascii: "\n")) {
