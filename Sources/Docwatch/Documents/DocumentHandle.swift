@@ -10,14 +10,16 @@ public final class DocumentHandle<Value: Equatable & Sendable>: Observable, Send
   let memory: Memory<Value>
   /// A failure for a wrapper whose document could not be opened; its edits stay in memory.
   let core: Result<DocumentCore<Value>, DocwatchError>
+  /// The same core. Taking it out of the result would be a quarter of an assignment's time.
+  private let openCore: DocumentCore<Value>?
 
   init(_ core: DocumentCore<Value>) {
-    self.core = .success(core)
+    (self.core, openCore) = (.success(core), core)
     memory = core.memory
   }
 
   init(failure: DocwatchError, value: Value, codec: Codec<Value>) {
-    core = .failure(failure)
+    (core, openCore) = (.failure(failure), nil)
     memory = Memory(value, codec: codec)
     memory.noteReadFailure(failure)
   }
@@ -80,7 +82,7 @@ public final class DocumentHandle<Value: Equatable & Sendable>: Observable, Send
   /// Drops the unsaved edits, and goes back to what the file held.
   public func revert() {
     memory.revert()
-    try? core.get().saveSoon()
+    openCore?.saveSoon()
     memory.publish()
   }
 
@@ -97,8 +99,8 @@ public final class DocumentHandle<Value: Equatable & Sendable>: Observable, Send
   /// Ends the edit that `beginEdit` began. `ancestor` is what it was made from, if that may be
   /// out of date.
   func commit(_ edited: Value?, from ancestor: Value?) {
-    if let edited, let ancestor, case .success(let core) = core {
-      core.set(edited, from: ancestor)
+    if let edited, let ancestor, let openCore {
+      openCore.set(edited, from: ancestor)
     } else if let edited {
       record(edited)
     }
@@ -106,7 +108,7 @@ public final class DocumentHandle<Value: Equatable & Sendable>: Observable, Send
   }
 
   private func record(_ value: Value) {
-    if case .success(let core) = core { core.set(value) } else { memory.set(value) }
+    if let openCore { openCore.set(value) } else { memory.set(value) }
   }
 
   private func endEdit() {
