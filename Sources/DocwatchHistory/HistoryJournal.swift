@@ -24,6 +24,8 @@ package final class HistoryJournal: Sendable {
   private static let backlogLimit: Int = 256 << 20
   /// How long closing and exiting wait for it.
   private static let longestWait: Duration = .seconds(3)
+  /// Lets a document's observers run first. A worker woken at once can take their processor.
+  private static let headStart: Duration = .milliseconds(1)
   /// Time for another process to own up to a version that looks like a stale writer's.
   package static let flagDelay: Duration = .milliseconds(250)
 
@@ -107,7 +109,8 @@ package final class HistoryJournal: Sendable {
       Self.busy.withLock { $0[ObjectIdentifier(self)] = self }
       return starts
     }
-    if starts { loop.inBackground(drain) }
+    guard starts else { return }
+    _ = loop.schedule(at: loop.now + Self.headStart) { [self] in loop.inBackground(drain) }
   }
 
   @Sendable private func drain() {
