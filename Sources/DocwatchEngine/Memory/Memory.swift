@@ -81,8 +81,8 @@ package final class Memory<Value: Equatable & Sendable>: @unchecked Sendable {
   package func set(_ value: Value, origin: ChangeOrigin = .app) -> Bool {
     // Holding the old value here also keeps it from being freed under the lock.
     let old = untrackedValue
-    defer { withExtendedLifetime(old) {} }
-    guard !isSame(value, old) else { return false }
+    defer { extendLifetime(old) }
+    guard !areCopies(value, old), !isSame(value, old) else { return false }
     return state.withLock { state in
       current = value
       state.noteEdit()
