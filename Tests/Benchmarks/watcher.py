@@ -165,36 +165,37 @@ def latency():
         compare(work, ours, "watchman", median(samples[watchman]), at_least=25)
 
 
-def time_starts(folder, tools, count):
+def time_start(tool, folder):
+    with tool(folder) as watch:
+        return watch.ready_after, peak_mib(watch.pid)
+
+
+def time_starts(folder, count):
     """The median time and peak memory of each tool until it is ready, and the time of `find`."""
-    samples, finds = {tool: [] for tool in tools}, []
+    samples, finds = {tool: [] for tool in TOOLS}, []
     for _ in range(count):
         finds.append(seconds_to_run(["find", folder, "-printf", "%s %T@\n"]))
-        for tool in tools:
-            with tool(folder) as watch:
-                samples[tool].append((watch.ready_after, peak_mib(watch.pid)))
-    return {tool: [median(row) for row in zip(*samples[tool])] for tool in tools}, median(finds)
+        for tool in TOOLS:
+            samples[tool].append(time_start(tool, folder))
+    return {tool: [median(row) for row in zip(*samples[tool])] for tool in TOOLS}, median(finds)
 
 
 def mebibytes(value):
     return f"{value:.1f} MiB"
 
 
-def show_starts(title, figures, find):
+def ready():
+    with scratch() as top:
+        make_files(top, 1000, 100)
+        os.sync()
+        figures, find = time_starts(top, 5)
     rows = [
         [tool.__name__, milliseconds(seconds), f"{seconds / find:.2f}", mebibytes(memory)]
         for tool, (seconds, memory) in figures.items()
     ]
     rows.append(["find", milliseconds(find), "1.00", ""])
-    table(title, ["Tool", "Ready after", "Times find", "Peak resident"], rows)
-
-
-def ready():
-    with scratch() as top:
-        make_files(top, 1000, 100)
-        os.sync()
-        figures, find = time_starts(top, TOOLS, 5)
-    show_starts("Ready on 100,000 files in 1,000 folders", figures, find)
+    header = ["Tool", "Ready after", "Times find", "Peak resident"]
+    table("Ready on 100,000 files in 1,000 folders", header, rows)
     seconds, memory = figures[docwatch]
     compare("Ready on 100,000 files", seconds, "find", find, at_most=1)
     peer = f"watchman: {mebibytes(figures[watchman][1])}"
@@ -202,12 +203,13 @@ def ready():
 
 
 def compare_sizes(small, large):
-    tenth = time_starts(small, [docwatch], 9)[0][docwatch]
-    figures, find = time_starts(large, [docwatch], 3)
-    show_starts("Ready on 1,000,000 files in 10,000 folders", figures, find)
-    seconds, memory = figures[docwatch]
-    compare("Ready on 1,000,000 files", seconds, "on 100,000", tenth[0], at_most=11)
-    compare("Peak memory on 1,000,000 files", memory, "on 100,000", tenth[1], mebibytes, at_most=11)
+    # In turn, so that both sizes meet the same disturbances.
+    rounds = [(*time_start(docwatch, small), *time_start(docwatch, large)) for _ in range(5)]
+    small_time, small_memory, seconds, memory = map(median, zip(*rounds))
+    print()
+    compare("Ready on 1,000,000 files", seconds, "on 100,000", small_time, at_most=11)
+    work = "Peak memory on 1,000,000 files"
+    compare(work, memory, "on 100,000", small_memory, mebibytes, at_most=11)
     with scratch() as empty, contextlib.ExitStack() as stack:
         watched = [watch_saves(stack, docwatch, folder) for folder in (large, empty)]
         among_many, alone = map(median, time_saves(watched, overwrite, 500))
