@@ -1,0 +1,48 @@
+import DocwatchMerge
+import TestSupport
+import Testing
+
+struct LineMovesTests {
+  /// Each letter is a line. Nil for a conflict.
+  private func merge(_ base: String, _ first: String, _ second: String) -> String? {
+    let texts = [base, first, second].map { Array($0.map { "\($0)\n" }.joined().utf8) }
+    guard let aligned = LineMoves.align(base: texts[0], texts[1], texts[2]) else { return nil }
+    let merged = TextMerge.merge(base: aligned.base, mine: aligned.first, theirs: aligned.second)
+    guard merged.conflicts == 0 else { return nil }
+    return String(decoding: merged.bytes, as: UTF8.self).filter { $0 != "\n" }
+  }
+
+  @Test(arguments: [
+    ("abcde", "aXbcde", "abcdeY", "aXbcdeY"),
+    ("abcde", "acdbe", "acdeb", "acdbe"),
+    ("abcde", "acdeb", "acde", "acde"),
+    ("abcde", "acdeb", "aBcde", nil),
+    ("abcdefg", "acdefgb", "fabcdeg", "facdegb"),
+    ("ab cdef", "cdefab", "ab cdefX", "cdefabX"),
+    ("abcdef", "cdefab", "aXbcdef", "cdefaXb"),
+  ])
+  func movesAreMadeOnce(base: String, first: String, second: String, expected: String?) {
+    #expect(merge(base, first, second) == expected)
+  }
+
+  @Test func noShuffleLosesOrDoublesALine() {
+    var random = SeededRandom()
+    func edited(_ text: String, adding letters: String) -> String {
+      var lines = Array(text)
+      for _ in 0..<random.below(4) {
+        let start = random.below(lines.count - 3)
+        let block = lines[start...].prefix(1 + random.below(3))
+        lines.removeSubrange(block.indices)
+        lines.insert(contentsOf: block, at: random.below(lines.count + 1))
+      }
+      for letter in letters { lines.insert(letter, at: random.below(lines.count + 1)) }
+      return String(lines)
+    }
+    for _ in 0..<rounds(500) {
+      let base = "abcdefghijkl"
+      let (first, second) = (edited(base, adding: "MN"), edited(base, adding: "XY"))
+      #expect(
+        merge(base, first, second)?.sorted() == (base + "MNXY").sorted(), "\(first) \(second)")
+    }
+  }
+}
