@@ -42,6 +42,8 @@ public struct DocumentVersion: Identifiable, Hashable, Sendable {
   package let staleBase: Int?
   /// For bringing back a deleted file.
   package let permissions: UInt32?
+  /// The file's modification time, in nanoseconds. Syncthing carries it to other devices.
+  package let modified: Int?
 
   /// The size in bytes; nil for a deletion.
   public let size: Int?

@@ -22,6 +22,8 @@ package struct Sighting: Sendable {
   package var isDisplaced: Bool = false
   /// When it came about, in nanoseconds since 1970.
   package var moment: Int
+  /// The file's modification time.
+  package var modified: Int?
   package let stamp: FileStamp?
   /// Whether any later write must change the stamp. One in the same tick of the clock need not.
   package let isStampFirm: Bool
@@ -30,6 +32,7 @@ package struct Sighting: Sendable {
   package init(_ path: BytePath, _ finding: Finding, stamp: FileStamp?) {
     (self.path, self.finding, self.stamp) = (path, finding, stamp)
     moment = min(stamp.map { Int($0.changed) } ?? .max, Date().moment)
+    modified = stamp.map { Int($0.modified) }
     let isCoarse = stamp?.changed.isMultiple(of: 10_000_000) ?? true
     isStampFirm = stamp.map { $0.age > (isCoarse ? .seconds(2) : .milliseconds(20)) } ?? false
   }

@@ -6,10 +6,13 @@ final class Displaced {
   let file: any DisplacedFile
   let since: Moment
   var base: Data
+  /// The time in history of the save that displaced it, until history has been told of this.
+  var savedAt: Int?
   var nextLook: Moment
   var still: (stamp: FileStamp, since: Moment)?
 
-  init(_ file: any DisplacedFile, base: Data, at now: Moment) {
+  init(_ file: any DisplacedFile, base: Data, savedAt: Int?, at now: Moment) {
+    self.savedAt = savedAt
     self.file = file
     self.base = base
     since = now
@@ -66,7 +69,7 @@ extension Reconciler {
     if isOverdue { news = codec.finishedPart(of: reading.content, growingFrom: entry.base) }
     let hasNews = news != entry.base
     if hasNews {
-      tell(displaced: news)
+      tell(displaced: news, stamp: reading.stamp, before: entry.savedAt.take())
       try carry(news, of: entry, in: turn)
       (entry.base, hasWritten) = (news, true)
     }

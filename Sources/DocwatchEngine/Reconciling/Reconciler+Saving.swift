@@ -86,7 +86,9 @@ extension Reconciler {
     judge.noteReplacement()
     self.identity = identity
     tell(wrote: content, isMerge: method == .preferAppending)
-    if let old { displaced.append(Displaced(old, base: seen ?? Data(), at: clock())) }
+    if let old {
+      displaced.append(Displaced(old, base: seen ?? Data(), savedAt: testimony.moment, at: clock()))
+    }
     return content
   }
 

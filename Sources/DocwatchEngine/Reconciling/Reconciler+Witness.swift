@@ -13,6 +13,8 @@ struct Testimony {
   var source: BytePath?
   /// Whether the next save holds another program's edit as well as the app's.
   var hasMerged: Bool = false
+  /// The time given for the last version.
+  var moment: Int?
 }
 
 /// Telling history of the versions that pass.
@@ -28,21 +30,33 @@ extension Reconciler {
     guard let witness = witness() else { return }
     let stamp = try? FileStatus(of: path, followLinks: true).stamp
     let isOurs = stamp?.identity == identity && stamp?.size == content.count
-    var sighting = sighting(of: content, stamp: isOurs ? stamp : nil)
+    var sighting = sighting(of: content, stamp: isOurs ? stamp : nil, before: isOurs ? nil : stamp)
     sighting.origin = isMerge || testimony.hasMerged ? .merge : .app
     testimony.hasMerged = false
     witness(sighting)
   }
 
-  func tell(displaced content: Data) {
+  /// It was in place before the save at `moment`, or else before the latest version.
+  func tell(displaced content: Data, stamp: FileStamp, before moment: Int?) {
     guard let witness = witness() else { return }
     var sighting = Sighting(path, .content(content), stamp: nil)
-    sighting.isDisplaced = true
+    (sighting.isDisplaced, sighting.modified) = (true, Int(stamp.modified))
+    if let moment { sighting.moment = moment - 1 }
     witness(sighting)
   }
 
-  private func sighting(of content: Data?, stamp: FileStamp?) -> Sighting {
+  /// `successor` is the stamp of what has already replaced it.
+  private func sighting(of content: Data?, stamp: FileStamp?, before successor: FileStamp? = nil)
+    -> Sighting
+  {
     var sighting = Sighting(path, content.map { .content($0) } ?? .nothing, stamp: stamp)
+    if let successor { sighting.moment = min(sighting.moment, Int(successor.changed) - 1) }
+    // Files get their times from a clock that ticks every few milliseconds. The microsecond leaves
+    // history room to part versions that other processes report for the same tick.
+    if let last = testimony.moment, last < Date().moment {
+      sighting.moment = max(sighting.moment, last + 1000)
+    }
+    testimony.moment = sighting.moment
     (sighting.isNew, sighting.source) = (testimony.content == .some(nil), testimony.source.take())
     testimony.content = content
     return sighting

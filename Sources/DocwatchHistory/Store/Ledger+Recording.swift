@@ -169,11 +169,12 @@ extension Ledger {
       ConflictName.key(ofAnyCopy: sighting.path.name) == nil ? 0 : 1)
     return try database.insert(
       """
-      INSERT INTO versions (path, time, event, origin, app, size, content, mode, other_path)
-      VALUES ((SELECT id FROM paths WHERE name = ?), ?, ?, ?, ?, ?, ?, ?,
+      INSERT INTO versions (path, time, event, origin, app, size, content, mode, mtime, other_path)
+      VALUES ((SELECT id FROM paths WHERE name = ?), ?, ?, ?, ?, ?, ?, ?, ?,
         (SELECT id FROM paths WHERE name = ?))
       """, sighting.path, moment, event.rawValue, sighting.origin.description, sighting.app,
-      sighting.size, content, content == nil ? nil : mode(of: sighting.path), other)
+      sighting.size, content, content == nil ? nil : mode(of: sighting.path), sighting.modified,
+      other)
   }
 
   private func mode(of path: BytePath) -> Int? {

@@ -50,7 +50,7 @@ package final class Ledger {
           WHERE path = iif(v.event = 'renamed', v.other_path, v.path) AND time < v.time
             AND iif(v.event = 'renamed', size IS NOT NULL, event != 'moved')
           ORDER BY time DESC LIMIT 1),
-        v.mode
+        v.mode, v.mtime
       FROM versions v JOIN paths p ON p.id = v.path WHERE \(condition)
       """
     return try database.rows(query, first, second, third) { row in
@@ -60,7 +60,8 @@ package final class Ledger {
         otherPath: row.isNull(4) ? nil : row.path(4),
         hash: row.isNull(5) ? nil : ContentHash(stored: row.data(5)), staleBase: row.optionalInt(6),
         permissions: row.optionalInt(11).map { UInt32(truncatingIfNeeded: $0) },
-        size: row.optionalInt(7), origin: DocumentVersion.Origin(description: row.text(8)),
+        modified: row.optionalInt(12), size: row.optionalInt(7),
+        origin: DocumentVersion.Origin(description: row.text(8)),
         app: row.isNull(9) ? nil : row.text(9), parent: row.optionalInt(10).map(String.init))
     }
   }

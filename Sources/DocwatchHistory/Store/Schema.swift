@@ -16,7 +16,7 @@ enum Schema {
     CREATE TABLE versions (
       id INTEGER PRIMARY KEY AUTOINCREMENT, path INTEGER NOT NULL, time INTEGER NOT NULL,
       event TEXT NOT NULL, origin TEXT NOT NULL, app TEXT, size INTEGER, content INTEGER,
-      mode INTEGER, other_path INTEGER, stale_base INTEGER);
+      mode INTEGER, other_path INTEGER, stale_base INTEGER, mtime INTEGER);
     CREATE UNIQUE INDEX versions_by_path ON versions (path, time);
     CREATE INDEX versions_by_time ON versions (time);
     CREATE INDEX versions_by_content ON versions (content);
