@@ -82,7 +82,9 @@ final class Machine {
   /// Every device's records, as they are here.
   var records: [String] {
     sandbox.names(in: "w/.docwatch").flatMap { device in
-      sandbox.names(in: "w/.docwatch/\(device)").filter { $0 != "device.json" }.map {
+      sandbox.names(in: "w/.docwatch/\(device)").filter {
+        $0 != "device.json" && !$0.hasPrefix(".")
+      }.map {
         "\(device)/\($0)"
       }
     }
@@ -158,7 +160,7 @@ struct Cluster {
   }
 
   var description: String {
-    machines.map { machine in
+    return machines.map { machine in
       let records = machine.records.filter { $0.hasPrefix(machine.device) }.map {
         machine.sandbox.read("w/.docwatch/\($0)")?.suffix(3000) ?? ""
       }

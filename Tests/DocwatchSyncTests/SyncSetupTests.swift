@@ -63,10 +63,10 @@ struct SyncSetupTests {
       "w/" + SyncLayout.record(of: BytePath(path), by: device).text
     }
     func ask(for content: String, at path: String) throws {
-      let id = #"{"author":"PEERXXX","vector":{"PEERXXX":1},"step":0}"#
+      let id = #"{"modified":1}"#
       let hash = ContentHash(of: Data(content.utf8))
       try sandbox.write(
-        #"{"format":1,"path":"\#(path)","counter":1,"isIdle":false,"supplies":[],"at":\#(id),"wants":["\#(hash)"],"nodes":[{"id":\#(id),"includes":[]}]}"#,
+        #"{"format":1,"path":"\#(path)","heard":{},"isIdle":false,"supplies":[],"at":\#(id),"wants":["\#(hash)"],"nodes":[{"id":\#(id),"author":"PEERXXX","isExact":false,"includes":[],"isAgreed":false}]}"#,
         to: file(path, by: "PEERXXX"))
     }
     try await sandbox.run(

@@ -18,6 +18,13 @@ extension BytePath {
     try systemCall("chmod") { withCString { chmod($0, permissions) } }
   }
 
+  /// Sets the modification time to now. Follows no link.
+  package func touch() throws(SystemError) {
+    try systemCall("utimensat") {
+      withCString { utimensat(AT_FDCWD, $0, nil, AT_SYMLINK_NOFOLLOW) }
+    }
+  }
+
   /// Makes an empty file for its owner alone, unless something is here. It opens no descriptor,
   /// whose closing would drop this process's locks on the file.
   package func createPrivateFile() throws(SystemError) {

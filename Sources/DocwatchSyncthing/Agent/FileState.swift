@@ -4,8 +4,14 @@ import FoundationEssentials
 
 /// What this device remembers of one file's sync. It is kept in history's database.
 struct FileState: Codable, Equatable {
-  /// How many of its own latest saves a device keeps in a row. One that another device has built on
-  /// is in that device's record as well.
+  /// A merge that is being written. After a crash, history tells whether it was.
+  struct Intent: Codable, Equatable {
+    let hash: ContentHash
+    let includes: Node.ID
+  }
+
+  /// How many of the latest saves in a run are kept. One that a device has built on stays in that
+  /// device's record.
   private static let longestRun: Int = 100
   private static let mostAbsorbed: Int = 64
 
@@ -17,46 +23,90 @@ struct FileState: Codable, Equatable {
   /// The digest of that file's stamp, if any later write must change it.
   var stamp: Int?
   /// This device's own versions that it has yet to see in the file's ancestry.
-  var unmerged: [Node.ID] = []
+  private(set) var unmerged: [Node.ID]
   /// Up to this counter, its own versions were dealt with before `nodes` begin.
   private(set) var settledCounter: UInt64
-  /// The time of the last version in history that needs no more looking into.
-  var checkedUntil: Int
-  /// Whether a delivery since then may have replaced a save.
+  /// The times in history of the first node, and of the last one seen on disk.
+  private(set) var beganAt: Int
+  private(set) var seenAt: Int
+  /// Whether a delivery may have replaced another program's save that no daemon has seen.
   var mayHaveLostSave: Bool = false
-  /// A merge that is being written. After a crash, history tells whether it was.
-  var intent: Node?
+  var intent: Intent?
   /// Pruned versions that the first node includes, in case a conflict copy of one turns up late.
-  private var absorbed: [Mark] = []
+  private var absorbed: [Node.ID] = []
 
-  init(_ first: Node, on device: Device, checkedUntil: Int) {
-    (nodes, current, self.checkedUntil) = ([first], first.id, checkedUntil)
-    settledCounter = first.id.vector[device] ?? 0
-    if first.id.author == device { unmerged = [first.id] }
+  init(_ first: Node, on device: Device, seenAt: Int) {
+    (nodes, current, beganAt, self.seenAt) = ([first], first.id, seenAt, seenAt)
+    settledCounter = first.vector?[device] ?? 0
+    unmerged = first.author == device ? [first.id] : []
   }
 
-  var currentNode: Node { nodes.first { $0.id == current } ?? nodes[0] }
+  var currentNode: Node { node(current) ?? nodes[0] }
   /// Whether the devices have yet to agree.
   var isOpen: Bool { nodes.count > 1 }
 
-  func has(_ id: Node.ID) -> Bool { nodes.contains { $0.id == id } }
+  func node(_ id: Node.ID) -> Node? { nodes.last { $0.id == id } }
 
   mutating func add(_ node: Node, on device: Device) {
-    if has(node.id) { return }
+    if let index = nodes.lastIndex(where: { $0.id == node.id }) {
+      return nodes[index].complete(from: node)
+    }
     nodes.append(node)
-    if node.id.author == device { unmerged.append(node.id) }
+    if node.author == device { unmerged.append(node.id) }
+  }
+
+  /// Takes in a version that was found on disk. `timeline` is the history from `seenAt` up to it,
+  /// and `edits` are those in it that other programs are known to have made here.
+  mutating func advance(
+    to found: Node, through timeline: [DocumentVersion], edits: Set<DocumentVersion> = [],
+    on device: Device
+  ) {
+    let versions = timeline.filter(\.hasContent)
+    // History thins out what is older, so what lies before such a save need not be its parent.
+    let unthinned = Date().moment - 86_400_000_000_000
+    for (before, save) in zip([nil] + versions, versions)
+    where save.isSafeSave || save.hash == intent?.hash || edits.contains(save) {
+      guard save.moment > max(seenAt, unthinned), let id = Node.ID(save) else { continue }
+      var node = Node(id: id, author: device, after: before.flatMap(name), isExact: true)
+      if let intent, intent.hash == id.hash { node.includes = [intent.includes] }
+      add(node, on: device)
+    }
+    var found = found
+    if found.author == device, node(found.id) == nil {
+      found.after = versions.last { Node.ID($0) != found.id }.flatMap(name) ?? current
+    }
+    let previous = currentNode.vector ?? nodes.last { $0.vector != nil }?.vector
+    if let vector = found.vector, vector.without(device) != previous?.without(device) {
+      mayHaveLostSave = true
+    }
+    (intent, seenAt) = (nil, timeline.last?.moment ?? seenAt)
+    move(to: found, on: device)
+  }
+
+  /// History takes a file that was only touched for the version before.
+  private func name(_ version: DocumentVersion) -> Node.ID? {
+    version.moment <= seenAt && version.hash == current.hash ? current : Node.ID(version)
   }
 
   mutating func move(to node: Node, on device: Device) {
     add(node, on: device)
     current = node.id
-    let run = nodes.filter { $0.id.author == device && $0.id.run == node.id.run && $0.id.step == 0 }
+    guard let run = node.run, nodes.count > Self.longestRun else { return }
     let included = Set(nodes.flatMap(\.includes))
-    let surplus = run.dropFirst().dropLast(Self.longestRun).filter {
-      $0.includes.isEmpty && !included.contains($0.id)
+    let plain = nodes.reversed().prefix {
+      $0.author == node.author && $0.run ?? run == run && $0.includes.isEmpty
+        && !included.contains($0.id)
     }
-    nodes.removeAll { surplus.contains($0) }
-    unmerged.removeAll { id in surplus.contains { $0.id == id } }
+    // The vectors at the two ends bridge what is dropped.
+    let bridged = plain.reversed().drop { $0.vector == nil }.dropFirst()
+    let surplus = Set(bridged.dropLast(Self.longestRun).map(\.id)).subtracting([current])
+    nodes.removeAll { surplus.contains($0.id) }
+    release(surplus)
+  }
+
+  /// Stops looking after these versions.
+  mutating func release(_ ids: Set<Node.ID>) {
+    unmerged.removeAll { [current] in $0 != current && ids.contains($0) }
   }
 
   /// Says that the current version has all that `other` would bring.
@@ -66,29 +116,20 @@ struct FileState: Codable, Equatable {
     }
   }
 
-  /// The versions that the file includes, oldest first. A device without Docwatch is not waited
-  /// for, so its version can replace even the one that all others had agreed on.
-  func includedMarks(in graph: Graph) -> [Mark] {
+  /// The versions that the file includes. A device without Docwatch is not waited for, so its
+  /// version can replace even the one that all others had agreed on.
+  func included(in graph: Graph) -> Set<Node.ID> {
     let ancestors = graph.ancestors(of: [current])
-    let marks = ancestors.compactMap { graph.nodes[$0]?.mark }
-      .sorted { ($0.modified ?? .max) < ($1.modified ?? .max) }
-    let earlier = ancestors.contains(nodes[0].id) ? absorbed : []
-    return earlier + marks.filter { !earlier.contains($0) }
+    return ancestors.contains(nodes[0].id) ? ancestors.union(absorbed) : ancestors
   }
 
   /// Drops all but the current version, which every device has.
   mutating func prune(_ graph: Graph, on device: Device) {
-    // A mark without a time would also fit a later version with the same content.
-    absorbed = includedMarks(in: graph).filter { $0.modified != nil }.suffix(Self.mostAbsorbed)
-    settledCounter = counter(of: device)
-    var last = currentNode
-    last.includes = []
-    (nodes, unmerged) = ([last], current.author == device ? [current] : [])
-  }
-
-  /// The device's highest counter that is known here.
-  func counter(of device: Device) -> UInt64 {
-    nodes.reduce(settledCounter) { max($0, $1.id.vector[device] ?? 0) }
+    absorbed = included(in: graph).sorted().suffix(Self.mostAbsorbed)
+    settledCounter = graph.nodes.values.reduce(settledCounter) { max($0, $1.vector?[device] ?? 0) }
+    let last = currentNode
+    nodes = [Node(id: current, author: last.author, vector: last.vector, isAgreed: true)]
+    (beganAt, unmerged) = (seenAt, last.author == device ? [current] : [])
   }
 
   static func load(_ path: BytePath, from ledger: Ledger) throws -> FileState? {
@@ -99,6 +140,16 @@ struct FileState: Codable, Equatable {
   }
 
   func stored() throws -> Ledger.SyncState {
-    Ledger.SyncState(bytes: try JSONEncoder().encode(self), pins: Set(nodes.compactMap(\.hash)))
+    Ledger.SyncState(bytes: try JSONEncoder().encode(self), pins: contents)
   }
+
+  /// Those that a merge may need.
+  var contents: Set<ContentHash> {
+    Set(nodes.flatMap { [$0.id.hash, $0.after?.hash] }.compactMap { $0 })
+  }
+}
+
+extension DocumentVersion {
+  /// Whether Docwatch wrote it on this device. History then has exactly what it replaced.
+  var isSafeSave: Bool { [.app, .merge, .restore].contains(origin) }
 }

@@ -15,6 +15,7 @@ final class SyncPass {
   let store: HistoryStore
   let records: RecordFolder
   let peers: [Device]
+  let startedAt: Int = Date().moment
   lazy var isWatched: (BytePath) -> Bool = store.record.ignoreRules.filter(in: root)
   private var copiesByFolder: [BytePath: [BytePath: [BytePath]]] = [:]
   private var documentsWithCopies: Set<BytePath> = []
@@ -44,6 +45,7 @@ final class SyncPass {
     try each(unscanned) { try $0.identifyAfterScan() }
 
     try keepSightings(of: files)
+    try each(files) { try $0.advance() }
     for copy in try store.read({ try $0.conflictCopies() }) {
       ConflictName.document(ofSyncthingCopy: copy.name).map {
         _ = documentsWithCopies.insert(copy.parent.appending($0))
@@ -87,6 +89,7 @@ final class SyncPass {
 
   private func keepSightings(of files: [SyncedFile]) throws {
     let sighted = files.filter { $0.sighted != nil }
+    if sighted.contains(where: { $0.state != nil }) { askApps() }
     if !sighted.isEmpty {
       try store.write { ledger in for file in sighted { try file.keepSighting(in: ledger) } }
     }

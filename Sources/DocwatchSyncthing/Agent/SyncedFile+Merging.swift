@@ -8,7 +8,7 @@ import FoundationEssentials
 /// One of Syncthing's conflict copies.
 struct SyncCopy {
   let path: BytePath
-  let mark: Mark
+  let id: Node.ID
   let reading: Reading
 }
 
@@ -18,101 +18,116 @@ extension SyncedFile {
   /// Returns whether none is left to wait for.
   func mergeOwnVersions(in state: inout FileState, copies: [SyncCopy]) throws -> Bool {
     var waiting: Set<Node.ID> = []
-    while true {
+    while !isOutdated {
       let graph = graph(of: state)
       let ancestors = graph.ancestors(of: [state.current])
       // What has a descendant is carried by that, or merged by its author.
-      state.unmerged.removeAll { [current = state.current] in
-        $0 != current && ancestors.contains($0)
+      let carried = Set(state.unmerged).intersection(ancestors).subtracting([state.current])
+      for head in graph.newest(among: carried) {
+        if try testimony(on: head, in: graph, given: state) == .awaited {
+          waiting.insert(head)
+        } else {
+          state.release(graph.ancestors(of: [head]))
+        }
       }
       let heads = graph.newest(among: Set(state.unmerged).subtracting(ancestors))
-      guard let lost = heads.first(where: { !waiting.contains($0.id) }) else {
-        return waiting.isEmpty
-      }
-      if try !merge(lost, in: &state, graph: graph, copies: copies) { waiting.insert(lost.id) }
+      guard let lost = heads.first(where: { !waiting.contains($0) }) else { return waiting.isEmpty }
+      if try !merge(lost, in: &state, graph: graph, copies: copies) { waiting.insert(lost) }
     }
+    return false
   }
 
   /// Returns false if it has to wait.
-  private func merge(_ lost: Node, in state: inout FileState, graph: Graph, copies: [SyncCopy])
+  private func merge(_ lost: Node.ID, in state: inout FileState, graph: Graph, copies: [SyncCopy])
     throws -> Bool
   {
-    let current = state.currentNode
+    let current = state.current
+    if lost.hash == nil || lost.hash == current.hash { return try settle(lost, in: &state) }
+    let testimony = try testimony(on: lost, in: graph, given: state)
+    if testimony == .awaited { return false }
+    let past = graph.ancestors(of: [lost])
+    // Two devices that make the same merge give it different times.
+    if graph.ancestors(of: [current]).subtracting(past).contains(where: { $0.hash == lost.hash }) {
+      return try settle(lost, in: &state)
+    }
+    let isBeyondGap =
+      graph.bases(of: [lost], [current]) == nil && isCovered(lost, in: graph, given: state)
+      && !copies.contains { $0.id == lost }
+    if isBeyondGap {
+      state.release(past)
+      return true
+    }
     let merge = GraphMerge(graph: graph, kind: FileMerge.Kind(of: path), fetch: content)
-    let isConcurrent = lost.id.step != 0 || !current.id.vector.covers(lost.id.vector)
     do {
       // An edit stands against a deletion.
-      if lost.hash == nil || lost.hash == current.hash { return try settle(lost, in: &state) }
-      if current.hash == nil,
-        isConcurrent || copies.contains(where: { lost.mark?.matches($0.mark) == true })
-      {
+      if current.hash == nil {
         return try write(merge.content(of: lost), including: lost, in: &state)
       }
-      switch try testimony(between: lost.id.vector, and: current.id) {
-      case .awaited: return false
-      case .never: throw GraphMerge.Obstacle.noAncestor
-      case .complete: break
-      }
+      if testimony == .never { throw GraphMerge.Obstacle.noAncestor }
       let merged = try merge.merge(lost, current)
       if ContentHash(of: merged) == current.hash { return try settle(lost, in: &state) }
       return try write(merged, including: lost, in: &state)
     } catch let obstacle as GraphMerge.Obstacle {
       if case .needs(let hash) = obstacle, !isRefused(hash) { return false }
       let overlaps = if case .overlap = obstacle { true } else { false }
-      // Without a copy, a version that Syncthing takes for an ancestor is one, across a gap.
-      if overlaps || isConcurrent { try keepBoth(lost, copies: copies, overlaps: overlaps) }
-      let abandoned = graph.ancestors(of: [lost.id])
-      state.unmerged.removeAll { [current = state.current] in
-        $0 != current && abandoned.contains($0)
-      }
+      try keepBoth(lost, copies: copies, overlaps: overlaps)
+      state.release(past)
       return true
     }
   }
 
-  private func settle(_ lost: Node, in state: inout FileState) throws -> Bool {
-    state.include(lost.id)
+  /// Whether a delivered version has a counter of this device's that can only have come from `lost`,
+  /// or from a save after it that the daemon has missed.
+  private func isCovered(_ lost: Node.ID, in graph: Graph, given state: FileState) -> Bool {
+    let own = graph.nodes[lost]
+    let others = graph.nodes.values.filter { $0.author == device && $0.id != lost }
+    return graph.ancestors(of: [state.current]).contains { id in
+      guard let delivered = graph.nodes[id], delivered.author != device,
+        let vector = delivered.vector, vector.covers(own?.vector ?? [:]),
+        let counter = vector[device], !others.contains(where: { $0.counter == counter })
+      else { return false }
+      return counter == own?.counter || counter > state.settledCounter
+    }
+  }
+
+  private func settle(_ lost: Node.ID, in state: inout FileState) throws -> Bool {
+    state.include(lost)
     try dismissOverwrites(of: lost)
     return true
   }
 
-  private func write(_ content: Data, including lost: Node, in state: inout FileState) throws
+  private func write(_ content: Data, including lost: Node.ID, in state: inout FileState) throws
     -> Bool
   {
-    let current = state.currentNode
-    let id = Node.ID(author: device, vector: current.id.vector, step: current.id.step + 1)
-    var node = Node(id: id, hash: ContentHash(of: content), includes: [lost.id])
-    (state.intent, state.stamp, hasSavedState) = (node, nil, true)
+    let (current, hash) = (state.current, ContentHash(of: content))
+    state.intent = FileState.Intent(hash: hash, includes: lost)
+    (state.stamp, hasSavedState, comesBack) = (nil, true, true)
     try pass.store.write { [state] in try $0.setSyncState(state.stored(), of: path) }
 
-    var isWritten = false
-    let witness: Witness = { [self] sighting in
-      var sighting = sighting
-      sighting.path = path
-      if sighting.origin != .external { sighting.app = "docwatchd" }
-      if case .content(content) = sighting.finding {
-        node.modified = sighting.stamp.map { Int($0.modified) }
-      }
-      do { try pass.store.write { try $0.record(sighting) } } catch { Log.warn(error) }
-    }
-    let mode = try pass.store.read { try $0.timeline(of: path, from: 0, limit: 8) }.compactMap(
-      \.permissions
-    ).last
-    try SafeSave(place, origin: .merge, witness: witness)
-      .run(sizeLimit: pass.store.record.limits.fileSize, permissions: mode) { onDisk in
-        isWritten = onDisk.map(ContentHash.init(of:)) == current.hash
-        return isWritten ? content : nil
-      }
-    (state.intent, comesBack) = (nil, true)
-    guard isWritten else { return false }
-    state.move(to: node, on: device)
+    let mode = try pass.store.read { try $0.timeline(of: path, from: 0, limit: 8) }
+      .compactMap(\.permissions).last
+    isOutdated = true
+    try RecordedSave(place, named: path, in: pass.store, by: "docwatchd").run(
+      as: .merge, isUndoable: false, sizeLimit: pass.store.record.limits.fileSize,
+      permissions: mode
+    ) { $0.map(ContentHash.init(of:)) == current.hash ? content : nil }
     touchedFiles.append(path)
+    let timeline = try pass.store.read { [state] in try $0.timeline(of: path, from: state.seenAt) }
+    guard let index = timeline.lastIndex(where: { $0.hash == hash && $0.origin == .merge }),
+      index > 0, let id = Node.ID(timeline[index])
+    else {
+      state.intent = nil
+      return false
+    }
+    state.advance(to: Node(id: id, author: device), through: Array(timeline[...index]), on: device)
+    isOutdated = false
     try dismissOverwrites(of: lost)
     Log.write("Merged concurrent edits of \(place)")
     return true
   }
 
-  private func keepBoth(_ lost: Node, copies: [SyncCopy], overlaps: Bool) throws {
-    if !copies.contains(where: { $0.mark.hash == lost.hash }) {
+  private func keepBoth(_ lost: Node.ID, copies: [SyncCopy], overlaps: Bool) throws {
+    if !copies.contains(where: { $0.id.hash == lost.hash }) {
       guard let content = try lost.hash.flatMap(content) else { return }
       _ = try storage(of: path).keepConflict(content)
     }
@@ -123,8 +138,8 @@ extension SyncedFile {
   }
 
   /// To history, a version that lost a conflict looks like one that a stale writer overwrote.
-  private func dismissOverwrites(of node: Node) throws {
-    guard let hash = node.hash else { return }
+  private func dismissOverwrites(of version: Node.ID) throws {
+    guard let hash = version.hash else { return }
     try pass.store.write { try $0.dismissOverwrites(at: path, of: hash) }
   }
 
@@ -134,11 +149,12 @@ extension SyncedFile {
       guard let reading = try? storage(of: copy).read(), reading.writer != .present else {
         return nil
       }
-      let mark = Mark(hash: ContentHash(of: reading.content), modified: Int(reading.stamp.modified))
-      return SyncCopy(path: copy, mark: mark, reading: reading)
+      let id = Node.ID(
+        hash: ContentHash(of: reading.content), modified: Int(reading.stamp.modified))
+      return SyncCopy(path: copy, id: id, reading: reading)
     }
     let unknown = try pass.store.read { ledger in
-      try copies.filter { try ledger.newest(at: $0.path)?.hash != $0.mark.hash }
+      try copies.filter { try ledger.newest(at: $0.path)?.hash != $0.id.hash }
     }
     if unknown.isEmpty { return copies }
     try pass.store.write { ledger in
@@ -155,8 +171,8 @@ extension SyncedFile {
   /// Removes the copies of versions that the file includes.
   func removeMerged(_ copies: [SyncCopy], given state: FileState) throws {
     if copies.isEmpty { return }
-    let merged = state.includedMarks(in: graph(of: state))
-    for copy in copies where merged.contains(where: { $0.matches(copy.mark) }) {
+    let merged = state.included(in: graph(of: state))
+    for copy in copies where merged.contains(copy.id) {
       guard try storage(of: copy.path).remove(ifHolding: copy.reading.content) else { continue }
       try pass.store.write { try $0.record(Sighting(copy.path, .nothing, stamp: nil)) }
       touchedFiles.append(copy.path)

@@ -24,15 +24,7 @@ extension SyncedFile {
     defer { self.state = state }
     guard state.isOpen || isAsked || pass.mayHaveCopies(of: path) else { return }
 
-    // Others may have seen versions of this device's that its daemon has missed.
-    for node in answers.values.flatMap(\.nodes)
-    where node.id.author == device && node.id.step == 0 && node.id.counter > state.settledCounter {
-      if !state.nodes.contains(where: {
-        $0.id.author == device && $0.id.run == node.id.run && $0.id.placeInRun > node.id.placeInRun
-      }) {
-        state.add(Node(id: node.id, hash: node.hash, modified: node.modified), on: device)
-      }
-    }
+    adoptOwnVersions(in: &state)
     let hasWork =
       state.mayHaveLostSave || state.unmerged.contains { $0 != state.current }
       || pass.mayHaveCopies(of: path)
@@ -40,15 +32,17 @@ extension SyncedFile {
     let isPlaced = try placeLostVersions(in: &state, copies: copies)
     let isMerged = try mergeOwnVersions(in: &state, copies: copies)
     try removeMerged(copies, given: state)
+    try separateTwins(given: state)
 
-    let isIdle = isPlaced && isMerged && state.current.step == 0
+    let isIdle = isPlaced && isMerged && state.currentNode.vector != nil
     let isAgreed = pass.peers.allSatisfy { peer in
       answers[peer].map { $0.isIdle && ($0.at ?? state.current) == state.current } ?? false
     }
     if isIdle, isAgreed, state.isOpen { state.prune(graph(of: state), on: device) }
     guard state.isOpen || isAsked else { return }
     record = Record(
-      path: path, at: state.current, counter: state.counter(of: device), isIdle: isIdle,
+      path: path, at: state.current, heard: answers.compactMapValues { $0.isIdle ? nil : $0.at },
+      isIdle: isIdle,
       nodes: state.isOpen ? state.nodes : [], wants: wants.sorted(),
       supplies: try supplies(given: state))
   }
@@ -63,25 +57,46 @@ extension SyncedFile {
     case never
   }
 
-  /// Whether each device that has changed the file between two versions has recorded all about that.
-  /// A version can arrive before the record that says what was merged into it.
-  func testimony(between first: Vector, and current: Node.ID) throws -> Testimony {
-    var result = Testimony.complete
-    for author in Set(first.keys).union(current.vector.keys)
-    where author != device && first[author] != current.vector[author] {
-      let counter = max(first[author] ?? 0, current.vector[author] ?? 0)
-      if let answer = answers[author],
-        answer.counter >= counter || (answer.at ?? current) == current
+  /// Whether the others have recorded all that they will about what lies between a version and the
+  /// current one. A version can arrive before the record that says what it was made from.
+  func testimony(on version: Node.ID, in graph: Graph, given state: FileState) throws -> Testimony {
+    let between = graph.ancestors(of: [version])
+      .symmetricDifference(graph.ancestors(of: [state.current]))
+    let nodes = between.compactMap { graph.nodes[$0] }
+    let authors = Set(nodes.map(\.author)).subtracting([device])
+    for author in authors where !pass.peers.contains(author) {
+      let announcement = try pass.syncthing.entry(of: SyncLayout.announcement(of: author))
+      return announcement?.global.deleted == false ? .awaited : .never
+    }
+    var witnesses: Set<Device> = []
+    for id in between where graph.isUnsettled(id) {
+      if let node = graph.nodes[id], node.after == nil, node.author != device,
+        !graph.gaps.contains(id)
       {
+        witnesses.insert(node.author)
         continue
       }
-      guard
-        try pass.peers.contains(author)
-          || pass.syncthing.entry(of: SyncLayout.announcement(of: author))?.global.deleted == false
-      else { return .never }
-      result = .awaited
+      let agreed = state.nodes[0].vector ?? [:]
+      witnesses.formUnion(
+        pass.peers.filter { peer in nodes.contains { $0.vector?[peer] ?? 0 > agreed[peer] ?? 0 } })
     }
-    return result
+    let haveAnswered = witnesses.allSatisfy { witness in
+      answers[witness].map { $0.at == nil || $0.heard[device] == state.current } ?? false
+    }
+    return haveAnswered ? .complete : .awaited
+  }
+
+  /// Syncthing takes two versions with one vector for the same, and would never bring either.
+  private func separateTwins(given state: FileState) throws {
+    let own = state.currentNode
+    guard own.author == device, own.id.hash != nil, own.vector != nil,
+      answers.values.contains(where: { answer in
+        answer.at != own.id
+          && answer.nodes.contains { $0.id == answer.at && $0.vector == own.vector }
+      })
+    else { return }
+    try place.touch()
+    comesBack = true
   }
 
   /// From history, or from a device that has supplied it.
@@ -105,7 +120,7 @@ extension SyncedFile {
     let wanted = Set(answers.values.flatMap(\.wants)).sorted().prefix(64)
     var room = Self.supplyLimit
     return try wanted.map { hash in
-      let isOwn = state.nodes.contains { $0.hash == hash }
+      let isOwn = state.contents.contains(hash)
       let content = isOwn ? try pass.store.read { try $0.content(hash) } : nil
       guard let content, content.count <= room, FileDiff.isText([UInt8](content)) else {
         return Record.Supply(hash: hash, content: nil)

@@ -33,6 +33,8 @@ final class SyncedFile {
   /// Files that this pass has written or removed, for Syncthing to scan.
   var touchedFiles: [BytePath] = []
   var comesBack: Bool = false
+  /// Whether the file has turned out to have changed since it was looked at.
+  var isOutdated: Bool = false
   var hasSavedState: Bool = false
 
   private var sighting: Sighting?
@@ -89,7 +91,7 @@ final class SyncedFile {
       if stamp == nil { finding = .untracked }
       return
     }
-    if entry.local.describes(stamp) { return take(entry.local) }
+    if entry.local.describes(stamp) { return try take(entry.local) }
     // Between the two steps of a delivery there is no file, and its index entry comes last.
     let isBehind = entry.global.vector != entry.local.vector
     let age = (stamp ?? (try? FileStatus(of: place.parent).stamp))?.age ?? deliveryTime
@@ -100,7 +102,7 @@ final class SyncedFile {
 
   func identifyAfterScan() throws {
     let local = try pass.syncthing.entry(of: path)?.local
-    if let local, local.describes(stamp) { return take(local) }
+    if let local, local.describes(stamp) { return try take(local) }
     let now = try unlessAbsent { try FileStatus(of: place) }
     guard stamp == (now?.kind == .folder ? nil : now?.stamp) else {
       finding = .pending
@@ -111,63 +113,65 @@ final class SyncedFile {
       finding = .untracked
       return
     }
-    take(local)
+    try take(local)
   }
 
-  private func take(_ entry: IndexEntry.File) {
+  private func take(_ entry: IndexEntry.File) throws {
     guard let sighting else {
       finding = .untracked
       return
     }
     var hash: ContentHash?
     if case .content(let content) = sighting.finding { hash = ContentHash(of: content) }
-    let id = Node.ID(author: entry.modifiedBy, vector: entry.vector)
-    // Syncthing has missed a write that kept the size and the time. It finds the next.
-    if let known = state?.nodes.first(where: { $0.id == id }), known.hash != hash {
-      finding = .failed
+    let node = Node(
+      id: Node.ID(hash: hash, modified: entry.modified.moment), author: entry.modifiedBy,
+      vector: entry.vector)
+    if hash != nil, let state, needsNewTime(node, given: state) {
+      try place.touch()
+      finding = .pending
       return
     }
-    sighted = Node(id: id, hash: hash, modified: stamp.map { Int($0.modified) })
-    finding = .current
+    (sighted, finding) = (node, .current)
   }
 
-  /// Puts what was found into history, and makes it the current version.
+  /// Syncthing misses a write that keeps the size and the time. And a version that is put back with
+  /// its old time, as by `cp -p`, would be taken for its own ancestor.
+  private func needsNewTime(_ found: Node, given state: FileState) -> Bool {
+    if found.id == state.current { return false }
+    if found.id.modified == state.current.modified, found.vector == state.currentNode.vector {
+      return true
+    }
+    return found.author == device && state.node(found.id)?.vector ?? found.vector != found.vector
+  }
+
+  /// Puts what was found into history.
   func keepSighting(in ledger: Ledger) throws {
     guard let sighting, let node = sighted else { return }
     try ledger.record(sighting)
-    if node.id.author != device, node.id != state?.current {
-      try ledger.noteDelivery(
-        at: path, of: node.hash, replacing: Set(state?.nodes.compactMap(\.hash) ?? []))
+    if node.author != device, node.id != state?.current {
+      try ledger.noteDelivery(at: path, of: node.id.hash, replacing: state?.contents ?? [])
     }
-    let moment =
-      try ledger.timeline(of: path, from: state?.checkedUntil ?? sighting.moment - 1)
-      .last { $0.hash == node.hash }?.moment ?? sighting.moment
-    var next = state ?? FileState(node, on: device, checkedUntil: moment)
-    try next.settleIntent(of: path, onDisk: node.hash, on: device, in: ledger)
-    if node.id.vector.without(device) != next.current.vector.without(device) {
-      next.mayHaveLostSave = true
+  }
+
+  /// Makes what was found the current version.
+  func advance() throws {
+    guard let sighting, let node = sighted else { return }
+    let timeline = try pass.store.read {
+      try $0.timeline(of: path, from: state?.seenAt ?? sighting.moment - 1)
     }
-    if !next.mayHaveLostSave { next.checkedUntil = moment }
-    next.move(to: node, on: device)
-    next.stamp = stamp == nil ? 0 : sighting.isStampFirm ? stamp?.digest() : nil
-    state = next
+    let last =
+      timeline.lastIndex { Node.ID($0) == node.id }
+      ?? timeline.lastIndex { $0.hash == node.id.hash }
+    let past = Array(timeline.prefix(last.map { $0 + 1 } ?? 0))
+    let edits = try ownEdits(in: past)
+    state?.advance(to: node, through: past, edits: edits, on: device)
+    state = state ?? FileState(node, on: device, seenAt: past.last?.moment ?? sighting.moment)
+    state?.stamp = stamp == nil ? 0 : sighting.isStampFirm ? stamp?.digest() : nil
   }
 
   func storage(of file: BytePath) -> FileStorage {
     FileStorage(
       path: pass.root.appending(file),
       settings: FileStorage.Settings(sizeLimit: pass.store.record.limits.fileSize))
-  }
-}
-
-extension FileState {
-  /// Finds out whether the merge that was about to be written has been.
-  mutating func settleIntent(
-    of path: BytePath, onDisk: ContentHash?, on device: Device, in ledger: Ledger
-  ) throws {
-    guard let merge = intent.take() else { return }
-    let written =
-      try ledger.timeline(of: path, from: checkedUntil).dropFirst().map(\.hash) + [onDisk]
-    if written.contains(merge.hash) { move(to: merge, on: device) }
   }
 }

@@ -1,47 +1,47 @@
-/// The ancestry of a file's versions.
-///
-/// One vector covering another does not make it a descendant: a device's counter goes on rising
-/// after its version has lost a conflict. But a local change raises the author's counter alone. So a
-/// version's parent is the one before it in its run, or else the delivered version that has the same
-/// counters for all other devices. That follows from the vectors, whoever has recorded them.
+/// The ancestry of a file's versions, from the records of all devices.
 struct Graph {
-  private struct Run: Hashable {
-    let author: Device
-    let others: Vector
-  }
-
   private(set) var nodes: [Node.ID: Node] = [:]
-  private var parents: [Node.ID: [Node.ID]] = [:]
-  /// Versions with a parent that nobody has recorded.
-  private var gaps: Set<Node.ID> = []
+  /// Also of versions that are known only as a parent.
+  private(set) var parents: [Node.ID: [Node.ID]] = [:]
+  /// Versions whose parent is not known.
+  private(set) var gaps: Set<Node.ID> = []
+  /// Versions that are placed by a vector alone, which a further record could upset.
+  private var unconfirmed: Set<Node.ID> = []
 
   /// Several devices can each have recorded a version.
   init(_ records: [Node]) {
-    for node in records {
-      let known = nodes[node.id]?.includes ?? []
-      nodes[node.id, default: node].includes = known + node.includes.filter { !known.contains($0) }
+    for node in records { nodes[node.id, default: node].complete(from: node) }
+    identifyEarlySightings()
+    for node in nodes.values {
+      let known = node.includes + [node.isExact ? node.after : nil].compactMap { $0 }
+      parents[node.id] = known
+      gaps.formUnion(known.filter { nodes[$0] == nil })
+      if !node.isExact, !node.isAgreed { gaps.insert(node.id) }
     }
-    let runs = Dictionary(grouping: nodes.keys) { Run(author: $0.author, others: $0.run) }
-    var starts: [Run: Node.ID] = [:]
-    for author in Set(runs.keys.map(\.author)) {
-      for id in nodes.keys where id.step == 0 && id.author != author {
-        starts[Run(author: author, others: id.vector.without(author))] = id
-      }
-    }
-    for (run, members) in runs {
-      var previous = starts[run]
-      for id in members.sorted(by: { $0.placeInRun < $1.placeInRun }) {
-        let includes = nodes[id]?.includes ?? []
-        if (previous == nil && !run.others.isEmpty)
-          || includes.contains(where: { nodes[$0] == nil })
-        {
-          gaps.insert(id)
-        }
-        parents[id] = [previous].compactMap { $0 } + includes.filter { nodes[$0] != nil }
-        previous = id
-      }
+    for var runs in Runs.all(in: nodes) { runs.place(in: &self) }
+  }
+
+  /// Syncthing sets a delivered file's time after putting it in place. A device that has read it in
+  /// between names it by the time of its arrival.
+  private mutating func identifyEarlySightings() {
+    for node in nodes.values {
+      guard let after = node.after, nodes[after] == nil else { continue }
+      let same = nodes.values.filter { $0.id.hash == after.hash && $0.author != node.author }.map(
+        \.id)
+      guard let meant = same.filter({ $0 < after }).max() ?? same.min() else { continue }
+      nodes[node.id]?.after = meant
+      unconfirmed.insert(node.id)
     }
   }
+
+  mutating func place(_ id: Node.ID, after found: [Node.ID], isConfirmed: Bool) {
+    parents[id, default: []] += found
+    gaps.remove(id)
+    if !isConfirmed { unconfirmed.insert(id) }
+  }
+
+  /// Whether a record that is yet to come could change the version's parents.
+  func isUnsettled(_ id: Node.ID) -> Bool { gaps.contains(id) || unconfirmed.contains(id) }
 
   /// With the versions themselves.
   func ancestors(of ids: [Node.ID]) -> Set<Node.ID> {
@@ -54,22 +54,17 @@ struct Graph {
 
   /// Those that are no ancestor of another, in the same order on every device. Of versions that
   /// include each other, which have the same content, one stays.
-  func newest(among ids: Set<Node.ID>) -> [Node] {
+  func newest(among ids: Set<Node.ID>) -> [Node.ID] {
     var remaining = ids
     // Each search crosses out whole lines of ancestors, so few are needed if the late come first.
-    let ordered = ids.compactMap { nodes[$0] }.sorted {
-      ($0.modified ?? .max) > ($1.modified ?? .max)
+    for id in ids.sorted(by: >) where remaining.contains(id) {
+      remaining.subtract(ancestors(of: [id]).subtracting([id]))
     }
-    for node in ordered where remaining.contains(node.id) {
-      remaining.subtract(ancestors(of: [node.id]).subtracting([node.id]))
-    }
-    return remaining.compactMap { nodes[$0] }.sorted {
-      ($0.hash?.description ?? "") < ($1.hash?.description ?? "")
-    }
+    return remaining.sorted()
   }
 
   /// The lowest common ancestors. Nil if there are none, or if a gap could hide a lower one.
-  func bases(of first: [Node.ID], _ second: [Node.ID]) -> [Node]? {
+  func bases(of first: [Node.ID], _ second: [Node.ID]) -> [Node.ID]? {
     let sides = (ancestors(of: first), ancestors(of: second))
     let common = sides.0.intersection(sides.1)
     guard !common.isEmpty, sides.0.symmetricDifference(sides.1).isDisjoint(with: gaps) else {

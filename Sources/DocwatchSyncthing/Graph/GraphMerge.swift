@@ -17,8 +17,8 @@ struct GraphMerge {
   /// Nil if this device does not have it.
   let fetch: (ContentHash) throws -> Data?
 
-  func merge(_ first: Node, _ second: Node) throws -> Data {
-    guard let bases = graph.bases(of: [first.id], [second.id]) else { throw Obstacle.noAncestor }
+  func merge(_ first: Node.ID, _ second: Node.ID) throws -> Data {
+    guard let bases = graph.bases(of: [first], [second]) else { throw Obstacle.noAncestor }
     if bases.allSatisfy({ $0.hash == first.hash }) { return try content(of: second) }
     if bases.allSatisfy({ $0.hash == second.hash }) { return try content(of: first) }
     let sides = (try content(of: first), try content(of: second))
@@ -29,22 +29,22 @@ struct GraphMerge {
   }
 
   /// Whether `content` has every change that leads from one version to another.
-  func content(_ content: Data, hasChangesFrom start: Node, to end: Node) throws -> Bool {
+  func content(_ content: Data, hasChangesFrom start: Node.ID, to end: Node.ID) throws -> Bool {
     let base = try self.content(of: start)
     return kind.mergeCleanly(base: base, content, try self.content(of: end)) == content
   }
 
-  func content(of node: Node) throws -> Data {
+  func content(of node: Node.ID) throws -> Data {
     guard let hash = node.hash else { throw Obstacle.noAncestor }
     guard let content = try fetch(hash) else { throw Obstacle.needs(hash) }
     return content
   }
 
   /// Several ancestors are merged with each other first.
-  private func base(_ bases: [Node], depth: Int) throws -> Data {
+  private func base(_ bases: [Node.ID], depth: Int) throws -> Data {
     var merged = try content(of: bases[0])
     for index in bases.indices.dropFirst() {
-      guard depth < 32, let lower = graph.bases(of: bases[..<index].map(\.id), [bases[index].id])
+      guard depth < 32, let lower = graph.bases(of: Array(bases[..<index]), [bases[index]])
       else {
         throw Obstacle.noAncestor
       }
@@ -55,9 +55,12 @@ struct GraphMerge {
 
   private func merge(_ first: Data, _ second: Data, from base: Data) throws -> Data {
     let sides = ContentHash(of: first) < ContentHash(of: second) ? (first, second) : (second, first)
-    guard let merged = kind.mergeCleanly(base: base, sides.0, sides.1) else {
-      throw Obstacle.overlap
-    }
+    let plain = (base: [UInt8](base), first: [UInt8](sides.0), second: [UInt8](sides.1))
+    let aligned =
+      kind == .text ? LineMoves.align(base: plain.base, plain.first, plain.second) : plain
+    guard let texts = aligned,
+      let merged = kind.mergeCleanly(base: Data(texts.base), Data(texts.first), Data(texts.second))
+    else { throw Obstacle.overlap }
     return merged
   }
 }

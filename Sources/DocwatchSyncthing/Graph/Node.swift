@@ -3,46 +3,58 @@ import DocwatchHistory
 /// The first seven characters of a device's id, by which Syncthing's index knows it.
 typealias Device = String
 
-/// Syncthing's version vector: for each device, a counter that rises with its changes to a file.
+/// Syncthing's version vector. A scan sets its device's counter to the time in seconds, or to one
+/// more than the replaced file had if that is higher. So a device that has lost a conflict can use
+/// a counter again, and one vector can cover another without descending from it.
 typealias Vector = [Device: UInt64]
 
-/// One version of a file, the same on every device.
+/// One version of a file.
 struct Node: Codable, Equatable {
-  struct ID: Codable, Hashable {
-    /// The device on which it was written.
-    let author: Device
-    let vector: Vector
-    /// A merge is recorded before Syncthing has counted it: as so many steps after `vector`.
-    var step: Int = 0
+  /// What a version has on every device, and in a conflict copy.
+  struct ID: Codable, Hashable, Comparable {
+    /// Nil for a deletion.
+    let hash: ContentHash?
+    /// The modification time, in nanoseconds since 1970.
+    let modified: Int
 
-    /// The step of a version that was replaced before its counter could be learned. Nothing was
-    /// written on top of it, so it is the last of its run.
-    static let lost: Int = -1
-
-    /// The author's versions from one delivery to the next are a run. They have this in common.
-    var run: Vector { vector.without(author) }
-    var counter: UInt64 { vector[author] ?? 0 }
-    var placeInRun: (UInt64, Int) { (step == Self.lost ? .max : counter, step) }
+    static func < (first: ID, second: ID) -> Bool {
+      guard first.modified == second.modified else { return first.modified < second.modified }
+      return first.hash?.description ?? "" < second.hash?.description ?? ""
+    }
   }
 
   let id: ID
-  /// Nil for a deletion.
-  let hash: ContentHash?
-  /// The file's modification time, which a conflict copy keeps; nil if it is not known.
-  var modified: Int?
+  /// The device on which it was written.
+  let author: Device
+  /// Nil unless a daemon has seen it in Syncthing's index.
+  var vector: Vector?
+  /// What its author's history has before it.
+  var after: ID?
+  /// Whether nothing can have come between, as after a save by Docwatch.
+  var isExact: Bool = false
   /// The versions that were merged into it.
   var includes: [ID] = []
+  /// Whether all devices have had it, so that its ancestors are forgotten.
+  var isAgreed: Bool = false
 
-  var mark: Mark? { hash.map { Mark(hash: $0, modified: modified) } }
+  /// An author's versions from one delivery to the next are a run. They have this in common.
+  var run: Vector? { vector?.without(author) }
+  var counter: UInt64? { vector?[author] }
+
+  /// Adds what another record knows of the same version.
+  mutating func complete(from other: Node) {
+    vector = vector ?? other.vector
+    if !isExact, other.isExact || after == nil { (after, isExact) = (other.after, other.isExact) }
+    includes += other.includes.filter { !includes.contains($0) }
+    isAgreed = isAgreed || other.isAgreed
+  }
 }
 
-/// What tells that a conflict copy is a certain version.
-struct Mark: Codable, Hashable {
-  let hash: ContentHash
-  let modified: Int?
-
-  func matches(_ copy: Mark) -> Bool {
-    hash == copy.hash && (modified ?? copy.modified) == copy.modified
+extension Node.ID {
+  /// Nil for a version without content.
+  init?(_ version: DocumentVersion) {
+    guard let hash = version.hash else { return nil }
+    self.init(hash: hash, modified: version.modified ?? version.moment)
   }
 }
 

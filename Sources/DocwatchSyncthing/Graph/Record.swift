@@ -16,8 +16,8 @@ struct Record: Codable, Equatable {
   let path: BytePath
   /// The version that the device has on disk; nil if it does not follow this file.
   var at: Node.ID?
-  /// The device has recorded all that it will about its own changes up to this counter.
-  var counter: UInt64 = 0
+  /// For each device that waits, the `at` of its record. This one was written after reading that.
+  var heard: [Device: Node.ID] = [:]
   /// Whether it has nothing left to merge.
   var isIdle: Bool = true
   /// The versions that it has seen since all devices last agreed. None, once they do again.
