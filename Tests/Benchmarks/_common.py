@@ -3,6 +3,7 @@
 import contextlib
 import os
 import platform
+import select
 import signal
 import subprocess
 import sys
@@ -48,6 +49,14 @@ def running(command, **options):
             yield child
         finally:
             child.kill()
+
+
+def read_until(stream, word):
+    text = b""
+    while word not in text:
+        if not select.select([stream], [], [], 30)[0] or not (more := os.read(stream.fileno(), 4096)):
+            sys.exit(f"No {word} came, only {text[-200:]}.")
+        text += more
 
 
 def seconds_to_run(command):

@@ -6,9 +6,7 @@ Each part that touches files runs in a plain folder and in an app's container, w
 import contextlib
 import json
 import os
-import select
 import subprocess
-import sys
 import time
 import uuid
 from collections import defaultdict
@@ -16,7 +14,8 @@ from pathlib import Path
 from statistics import median
 from subprocess import PIPE
 
-from _common import compare, main, milliseconds, percentile, program, running, scratch, table, target
+from _common import compare, main, milliseconds, percentile, program, read_until, running, scratch
+from _common import table, target
 
 KINDS = {"directory": "", "app": ", with history"}
 
@@ -42,14 +41,6 @@ def medians(kind, part, runs=1):
                 *names, value = json.loads(line)
                 samples[tuple(names) if names[1:] else names[0]].append(value)
     return {name: median(values) for name, values in samples.items()}
-
-
-def read_until(stream, word):
-    text = b""
-    while word not in text:
-        if not select.select([stream], [], [], 30)[0] or not (more := os.read(stream.fileno(), 4096)):
-            sys.exit(f"No {word} came, only {text[-200:]}.")
-        text += more
 
 
 def save_in_place(path, content, flags=os.O_CREAT | os.O_TRUNC):

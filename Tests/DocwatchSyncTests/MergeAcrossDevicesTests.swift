@@ -117,6 +117,18 @@ struct MergeAcrossDevicesTests {
     try await cluster.settle { $0 == ["n.md": note.replacing("one", with: "ONE")] }
   }
 
+  @Test func aVersionPutBackWithItsOldTimeIsAnEditLikeAnyOther() async throws {
+    let cluster = try await Cluster()
+    try await cluster.share(["n.md": note])
+    try await cluster.connect(1, false)
+    try await cluster[0].edit("cp -p n.md ../backup; echo regret >> n.md")
+    try await eventually { !cluster[0].records.isEmpty }
+    try await cluster[0].edit("cp -p ../backup n.md")
+    try await cluster[1].edit("sed -i s/one/ONE/ n.md")
+    try await cluster.connect(1, true)
+    try await cluster.settle { $0 == ["n.md": note.replacing("one", with: "ONE")] }
+  }
+
   @Test func aStoppedOrPausedSyncthingIsOneWarningAndCaughtUpWith() async throws {
     let cluster = try await Cluster()
     try await cluster.share(["n.md": note])

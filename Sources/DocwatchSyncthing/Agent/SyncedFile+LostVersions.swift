@@ -17,7 +17,7 @@ extension SyncedFile {
   func ownEdits(in timeline: [DocumentVersion]) throws -> Set<DocumentVersion> {
     // A write here sets both of a file's times at once, whereas a delivery brings one of them along.
     let isLocal = timeline.map { version in
-      version.isSafeSave || version.modified.map { 0..<3000 ~= version.moment - $0 } == true
+      version.isSafeSave || version.modified.map { 0..<3000 ~= version.moment &- $0 } == true
     }
     let candidates = timeline.indices.dropFirst().dropLast().filter {
       isLocal[$0] && !timeline[$0].isSafeSave
@@ -41,7 +41,7 @@ extension SyncedFile {
     where node.author == device && state.node(node.id) == nil && !node.isAgreed {
       // A record can lag behind this device's pruning, or be ahead of this pass.
       let isRecent = node.id.modified > state.beganAt || node.counter ?? 0 > state.settledCounter
-      if isRecent, !(pass.startedAt...Date().moment).contains(node.id.modified) {
+      if isRecent, node.id.modified < pass.startedAt || node.id.modified > Date().moment {
         state.add(Node(id: node.id, author: device, vector: node.vector), on: device)
       }
     }
