@@ -12,7 +12,7 @@ struct SaveOrderTests {
     try sandbox.write("a\nb\nc\n", to: "w/f")
     try sandbox.write("a\nb\nC\n", to: "theirs")
     let intrude: @Sendable (String) -> SystemError? = { call in
-      if call == "renameat2" { rename(sandbox.path("theirs"), sandbox.path("w/f")) }
+      if call == "exchange" { rename(sandbox.path("theirs"), sandbox.path("w/f")) }
       return nil
     }
     var sightings: [Sighting] = []

@@ -17,6 +17,7 @@ struct LineMovesTests {
     ("abcde", "acdbe", "acdeb", "acdbe"),
     ("abcde", "acdeb", "acde", "acde"),
     ("abcde", "acdeb", "aBcde", nil),
+    ("axcdef", "defac", "axdef", "defa"),
     ("abcdefg", "acdefgb", "fabcdeg", "facdegb"),
     ("ab cdef", "cdefab", "ab cdefX", "cdefabX"),
     ("abcdef", "cdefab", "aXbcdef", "cdefaXb"),
@@ -43,6 +44,12 @@ struct LineMovesTests {
       let (first, second) = (edited(base, adding: "MN"), edited(base, adding: "XY"))
       #expect(
         merge(base, first, second)?.sorted() == (base + "MNXY").sorted(), "\(first) \(second)")
+      // A deletion beside an insertion is an edit, and may be a conflict.
+      let gone = (random.pick(Array(base)), random.pick(Array(base)))
+      let (left, right) = (first.filter { $0 != gone.0 }, second.filter { $0 != gone.1 })
+      let kept = (base + "MNXY").filter { $0 != gone.0 && $0 != gone.1 }
+      #expect(
+        merge(base, left, right)?.sorted() ?? kept.sorted() == kept.sorted(), "\(left) \(right)")
     }
   }
 }

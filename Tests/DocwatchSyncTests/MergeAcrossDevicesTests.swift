@@ -96,7 +96,7 @@ struct MergeAcrossDevicesTests {
   /// The loser's daemon sees neither the delivery that it built on, nor its own edit.
   @Test func editsMadeWhileTheDaemonsWereDownAreMerged() async throws {
     let cluster = try await Cluster()
-    try await cluster.share(["n.md": note])
+    try await cluster.share(["n.md": note, "resolved": note])
     try await cluster[0].killDaemon()
     try await cluster[1].sandbox.run("echo passing >> w/n.md")
     try await eventually {
@@ -104,29 +104,45 @@ struct MergeAcrossDevicesTests {
     }
     try await cluster.connect(1, false)
     try await cluster[1].killDaemon()
-    try await cluster[0].edit("sed -i s/one/ONE/ n.md")
-    try await cluster[1].edit("sed -i /passing/d n.md")
+    try await cluster[0].edit("sed -i s/one/ONE/ n.md resolved")
+    try await cluster[1].edit("sed -i /passing/d n.md; echo six >> resolved")
     try await cluster.connect(1, true)
-    try await eventually { cluster[0].files.count == 2 }
+    try await eventually { cluster[0].files.count == 4 }
 
     // Without the winner's record it waits.
     try await cluster[0].startDaemon()
-    try await eventually { cluster[0].records.contains { $0.hasPrefix(cluster[0].device) } }
-    #expect(cluster[0].files.count == 2)
+    try await eventually { cluster[0].records.count { $0.hasPrefix(cluster[0].device) } == 2 }
+    #expect(cluster[0].files.count == 4)
+    try await cluster[0].sandbox.run("docwatch -C w resolve resolved --mine")
     try await cluster[1].startDaemon()
-    try await cluster.settle { $0 == ["n.md": note.replacing("one", with: "ONE")] }
+    try await cluster.settle {
+      $0 == ["n.md": note.replacing("one", with: "ONE"), "resolved": note + "six\n"]
+    }
   }
 
-  @Test func aVersionPutBackWithItsOldTimeIsAnEditLikeAnyOther() async throws {
+  /// Each file is a case of its own. They share the devices, which take seconds to reconnect.
+  @Test func revertsModesAndDeletionsAreEditsLikeAnyOther() async throws {
     let cluster = try await Cluster()
-    try await cluster.share(["n.md": note])
+    let names = ["put back", "toggled", "mode", "twice gone", "locked"]
+    try await cluster.share(Dictionary(uniqueKeysWithValues: names.map { ($0, note) }))
+    try await cluster[1].edit("chmod +x mode")
+    try await eventually { try await cluster[0].sandbox.attempt("test -x w/mode").status == 0 }
     try await cluster.connect(1, false)
-    try await cluster[0].edit("cp -p n.md ../backup; echo regret >> n.md")
-    try await eventually { !cluster[0].records.isEmpty }
-    try await cluster[0].edit("cp -p ../backup n.md")
-    try await cluster[1].edit("sed -i s/one/ONE/ n.md")
+    try await cluster[0].edit(
+      "cp -p put* ../backup; echo regret >> put*; sed -i s/one/ONE/ toggled locked")
+    try await cluster[1].edit("sed -i s/one/ONE/ toggled")
+    try await eventually { cluster[0].records.count >= 3 && !cluster[1].records.isEmpty }
+    try await cluster[0].edit("cp -p ../backup put*; rm mode twice*")
+    try await cluster[1].edit(
+      "sed -i s/one/ONE/ put*; sed -i s/ONE/one/ toggled; rm twice*; echo six >> locked; chmod 444 locked"
+    )
     try await cluster.connect(1, true)
-    try await cluster.settle { $0 == ["n.md": note.replacing("one", with: "ONE")] }
+    let edited = note.replacing("one", with: "ONE")
+    let files = try await cluster.settle {
+      $0.count == 4 && $0["toggled"] == edited && $0["put back"] == edited
+    }
+    #expect(files["locked"] == note + "six\n")
+    #expect(files.first { $0.key.hasPrefix("locked.") }?.value == edited)
   }
 
   @Test func aStoppedOrPausedSyncthingIsOneWarningAndCaughtUpWith() async throws {

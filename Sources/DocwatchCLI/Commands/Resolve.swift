@@ -52,6 +52,7 @@ extension Command {
       let isBeside = conflict.copy.parent == conflict.document.parent
       try workspace.remove(
         conflict.copy, ifHolding: theirs, recordingAs: isBeside ? nil : conflict.document)
+      try workspace.store.write { try $0.noteResolved(workspace.historyPath(of: conflict.copy)) }
       let (document, copy) = (workspace.shown(conflict.document), workspace.shown(conflict.copy))
       invocation.report("Resolved \(document), and removed \(copy).") { line in
         line.add("path", bytes: document.bytes)

@@ -41,7 +41,7 @@ package struct SafeSave {
       }
     }
     var refusal: (any Error)?
-    var request = PassRequest<Data?>(.finished, isUrgent: true)
+    var request = PassRequest<Data?>(.saved, isUrgent: true)
     request.transactions = [
       Transaction { current, _ in
         do {
@@ -54,9 +54,14 @@ package struct SafeSave {
         }
       }
     ]
-    while case let outcome = reconciler.pass(request), !outcome.reaches(.finished) {
-      if let failure = outcome.failure { throw failure }
-      Threads.sleep(for: min((outcome.retryAt ?? .now) - .now, .milliseconds(20)))
+    // The caller still has an edit that fails, so it is not set aside as a closing document's is.
+    for goal in [Goal.saved, .finished] {
+      request.goal = goal
+      while case let outcome = reconciler.pass(request), !outcome.reaches(goal) {
+        if let failure = outcome.failure { throw failure }
+        Threads.sleep(for: min((outcome.retryAt ?? .now) - .now, .milliseconds(20)))
+      }
+      request.transactions = []
     }
     if let refusal { throw refusal }
     // A filesystem without modes has the file all the same.

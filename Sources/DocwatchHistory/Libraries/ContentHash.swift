@@ -7,7 +7,9 @@ package struct ContentHash: Hashable, Comparable, Sendable, CustomStringConverti
   /// Lets libsodium choose the fastest code for this processor.
   private static let setUp: Int32 = sodium_init()
 
-  let bytes: Data
+  /// Numbers, since sync compares and looks up many thousands of hashes for one merge.
+  private let high: UInt128
+  private let low: UInt128
 
   package init(of content: Data) {
     _ = Self.setUp
@@ -16,18 +18,49 @@ package struct ContentHash: Hashable, Comparable, Sendable, CustomStringConverti
       let start = $0.assumingMemoryBound(to: UInt8.self).baseAddress
       _ = crypto_generichash_blake2b(&digest, Self.length, start, UInt64($0.count), nil, 0)
     }
-    bytes = Data(digest)
+    self.init(stored: Data(digest))
   }
 
   init(stored bytes: Data) {
-    self.bytes = bytes
+    (high, low) = (bytes + Data(count: Self.length)).withUnsafeBytes {
+      (
+        $0.loadUnaligned(as: UInt128.self).bigEndian,
+        $0.loadUnaligned(fromByteOffset: 16, as: UInt128.self).bigEndian
+      )
+    }
   }
 
+  /// From 64 hexadecimal digits.
+  init?(_ digits: String) {
+    var (digits, bytes) = (digits, Data(count: Self.length))
+    let status = digits.withUTF8 { text in
+      text.withMemoryRebound(to: CChar.self) { text in
+        bytes.withUnsafeMutableBytes { (bytes: UnsafeMutableRawBufferPointer) -> Int32 in
+          guard text.count == 2 * Self.length, let from = text.baseAddress,
+            let to = bytes.baseAddress
+          else { return -1 }
+          return sodium_hex2bin(
+            to.assumingMemoryBound(to: UInt8.self), Self.length, from, text.count, nil, nil, nil)
+        }
+      }
+    }
+    guard status == 0 else { return nil }
+    self.init(stored: bytes)
+  }
+
+  var bytes: Data { [high.bigEndian, low.bigEndian].withUnsafeBytes { Data($0) } }
+
   package var description: String {
-    bytes.map { ($0 < 16 ? "0" : "") + String($0, radix: 16) }.joined()
+    String(unsafeUninitializedCapacity: 2 * Self.length + 1) { digits in
+      digits.withMemoryRebound(to: CChar.self) { digits in
+        guard let start = digits.baseAddress else { return 0 }
+        sodium_bin2hex(start, digits.count, [UInt8](bytes), Self.length)
+        return 2 * Self.length
+      }
+    }
   }
 
   package static func < (left: ContentHash, right: ContentHash) -> Bool {
-    left.bytes.lexicographicallyPrecedes(right.bytes)
+    (left.high, left.low) < (right.high, right.low)
   }
 }

@@ -66,6 +66,23 @@ extension Ledger {
     }
   }
 
+  /// Says that a person has dealt with a conflict copy, so that sync does not merge it after all.
+  package func noteResolved(_ copy: BytePath) throws {
+    try database.run(
+      """
+      UPDATE versions SET origin = 'merge', app = 'docwatch' WHERE content IS NOT NULL
+        AND path = (SELECT id FROM paths WHERE name = ?)
+      """, copy)
+  }
+
+  package func isResolved(_ hash: ContentHash, modified: Int) throws -> Bool {
+    let condition = """
+      v.content = (SELECT id FROM contents WHERE hash = ?1) AND v.mtime = ?2 AND v.origin = 'merge'
+        AND p.is_conflict
+      """
+    return try !versions(where: condition, hash.bytes, modified).isEmpty
+  }
+
   package func dismissOverwrites(at path: BytePath, of hash: ContentHash) throws {
     for flag in try overwritten() where flag.version.bytePath == path && flag.version.hash == hash {
       try dismissOverwrite(of: flag.version.number)

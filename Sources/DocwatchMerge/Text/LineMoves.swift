@@ -24,7 +24,9 @@ package enum LineMoves {
       if staying.count == anchors.count { continue }
       let moved = Set(anchors).subtracting(staying.map { anchors[$0] })
       if edits(texts[other], of: texts[0], anyOf: moved) { return nil }
-      for index in [0, other] { texts[index] = move(moved, in: texts[index], as: anchors) }
+      texts[0] = move(moved, in: texts[0], as: anchors, leaving: places)
+      let order = texts[0].filter { places[$0] != nil }
+      texts[other] = move(moved, in: texts[other], as: order, leaving: places)
     }
     let joined = texts.map { Array($0.joined(separator: [.lineFeed])) }
     return (joined[0], joined[1], joined[2])
@@ -55,21 +57,25 @@ package enum LineMoves {
   }
 
   /// Puts each moved line after the one that it follows in `order`. What lies between two moved
-  /// lines goes with them.
-  private static func move(_ moved: Set<Line>, in text: [Line], as order: [Line]) -> [Line] {
+  /// lines goes with them, but for lines of the `base` that the mover has deleted or edited.
+  private static func move(
+    _ moved: Set<Line>, in text: [Line], as order: [Line], leaving base: [Line: Int]
+  ) -> [Line] {
     let (places, anchors) = (uniquePlaces(in: text), Set(order))
     let starts = text.indices.filter { anchors.contains(text[$0]) && places[text[$0]] != nil }
-    var blocks: [Line: Range<Int>] = [:]
+    var blocks: [Line: [Int]] = [:]
     for (start, next) in zip(starts, starts.dropFirst().map(Optional.some) + [nil])
     where moved.contains(text[start]) {
       let end = next.flatMap { moved.contains(text[$0]) ? $0 : nil }
-      blocks[text[start]] = start..<(end ?? start + 1)
+      blocks[text[start]] = (start..<(end ?? start + 1)).filter {
+        $0 == start || base[text[$0]] == nil
+      }
     }
     var arrivals: [Int: [Line]] = [:]
     var place = -1
     for line in order {
       if let block = blocks[line] {
-        arrivals[place, default: []] += text[block]
+        arrivals[place, default: []] += block.map { text[$0] }
       } else {
         place = places[line] ?? place
       }

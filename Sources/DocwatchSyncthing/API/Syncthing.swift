@@ -74,10 +74,13 @@ final class Syncthing {
   func events(of path: BytePath) throws(Unavailable) -> (events: [DiskEvent], since: Int) {
     let all: [DiskEvent] = try http.get("events/disk", [("since", "0"), ("timeout", "0")])
     let status: SystemStatus = try http.get("system/status")
-    let since = all.first.flatMap { $0.id > 1 ? $0.time : nil } ?? status.startTime
+    // The time of its start is rounded down to a second.
+    let since =
+      all.first.flatMap { $0.id > 1 ? $0.time.moment : nil } ?? status.startTime.moment
+      + 1_000_000_000
     return (
       all.filter { $0.data.folder == folder.id && $0.data.path == prefix.appending(path) },
-      since.moment
+      since
     )
   }
 }

@@ -7,7 +7,7 @@ struct FileState: Codable, Equatable {
   /// A merge that is being written. After a crash, history tells whether it was.
   struct Intent: Codable, Equatable {
     let hash: ContentHash
-    let includes: Node.ID
+    let includes: [Node.ID]
   }
 
   /// How many of the latest saves in a run are kept. One that a device has built on stays in that
@@ -32,8 +32,8 @@ struct FileState: Codable, Equatable {
   /// Whether a delivery may have replaced another program's save that no daemon has seen.
   var mayHaveLostSave: Bool = false
   var intent: Intent?
-  /// Pruned versions that the first node includes, in case a conflict copy of one turns up late.
-  private var absorbed: [Node.ID] = []
+  /// The versions that went into the last merges, in case a conflict copy of one turns up late.
+  private(set) var absorbed: [Node.ID] = []
 
   init(_ first: Node, on device: Device, seenAt: Int) {
     (nodes, current, beganAt, self.seenAt) = ([first], first.id, seenAt, seenAt)
@@ -68,7 +68,7 @@ struct FileState: Codable, Equatable {
     where save.isSafeSave || save.hash == intent?.hash || edits.contains(save) {
       guard save.moment > max(seenAt, unthinned), let id = Node.ID(save) else { continue }
       var node = Node(id: id, author: device, after: before.flatMap(name), isExact: true)
-      if let intent, intent.hash == id.hash { node.includes = [intent.includes] }
+      if let intent, intent.hash == id.hash { node.includes = intent.includes }
       add(node, on: device)
     }
     var found = found
@@ -109,10 +109,10 @@ struct FileState: Codable, Equatable {
     unmerged.removeAll { [current] in $0 != current && ids.contains($0) }
   }
 
-  /// Says that the current version has all that `other` would bring.
-  mutating func include(_ other: Node.ID) {
+  /// Says that the current version has all that the others would bring.
+  mutating func include(_ others: [Node.ID]) {
     for index in nodes.indices where nodes[index].id == current {
-      nodes[index].includes.append(other)
+      nodes[index].includes += others
     }
   }
 
@@ -125,7 +125,9 @@ struct FileState: Codable, Equatable {
 
   /// Drops all but the current version, which every device has.
   mutating func prune(_ graph: Graph, on device: Device) {
-    absorbed = included(in: graph).sorted().suffix(Self.mostAbsorbed)
+    let ancestors = graph.ancestors(of: [current])
+    let hasMerges = ancestors.contains { graph.nodes[$0]?.includes.isEmpty == false }
+    absorbed = hasMerges ? ancestors.subtracting([current]).sorted().suffix(Self.mostAbsorbed) : []
     settledCounter = graph.nodes.values.reduce(settledCounter) { max($0, $1.vector?[device] ?? 0) }
     let last = currentNode
     nodes = [Node(id: current, author: last.author, vector: last.vector, isAgreed: true)]

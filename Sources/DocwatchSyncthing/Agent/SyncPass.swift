@@ -17,6 +17,7 @@ final class SyncPass {
   let peers: [Device]
   let startedAt: Int = Date().moment
   lazy var isWatched: (BytePath) -> Bool = store.record.ignoreRules.filter(in: root)
+  private(set) var failures: [BytePath: DocwatchError] = [:]
   private var copiesByFolder: [BytePath: [BytePath: [BytePath]]] = [:]
   private var documentsWithCopies: Set<BytePath> = []
   private var hasAskedApps: Bool = false
@@ -30,7 +31,7 @@ final class SyncPass {
     peers = records.peers
   }
 
-  /// Returns the paths to come back to shortly.
+  /// Returns the paths to come back to shortly, of those that are not among the `failures`.
   func run(_ paths: [BytePath]) throws -> [BytePath] {
     // An unmounted disk is not the deletion of every file.
     try ContainerRecorder(store, warn: Log.warn).checkRoot()
@@ -63,7 +64,8 @@ final class SyncPass {
       if let record = try records.publish(file.record, of: file.path) { written.append(record) }
     }
     try syncthing.scan(written)
-    return files.filter { $0.finding == .pending || $0.comesBack }.map(\.path)
+    return files.filter { $0.finding == .pending || $0.comesBack && $0.finding != .failed }.map(
+      \.path)
   }
 
   /// Syncthing's conflict copies of a file, straight from the disk: the watcher takes a moment.
@@ -101,7 +103,7 @@ final class SyncPass {
       do {
         try step(file)
       } catch let error where !(error is Syncthing.Unavailable) {
-        Log.warn(DocwatchError(cannot: "sync", root.appending(file.path), error))
+        failures[file.path] = DocwatchError(cannot: "sync", root.appending(file.path), error)
         file.finding = .failed
       }
     }

@@ -86,6 +86,11 @@ extension SyncedFile {
     let scan = (replacement ?? log.events.count) - 1
     guard scan >= 0, !log.events[scan].isDelivery, log.events[scan].time.moment >= written
     else { return .unknown }
+    // A copy that a person has edited since is no version of the file.
+    let replacedAt = replacement.map { log.events[$0].time.moment } ?? Date().moment
+    let contents = try pass.store.read { try $0.timeline(of: copy.path, from: 0, limit: 2) }
+    guard replacedAt - setAside < 3_000_000_000, contents.allSatisfy({ $0.hash == copy.id.hash })
+    else { return .unknown }
     guard try testimony(on: state.nodes[0].id, in: graph, given: state) != .awaited else {
       return .awaited
     }

@@ -15,40 +15,75 @@ struct SyncCopy {
 /// Each device merges those of its own versions that the file has lost, whether or not Syncthing
 /// has left a copy of them: it drops some.
 extension SyncedFile {
+  /// The merge so far. It is written once, however many versions go into it.
+  private struct Draft {
+    /// Nil for no file.
+    var content: Data?
+    var includes: [Node.ID] = []
+  }
+
   /// Returns whether none is left to wait for.
   func mergeOwnVersions(in state: inout FileState, copies: [SyncCopy]) throws -> Bool {
-    var waiting: Set<Node.ID> = []
-    while !isOutdated {
-      let graph = graph(of: state)
-      let ancestors = graph.ancestors(of: [state.current])
-      // What has a descendant is carried by that, or merged by its author.
-      let carried = Set(state.unmerged).intersection(ancestors).subtracting([state.current])
-      for head in graph.newest(among: carried) {
-        if try testimony(on: head, in: graph, given: state) == .awaited {
-          waiting.insert(head)
-        } else {
-          state.release(graph.ancestors(of: [head]))
+    let graph = graph(of: state)
+    let ancestors = graph.ancestors(of: [state.current])
+    var isDone = true
+    // What has a descendant is carried by that, or merged by its author.
+    for head in graph.newest(
+      among: ancestors.intersection(state.unmerged).subtracting([state.current]))
+    {
+      if try testimony(on: head, in: graph, given: state) == .awaited {
+        isDone = false
+      } else {
+        state.release(graph.ancestors(of: [head]))
+      }
+    }
+    let heads = graph.newest(among: Set(state.unmerged).subtracting(ancestors))
+    if heads.isEmpty { return isDone }
+    var draft = Draft(content: try state.current.hash.flatMap(content))
+    guard (draft.content == nil) == (state.current.hash == nil) else { return false }
+    for lost in heads where try !merge(lost, into: &draft, in: &state, graph: graph, copies: copies)
+    {
+      isDone = false
+    }
+    if let content = draft.content, ContentHash(of: content) != state.current.hash {
+      do {
+        guard try write(content, including: draft.includes, in: &state) else { return false }
+      } catch let error as DocwatchError where [.readOnly, .permissionDenied].contains(error.code) {
+        state.intent = nil
+        for lost in draft.includes {
+          try keepBoth(lost, copies: copies, because: "it is read-only")
         }
       }
-      let heads = graph.newest(among: Set(state.unmerged).subtracting(ancestors))
-      guard let lost = heads.first(where: { !waiting.contains($0) }) else { return waiting.isEmpty }
-      if try !merge(lost, in: &state, graph: graph, copies: copies) { waiting.insert(lost) }
+    } else {
+      state.include(draft.includes)
     }
-    return false
+    for lost in draft.includes {
+      state.release(graph.ancestors(of: [lost]))
+      try dismissOverwrites(of: lost)
+    }
+    return isDone
   }
 
   /// Returns false if it has to wait.
-  private func merge(_ lost: Node.ID, in state: inout FileState, graph: Graph, copies: [SyncCopy])
-    throws -> Bool
-  {
+  private func merge(
+    _ lost: Node.ID, into draft: inout Draft, in state: inout FileState, graph: Graph,
+    copies: [SyncCopy]
+  ) throws -> Bool {
     let current = state.current
-    if lost.hash == nil || lost.hash == current.hash { return try settle(lost, in: &state) }
+    let past = graph.ancestors(of: [lost])
+    // An edit stands against a deletion.
+    if try lost.hash == nil || lost.hash == current.hash || isResolved(lost) {
+      draft.includes.append(lost)
+      return true
+    }
     let testimony = try testimony(on: lost, in: graph, given: state)
     if testimony == .awaited { return false }
-    let past = graph.ancestors(of: [lost])
-    // Two devices that make the same merge give it different times.
-    if graph.ancestors(of: [current]).subtracting(past).contains(where: { $0.hash == lost.hash }) {
-      return try settle(lost, in: &state)
+    // Two devices can each have made the same merge.
+    let later = graph.ancestors(of: [current]).subtracting(past)
+    if later.contains(where: { $0.hash == lost.hash && graph.nodes[$0]?.includes.isEmpty == false })
+    {
+      draft.includes.append(lost)
+      return true
     }
     let isBeyondGap =
       graph.bases(of: [lost], [current]) == nil && isCovered(lost, in: graph, given: state)
@@ -59,44 +94,44 @@ extension SyncedFile {
     }
     let merge = GraphMerge(graph: graph, kind: FileMerge.Kind(of: path), fetch: content)
     do {
-      // An edit stands against a deletion.
-      if current.hash == nil {
-        return try write(merge.content(of: lost), including: lost, in: &state)
-      }
-      if testimony == .never { throw GraphMerge.Obstacle.noAncestor }
-      let merged = try merge.merge(lost, current)
-      if ContentHash(of: merged) == current.hash { return try settle(lost, in: &state) }
-      return try write(merged, including: lost, in: &state)
+      if testimony == .never, draft.content != nil { throw GraphMerge.Obstacle.noAncestor }
+      draft.content =
+        try draft.content.map { try merge.merge(lost, into: $0, of: [current] + draft.includes) }
+        ?? merge.content(of: lost)
+      draft.includes.append(lost)
     } catch let obstacle as GraphMerge.Obstacle {
       if case .needs(let hash) = obstacle, !isRefused(hash) { return false }
-      let overlaps = if case .overlap = obstacle { true } else { false }
-      try keepBoth(lost, copies: copies, overlaps: overlaps)
+      let reason =
+        if case .overlap = obstacle { "the edits overlap" } else { "no common ancestor is known" }
+      try keepBoth(lost, copies: copies, because: reason)
       state.release(past)
-      return true
     }
+    return true
   }
 
-  /// Whether a delivered version has a counter of this device's that can only have come from `lost`,
-  /// or from a save after it that the daemon has missed.
+  /// Whether a person has settled its conflict copy with `docwatch resolve`.
+  private func isResolved(_ version: Node.ID) throws -> Bool {
+    guard let hash = version.hash else { return false }
+    return try pass.store.read { try $0.isResolved(hash, modified: version.modified) }
+  }
+
+  /// Whether a later version has a counter of this device's that can only have come from `lost`, or
+  /// from a save after it that the daemon has missed. A save here tells that only of a version that
+  /// all had agreed on, which cannot have lost a conflict without leaving a copy.
   private func isCovered(_ lost: Node.ID, in graph: Graph, given state: FileState) -> Bool {
     let own = graph.nodes[lost]
     let others = graph.nodes.values.filter { $0.author == device && $0.id != lost }
     return graph.ancestors(of: [state.current]).contains { id in
-      guard let delivered = graph.nodes[id], delivered.author != device,
-        let vector = delivered.vector, vector.covers(own?.vector ?? [:]),
-        let counter = vector[device], !others.contains(where: { $0.counter == counter })
+      guard let later = graph.nodes[id], let vector = later.vector,
+        vector.covers(own?.vector ?? [:]), let counter = vector[device]
       else { return false }
-      return counter == own?.counter || counter > state.settledCounter
+      if later.author == device { return lost == state.nodes[0].id }
+      return !others.contains { $0.counter == counter }
+        && (counter == own?.counter || counter > state.settledCounter)
     }
   }
 
-  private func settle(_ lost: Node.ID, in state: inout FileState) throws -> Bool {
-    state.include(lost)
-    try dismissOverwrites(of: lost)
-    return true
-  }
-
-  private func write(_ content: Data, including lost: Node.ID, in state: inout FileState) throws
+  private func write(_ content: Data, including lost: [Node.ID], in state: inout FileState) throws
     -> Bool
   {
     let (current, hash) = (state.current, ContentHash(of: content))
@@ -106,7 +141,6 @@ extension SyncedFile {
 
     let mode = try pass.store.read { try $0.timeline(of: path, from: 0, limit: 8) }
       .compactMap(\.permissions).last
-    isOutdated = true
     try RecordedSave(place, named: path, in: pass.store, by: "docwatchd").run(
       as: .merge, isUndoable: false, sizeLimit: pass.store.record.limits.fileSize,
       permissions: mode
@@ -120,21 +154,17 @@ extension SyncedFile {
       return false
     }
     state.advance(to: Node(id: id, author: device), through: Array(timeline[...index]), on: device)
-    isOutdated = false
-    try dismissOverwrites(of: lost)
     Log.write("Merged concurrent edits of \(place)")
     return true
   }
 
-  private func keepBoth(_ lost: Node.ID, copies: [SyncCopy], overlaps: Bool) throws {
+  private func keepBoth(_ lost: Node.ID, copies: [SyncCopy], because reason: String) throws {
     if !copies.contains(where: { $0.id.hash == lost.hash }) {
       guard let content = try lost.hash.flatMap(content) else { return }
       _ = try storage(of: path).keepConflict(content)
     }
     try dismissOverwrites(of: lost)
-    Log.write(
-      "Kept both versions of \(place): \(overlaps ? "the edits overlap" : "no common ancestor is known")"
-    )
+    Log.write("Kept both versions of \(place): \(reason)")
   }
 
   /// To history, a version that lost a conflict looks like one that a stale writer overwrote.

@@ -35,8 +35,10 @@ extension SyncedFile {
     try separateTwins(given: state)
 
     let isIdle = isPlaced && isMerged && state.currentNode.vector != nil
-    let isAgreed = pass.peers.allSatisfy { peer in
-      answers[peer].map { $0.isIdle && ($0.at ?? state.current) == state.current } ?? false
+    let isAgreed = pass.peers.allSatisfy { [current = state.current] peer in
+      guard let answer = answers[peer], answer.isIdle else { return false }
+      // One deletion is as good as another.
+      return answer.at.map { $0 == current || ($0.hash ?? current.hash) == nil } ?? true
     }
     if isIdle, isAgreed, state.isOpen { state.prune(graph(of: state), on: device) }
     guard state.isOpen || isAsked else { return }
@@ -48,7 +50,10 @@ extension SyncedFile {
   }
 
   func graph(of state: FileState) -> Graph {
-    Graph(state.nodes + pass.peers.flatMap { answers[$0]?.nodes ?? [] })
+    if let built, built.nodes == state.nodes { return built.graph }
+    let graph = Graph(state.nodes + pass.peers.flatMap { answers[$0]?.nodes ?? [] })
+    built = (state.nodes, graph)
+    return graph
   }
 
   enum Testimony {

@@ -29,12 +29,12 @@ final class SyncedFile {
   var record: Record?
   /// The other devices' records.
   var answers: [Device: Record] = [:]
+  /// The last graph that was built, and from which nodes of this device's.
+  var built: (nodes: [Node], graph: Graph)?
   var wants: [ContentHash] = []
   /// Files that this pass has written or removed, for Syncthing to scan.
   var touchedFiles: [BytePath] = []
   var comesBack: Bool = false
-  /// Whether the file has turned out to have changed since it was looked at.
-  var isOutdated: Bool = false
   var hasSavedState: Bool = false
 
   private var sighting: Sighting?
@@ -141,7 +141,9 @@ final class SyncedFile {
     if found.id.modified == state.current.modified, found.vector == state.currentNode.vector {
       return true
     }
-    return found.author == device && state.node(found.id)?.vector ?? found.vector != found.vector
+    guard found.author == device else { return false }
+    return state.absorbed.contains(found.id)
+      || state.node(found.id)?.vector ?? found.vector != found.vector
   }
 
   /// Puts what was found into history.

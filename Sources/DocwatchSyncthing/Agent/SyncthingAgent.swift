@@ -32,6 +32,8 @@ package final class SyncthingAgent: SyncAgent, @unchecked Sendable {
   private var isBackingOff: Bool = false
   /// How often in a row a path has had to wait.
   private var waits: [BytePath: Int] = [:]
+  /// The paths that have failed: how long until the next try, and whether that is scheduled.
+  private var retries: [BytePath: (delay: Duration, isDue: Bool)] = [:]
 
   package var warning: String? { shared.withLock { $0.warning } }
 
@@ -113,7 +115,9 @@ package final class SyncthingAgent: SyncAgent, @unchecked Sendable {
         String(validating: $0.bytes, as: UTF8.self) != nil
       }
       if !batch.isEmpty {
-        comeBack(to: try SyncPass(syncthing, store: store).run(batch.sorted()), of: batch)
+        let pass = SyncPass(syncthing, store: store)
+        comeBack(to: try pass.run(batch.sorted()), of: batch)
+        retry(pass.failures, of: batch)
       }
       backlog.removeLast(min(backlog.count, Self.batchSize))
       if backlog.isEmpty { backlog = [] } else { wake() }
@@ -150,6 +154,19 @@ package final class SyncthingAgent: SyncAgent, @unchecked Sendable {
     for (count, paths) in Dictionary(grouping: waiting, by: { waits[$0] ?? 0 }) {
       for path in paths { waits[path] = count + 1 }
       queue.run(after: .milliseconds(4 << min(count, 9))) { [self] in note(paths) }
+    }
+  }
+
+  private func retry(_ failures: [BytePath: DocwatchError], of batch: Set<BytePath>) {
+    for path in batch where failures[path] == nil { retries[path] = nil }
+    for (path, failure) in failures where retries[path]?.isDue != true {
+      if retries[path] == nil { Log.warn(failure) }
+      let delay = retries[path].map { min($0.delay * 2, .seconds(300)) } ?? .milliseconds(500)
+      retries[path] = (delay, true)
+      queue.run(after: delay) { [self] in
+        retries[path]?.isDue = false
+        note([path])
+      }
     }
   }
 

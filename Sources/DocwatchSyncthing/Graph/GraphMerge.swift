@@ -17,15 +17,16 @@ struct GraphMerge {
   /// Nil if this device does not have it.
   let fetch: (ContentHash) throws -> Data?
 
-  func merge(_ first: Node.ID, _ second: Node.ID) throws -> Data {
-    guard let bases = graph.bases(of: [first], [second]) else { throw Obstacle.noAncestor }
-    if bases.allSatisfy({ $0.hash == first.hash }) { return try content(of: second) }
-    if bases.allSatisfy({ $0.hash == second.hash }) { return try content(of: first) }
-    let sides = (try content(of: first), try content(of: second))
-    guard FileDiff.isText([UInt8](sides.0)), FileDiff.isText([UInt8](sides.1)) else {
+  /// Merges a version into `merged`, which is the merge of `heads`.
+  func merge(_ version: Node.ID, into merged: Data, of heads: [Node.ID]) throws -> Data {
+    guard let bases = graph.bases(of: [version], heads) else { throw Obstacle.noAncestor }
+    if bases.allSatisfy({ $0.hash == version.hash }) { return merged }
+    let (content, hash) = (try content(of: version), ContentHash(of: merged))
+    if bases.allSatisfy({ $0.hash == hash }) { return content }
+    guard FileDiff.isText([UInt8](content)), FileDiff.isText([UInt8](merged)) else {
       throw Obstacle.overlap
     }
-    return try merge(sides.0, sides.1, from: base(bases, depth: 0))
+    return try merge(content, merged, from: base(bases, depth: 0))
   }
 
   /// Whether `content` has every change that leads from one version to another.

@@ -43,7 +43,8 @@ struct Node: Codable, Equatable {
 
   /// Adds what another record knows of the same version.
   mutating func complete(from other: Node) {
-    vector = vector ?? other.vector
+    // A change of mode gives a version a further vector.
+    if let later = other.vector, later.covers(vector ?? [:]) { vector = later }
     if !isExact, other.isExact || after == nil { (after, isExact) = (other.after, other.isExact) }
     includes += other.includes.filter { !includes.contains($0) }
     isAgreed = isAgreed || other.isAgreed
