@@ -7,8 +7,7 @@ struct Comparison {
   var new: Range<Int> { tokens.texts[1] }
 
   init(_ unit: Tokens.Unit, from old: some Collection<UInt8>, to new: some Collection<UInt8>) {
-    let buffer = Array(old) + new
-    tokens = Tokens(unit, of: [0..<old.count, old.count..<buffer.count], in: buffer)
+    tokens = Tokens(unit, of: [Array(old), Array(new)])
     var diff = Diff(symbols: tokens.symbols)
     changes = diff.changes(from: tokens.texts[0], to: tokens.texts[1])
   }

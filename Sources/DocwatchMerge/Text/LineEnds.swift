@@ -33,9 +33,7 @@ package enum LineEnds {
     guard original.position(of: .carriageReturn, in: original.indices) != nil else { return text }
     let ends = carriageReturns(in: original)
     let usual = ends.count { $0 } * 2 > ends.count
-    let buffer = normalize(original) + text
-    let split = buffer.count - text.count
-    let lines = Tokens(.line, of: [0..<split, split..<buffer.count], in: buffer)
+    let lines = Tokens(.line, of: [normalize(original), text])
     var result: [UInt8] = []
     func append(_ new: Range<Int>, inPlaceOf old: Range<Int>, isEdited: Bool) {
       for (offset, line) in new.enumerated() {

@@ -14,21 +14,23 @@ package enum TextMerge {
     // Lines at the start that nobody changed are not even split: appends to a long log stay cheap.
     let shared = min(base.commonPrefixLength(with: mine), base.commonPrefixLength(with: theirs))
     let start = base[..<shared].lastIndex(of: .lineFeed).map { $0 + 1 } ?? 0
-    var buffer: [UInt8] = []
-    buffer.reserveCapacity(base.count + mine.count + theirs.count - 3 * start + 3)
-    let ranges = [base, mine, theirs].map { text in
-      let first = buffer.count
-      buffer += text[start...]
+    let sources = [base, mine, theirs].map { text in
+      guard text.isUnterminated else {
+        return Tokens.Source(bytes: text, range: start..<text.count)
+      }
       // With a line end lent to the last line, adding lines after it is no edit of it.
-      if text.isUnterminated { buffer.append(.lineFeed) }
-      return first..<buffer.count
+      var rest: [UInt8] = []
+      rest.reserveCapacity(text.count - start + 1)
+      rest += text[start...]
+      rest.append(.lineFeed)
+      return Tokens.Source(bytes: rest, range: rest.indices)
     }
 
     var output = MergeOutput(markers: markers)
     // Room that stays unused costs nothing, while growing would copy the text.
     output.bytes.reserveCapacity(mine.count + theirs.count)
     output.bytes += base[..<start]
-    mergeLines(Tokens(.line, of: ranges, in: buffer), into: &output)
+    mergeLines(Tokens(.line, in: sources), into: &output)
     if output.bytes.count > output.endOfMarkers, !output.bytes.lastLine.isEmpty,
       endsUnterminated(output.bytes, base: base, mine: mine, theirs: theirs)
     {
@@ -56,11 +58,11 @@ package enum TextMerge {
     of region: Region, in lines: Tokens, into output: inout MergeOutput
   ) {
     let versions = [region.base, region.mine, region.theirs]
-    let ranges = versions.map(lines.extent)
+    let sources = versions.map(lines.source)
     guard versions.map(\.count).reduce(0, +) <= largestWordMerge.lines,
-      ranges.map(\.count).reduce(0, +) <= largestWordMerge.bytes
+      sources.map(\.range.count).reduce(0, +) <= largestWordMerge.bytes
     else { return output.appendConflict(mine: lines[region.mine], theirs: lines[region.theirs]) }
-    WordMerge(words: Tokens(.word, of: ranges, in: lines.bytes)).write(to: &output)
+    WordMerge(words: Tokens(.word, in: sources)).write(to: &output)
   }
 
   /// A new last line ends as its author left it. Otherwise the final line end is merged like any

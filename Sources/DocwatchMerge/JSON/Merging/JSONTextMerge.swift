@@ -60,8 +60,7 @@ struct JSONTextMerge {
 
   /// Both texts as one, with markers round the lines in which they differ.
   private func marked(_ mine: [UInt8], against other: [UInt8]) -> (bytes: [UInt8], conflicts: Int) {
-    let buffer = mine + other
-    let lines = Tokens(.line, of: [mine.indices, mine.count..<buffer.count], in: buffer)
+    let lines = Tokens(.line, of: [mine, other])
     var diff = Diff(symbols: lines.symbols)
     let changes = diff.changes(from: lines.texts[0], to: lines.texts[1])
     var bytes: [UInt8] = []
