@@ -62,8 +62,11 @@ extension FileTree {
       check(name)
     }
 
-    if onLook == nil, folder.isEmpty {
+    if folder.isEmpty {
       folder.files = listing.plainFiles
+      if let onLook {
+        folder.files.forEachFile { onLook(folder.path.appending($0), nil, $1, hint.activity) }
+      }
     } else {
       listing.plainFiles.forEachFile { name, stamp in
         forgetFolder(name, in: folder)

@@ -13,9 +13,10 @@ struct Settler {
   private var urgent: Set<Entry> = []
   /// Those that have passed since changes were last taken. Some may be waiting again.
   private var passed: [Entry] = []
-  /// Where a file was reported that is no longer there, and where such a file is now.
+  /// Where a file was reported that is no longer there.
   private var departures: [Fingerprint: Entry] = [:]
-  private var arrivals: [Fingerprint: Entry] = [:]
+  /// Where such a file is now. Nil until the first departure, which a storm of new files never has.
+  private var arrivals: [Fingerprint: Entry]?
 
   /// Files reported while a writer had them open. A write through `mmap` may leave no trace but
   /// the close.
@@ -142,12 +143,12 @@ struct Settler {
   /// that kept a backup; and a swap cannot be replayed as renames.
   private func renameChain(through entry: Entry) -> (entries: [Entry], isRename: Bool) {
     func source(of entry: Entry) -> Entry? {
-      guard let file = entry.current?.identity, arrivals[file] == entry else { return nil }
+      guard let file = entry.current?.identity, arrivals?[file] == entry else { return nil }
       return departures[file]
     }
     func destination(of entry: Entry) -> Entry? {
       guard let file = entry.reported?.identity, departures[file] == entry else { return nil }
-      return arrivals[file]
+      return arrivals?[file]
     }
     var head = entry
     while let next = destination(of: head), next != entry { head = next }
@@ -210,16 +211,26 @@ struct Settler {
   private mutating func unindex(_ entry: Entry) {
     guard entry.isReplaced else { return }
     if let file = entry.reported?.identity, departures[file] == entry { departures[file] = nil }
-    if let file = entry.current?.identity, arrivals[file] == entry { arrivals[file] = nil }
+    if let file = entry.current?.identity, arrivals?[file] == entry { arrivals?[file] = nil }
   }
 
   /// To be called after any change to an entry that stays.
   private mutating func index(_ entry: Entry) {
     if entry.isReplaced {
-      if let file = entry.reported?.identity { departures[file] = entry }
-      if let file = entry.current?.identity { arrivals[file] = entry }
+      if let file = entry.reported?.identity {
+        departures[file] = entry
+        if arrivals == nil { indexArrivals() }
+      }
+      if let file = entry.current?.identity { arrivals?[file] = entry }
     }
     if let due = entry.due, due != .zero { wake(at: due) }
+  }
+
+  private mutating func indexArrivals() {
+    arrivals = [:]
+    for entry in Self.inOrder(entries.values.filter(\.isReplaced)) {
+      if let file = entry.current?.identity { arrivals?[file] = entry }
+    }
   }
 
   private mutating func wake(at time: Moment) {
@@ -228,6 +239,6 @@ struct Settler {
 
   /// Gives back the room that a storm took, which every later search would have to cross.
   private mutating func reset() {
-    (entries, departures, arrivals, passed, nextReview) = ([:], [:], [:], [], nil)
+    (entries, departures, arrivals, passed, nextReview) = ([:], [:], nil, [], nil)
   }
 }
