@@ -1,5 +1,6 @@
 import DocwatchService
 import DocwatchWatcher
+import FoundationEssentials
 
 extension Option {
   fileprivate static let poll: Option = Option(
@@ -67,12 +68,14 @@ extension Command {
         seen.withLock {
           writeDiffs(of: batch.changes, since: &$0, isJSON: isJSON, byWords: byWords)
         }
+      } else if isJSON {
+        Terminal.output.write(batch.jsonLines)
       } else {
-        Terminal.output.write(batch.changes.map { isJSON ? $0.json.text : $0.row }.joined())
+        Terminal.output.write(batch.changes.map(\.row).joined())
       }
       guard let program, !batch.changes.isEmpty else { return }
       do {
-        try program.run(input: batch.changes.map(\.json.text).joined())
+        try program.run(input: String(decoding: batch.jsonLines, as: UTF8.self))
       } catch {
         Terminal.errors.report("\(error)")
       }
@@ -86,7 +89,7 @@ extension Command {
   ) {
     let deadline = Moment.now + SeenContents.lockWait
     for change in changes {
-      var line = change.json
+      var line = change.json(timestamp: change.time.asTimestamp)
       if !isJSON { Terminal.output.write(change.row) }
       switch seen.update(for: change, waitingUntil: deadline) {
       case .edit(let old, let new, let oldName) where isJSON:
@@ -106,14 +109,28 @@ extension Command {
   }
 }
 
+extension WatchBatch {
+  fileprivate var jsonLines: [UInt8] {
+    var bytes: [UInt8] = []
+    bytes.reserveCapacity(128 * changes.count)
+    // Changes that settle together have one time.
+    var last: (time: Date?, timestamp: String) = (nil, "")
+    for change in changes {
+      if change.time != last.time { last = (change.time, change.time.asTimestamp) }
+      change.json(timestamp: last.timestamp).write(to: &bytes)
+    }
+    return bytes
+  }
+}
+
 extension FileChange {
-  fileprivate var json: JSONLine {
+  fileprivate func json(timestamp: String) -> JSONLine {
     var line = JSONLine()
     line.add("event", kind.rawValue)
     line.add("path", bytes: pathBytes)
     line.add("from", bytes: fromBytes)
     line.add("size", size)
-    line.add("time", time.asTimestamp)
+    line.add("time", timestamp)
     return line
   }
 

@@ -17,8 +17,20 @@ package struct JSONLine {
     fill(&self)
   }
 
-  package var text: String { String(decoding: object + [UInt8(ascii: "\n")], as: UTF8.self) }
+  package var text: String {
+    var bytes: [UInt8] = []
+    write(to: &bytes)
+    return String(decoding: bytes, as: UTF8.self)
+  }
+
   private var object: [UInt8] { opening + [UInt8(ascii: "}")] }
+
+  /// Appends the bytes of `text`.
+  package func write(to output: inout [UInt8]) {
+    output += opening
+    output.append(UInt8(ascii: "}"))
+    output.append(UInt8(ascii: "\n"))
+  }
 
   package mutating func add(_ key: String, _ flag: Bool) {
     add(key, json: Array(String(flag).utf8))
@@ -39,13 +51,44 @@ package struct JSONLine {
   }
 
   package mutating func add(_ key: String, _ number: Int?) {
-    if let number { add(key, json: Array(String(number).utf8)) }
+    guard let number else { return }
+    begin(key)
+    opening += String(number).utf8
   }
 
   package mutating func add(_ key: String, _ text: String?) {
-    guard let text else { return }
+    if let text { add(key, utf8: text.utf8) }
+  }
+
+  /// Adds `key`, and `key_base64` if the bytes are not UTF-8.
+  package mutating func add(_ key: String, bytes: [UInt8]?) {
+    guard let bytes else { return }
+    add(key, utf8: bytes)
+    if bytes.contains(where: { $0 >= 0x80 }), String(validating: bytes, as: UTF8.self) == nil {
+      add("\(key)_base64", Data(bytes).base64EncodedString())
+    }
+  }
+
+  private mutating func begin(_ key: String) {
+    if opening.count > 1 { opening.append(UInt8(ascii: ",")) }
+    opening.append(Self.quote)
+    opening += key.utf8
+    opening.append(Self.quote)
+    opening.append(UInt8(ascii: ":"))
+  }
+
+  private mutating func add(_ key: String, utf8: some Collection<UInt8>) {
     begin(key)
     opening.append(Self.quote)
+    if utf8.allSatisfy({ $0 >= 0x20 && $0 < 0x7F && $0 != 0x22 && $0 != 0x5C }) {
+      opening += utf8
+    } else {
+      append(escaping: String(decoding: utf8, as: UTF8.self))
+    }
+    opening.append(Self.quote)
+  }
+
+  private mutating func append(escaping text: String) {
     for scalar in text.unicodeScalars {
       switch scalar.value {
       case 0x22, 0x5C: opening += "\\\(scalar)".utf8
@@ -56,23 +99,5 @@ package struct JSONLine {
       default: opening += scalar.utf8
       }
     }
-    opening.append(Self.quote)
-  }
-
-  /// Adds `key`, and `key_base64` if the bytes are not UTF-8.
-  package mutating func add(_ key: String, bytes: [UInt8]?) {
-    guard let bytes else { return }
-    add(key, String(decoding: bytes, as: UTF8.self))
-    if bytes.contains(where: { $0 >= 0x80 }), String(validating: bytes, as: UTF8.self) == nil {
-      add("\(key)_base64", Data(bytes).base64EncodedString())
-    }
-  }
-
-  private mutating func begin(_ key: String) {
-    if opening.count > 1 { opening.append(UInt8(ascii: ",")) }
-    opening.append(Self.quote)
-    for byte in key.utf8 { opening.append(byte) }
-    opening.append(Self.quote)
-    opening.append(UInt8(ascii: ":"))
   }
 }
