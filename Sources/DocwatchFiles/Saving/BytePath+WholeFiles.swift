@@ -6,7 +6,7 @@ extension BytePath {
   package func create(with content: Data) throws -> Bool {
     let folder = try SharedFolder.at(parent)
     let isCreated = try TemporaryFile(content, for: name, in: folder, like: nil).move(toFree: name)
-    try folder.descriptor.synchronize()
+    try folder.synchronize()
     return isCreated
   }
 
@@ -19,7 +19,7 @@ extension BytePath {
       content, for: target.name, in: folder, like: model, isPrivate: isPrivate)
     try folder.rename(temporary.name.name, over: target.name)
     temporary.handOver()
-    try folder.descriptor.synchronize()
+    try folder.synchronize()
   }
 
   /// Returns false if a file is already at `destination`, an absolute path.
@@ -27,13 +27,13 @@ extension BytePath {
     let folder = try SharedFolder.at(parent)
     guard try folder.rename(name, toFree: destination) else { return false }
     try Descriptor(destination.parent, to: .list).synchronize()
-    try folder.descriptor.synchronize()
+    try folder.synchronize()
     return true
   }
 
   package func remove() throws {
     guard let folder = try unlessAbsent({ try SharedFolder.at(parent) }) else { return }
     try folder.remove(name)
-    try folder.descriptor.synchronize()
+    try folder.synchronize()
   }
 }

@@ -64,7 +64,7 @@ extension FileTurn {
       return false
     }
     try folder.remove(aside.name)
-    try folder.descriptor.synchronize()
+    try folder.synchronize()
     return true
   }
 }

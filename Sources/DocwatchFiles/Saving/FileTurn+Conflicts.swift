@@ -21,7 +21,7 @@ extension FileTurn {
     -> BytePath
   {
     let copy = try ConflictName.firstFree(for: name, take: moving)
-    try folder.descriptor.synchronize()
+    try folder.synchronize()
     return copy
   }
 
@@ -38,7 +38,7 @@ extension FileTurn {
       }
     guard isLitter else { return try keepConflict(renaming: leftover, in: folder) }
     // The crash may have come between an exchange and its fsync.
-    try folder.descriptor.synchronize()
+    try folder.synchronize()
     try folder.remove(leftover)
     return nil
   }

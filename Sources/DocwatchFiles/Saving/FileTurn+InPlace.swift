@@ -47,7 +47,7 @@ extension FileTurn {
       let copy = try TemporaryFile(content, for: name, in: folder, like: live.file)
       try copy.enter(
         .redo(new: "\(Fingerprint(content))", old: "\(Fingerprint(live.reading.content))"))
-      try folder.descriptor.synchronize()
+      try folder.synchronize()
       return copy
     } catch let error as SystemError
       where live.status.isMountPoint && [.readOnly, .permissionDenied].contains(error.code)

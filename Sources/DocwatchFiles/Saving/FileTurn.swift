@@ -139,7 +139,7 @@ final class FileTurn: Turn {
   func makeDurable() throws {
     defer { appended = nil }
     try appended?.synchronize()
-    try lockedFolder().descriptor.synchronize()
+    try lockedFolder().synchronize()
   }
 
   func currentStatus() throws -> FileStatus? {

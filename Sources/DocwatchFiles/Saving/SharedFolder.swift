@@ -1,5 +1,6 @@
 import CLinux
 import Glibc
+import Synchronization
 
 /// An open folder and its lock, shared by the documents of this process that are busy in it.
 ///
@@ -29,6 +30,9 @@ final class SharedFolder: Sendable {
   let owner: Int64 = .random(in: 0..<(1 << 62))
   private let identity: Fingerprint
   private let holders: Guarded<Holders> = Guarded(Holders())
+  /// How many calls of `synchronize()` have begun, and how many of those are known to be served.
+  private let syncsWanted: Atomic<Int> = Atomic(0)
+  private let syncsServed: Guarded<Int> = Guarded(0)
 
   static func at(_ path: BytePath) throws(SystemError) -> SharedFolder {
     let descriptor = try Descriptor(path, to: .list)
@@ -85,6 +89,18 @@ final class SharedFolder: Sendable {
         pauses = pauses.filter { $0.value > now }
         pauses[identity] = now + Self.pause
       }
+    }
+  }
+
+  /// Makes the changes to names so far durable. One `fsync` serves all who asked before it began,
+  /// so a batch of saves needs few.
+  func synchronize() throws(SystemError) {
+    let ticket = syncsWanted.add(1, ordering: .sequentiallyConsistent).newValue
+    try syncsServed.withLock { served throws(SystemError) in
+      guard served < ticket else { return }
+      let wanted = syncsWanted.load(ordering: .sequentiallyConsistent)
+      try descriptor.synchronize()
+      served = wanted
     }
   }
 

@@ -32,7 +32,7 @@ final class UnsavedFile: UnsavedEdit {
     // The names sort by age.
     let name: BytePath = "\(time(nil))-\(UInt32.random(in: 0...UInt32.max)).edit"
     guard try temporary.move(toFree: name) else { throw SystemError(EEXIST) }
-    try shared.descriptor.synchronize()
+    try shared.synchronize()
     path = folder.appending(name)
   }
 

@@ -183,6 +183,25 @@ struct SavePathTests {
     #expect(calls.all == ["write", "fsync", "exchange", "fsync", "unlink"])
   }
 
+  @Test func aSharedSyncOfTheFolderBeginsAfterEachChangeThatItServes() throws {
+    let sandbox = try Sandbox()
+    let folder = BytePath(sandbox.root)
+    let calls = Recorder<String>()
+    DispatchQueue.concurrentPerform(iterations: 200) { number in
+      let record: @Sendable (String) -> SystemError? = { call in
+        if call == "unlink" { calls.add("\(number)") }
+        if call == "fsync" { calls.add(call) }
+        return nil
+      }
+      let removal = SystemCalls.$interceptor.withValue(record) {
+        Result { try folder.appending("\(number)").remove() }
+      }
+      #expect(throws: Never.self) { try removal.get() }
+      #expect(calls.all.drop { $0 != "\(number)" }.contains("fsync"))
+    }
+    withExtendedLifetime(sandbox) {}
+  }
+
   @Test func aTemporaryFileIsNeverMoreReadableThanItsDocument() throws {
     let rig = try Rig(.conflicting)
     let modes = Recorder<mode_t>()
