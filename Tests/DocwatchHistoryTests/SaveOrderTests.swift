@@ -7,7 +7,8 @@ import Testing
 
 struct SaveOrderTests {
   /// Sync takes the version before a save for its parent.
-  @Test func whatASaveDisplacedComesBeforeItWhoeverReportsFirst() throws {
+  @Test(arguments: [false, true])
+  func whatASaveDisplacedComesBeforeItWhoeverReportsFirst(isTentative: Bool) throws {
     let sandbox = try Sandbox()
     try sandbox.write("a\nb\nc\n", to: "w/f")
     try sandbox.write("a\nb\nC\n", to: "theirs")
@@ -15,10 +16,11 @@ struct SaveOrderTests {
       if call == "exchange" { rename(sandbox.path("theirs"), sandbox.path("w/f")) }
       return nil
     }
+    let mine = Data("A\nb\nc\n".utf8)
     var sightings: [Sighting] = []
     try SystemCalls.$interceptor.withValue(intrude) {
       try SafeSave(BytePath(sandbox.path("w/f")), origin: .app) { sightings.append($0) }
-        .run { _ in Data("A\nb\nc\n".utf8) }
+        .run(tentative: isTentative ? mine : nil) { _ in mine }
     }
     let store = try sandbox.store()
     try store.write { ledger in
@@ -32,6 +34,7 @@ struct SaveOrderTests {
         String(decoding: try ledger.content(of: $0), as: UTF8.self)
       }
     }
-    #expect(contents == ["a\nb\nc\n", "a\nb\nC\n", "A\nb\nc\n", "A\nb\nC\n"])
+    #expect(
+      contents == ["a\nb\nc\n", "a\nb\nC\n", "A\nb\nc\n", isTentative ? "a\nb\nC\n" : "A\nb\nC\n"])
   }
 }

@@ -22,6 +22,7 @@ package struct RecordedSave {
   /// replaced that history does not hold. A failure to record anything else is only a warning.
   package func run(
     as origin: DocumentVersion.Origin, isUndoable: Bool, sizeLimit: Int, permissions: UInt32?,
+    tentative: Data? = nil,
     _ change: @escaping (Data?) throws -> Data?
   ) throws {
     var kept: Data?
@@ -29,7 +30,7 @@ package struct RecordedSave {
       var (sightings, unkept): ([Sighting], Data?) = ([], nil)
       defer { recordOrWarn(sightings) }
       try SafeSave(path, origin: origin, witness: { sightings.append($0) })
-        .run(sizeLimit: sizeLimit, permissions: permissions) { current in
+        .run(sizeLimit: sizeLimit, permissions: permissions, tentative: tentative) { current in
           guard let content = try change(current) else { return nil }
           guard isUndoable, let current, current != kept, current != content else { return content }
           unkept = current

@@ -17,15 +17,17 @@ package struct SafeSave {
 
   /// Blocks until the result is durable. `change` gets nil if there is no file, and returns nil to
   /// leave it as it is. What another program writes meanwhile is merged, or kept as a conflict copy.
-  /// `permissions` are for a file that has to be created.
+  /// `permissions` are for a file that has to be created. Content that is `tentative` is not merged,
+  /// but gives way.
   package func run(
-    sizeLimit: Int = 64 << 20, permissions: UInt32? = nil,
+    sizeLimit: Int = 64 << 20, permissions: UInt32? = nil, tentative: Data? = nil,
     _ change: @escaping (Data?) throws -> Data?
   ) throws {
     var settings = FileStorage.Settings(sizeLimit: sizeLimit)
     settings.createsPrivately = permissions != nil
     var isCreated = false
-    let codec = Codec(format: FileFormat(kind: FileMerge.Kind(of: path)), default: .some(nil))
+    let codec = Codec(
+      format: FileFormat(kind: FileMerge.Kind(of: path), tentative: tentative), default: .some(nil))
     let reconciler = Reconciler(
       path: path, codec: codec, memory: Memory(nil, codec: codec),
       storage: FileStorage(path: path, settings: settings),
@@ -72,11 +74,13 @@ package struct SafeSave {
 /// A file's exact bytes, or nil for no file, merged as `docwatch merge` would.
 private struct FileFormat: DocumentFormat {
   let kind: FileMerge.Kind
+  let tentative: Data?
 
   func decode(_ data: Data) -> Data? { data }
   func encode(_ value: Data?) -> Data { value ?? Data() }
 
   func merge(base: Data?, mine: Data?, theirs: Data?) -> MergeResult<Data?> {
+    if let tentative, mine == tentative { return MergeResult(theirs, hasConflict: false) }
     let merged = kind.mergeCleanly(base: base ?? Data(), mine ?? Data(), theirs ?? Data())
     return MergeResult(merged ?? mine, hasConflict: merged == nil)
   }

@@ -7,6 +7,7 @@ struct FileState: Codable, Equatable {
   /// A merge that is being written. After a crash, history tells whether it was.
   struct Intent: Codable, Equatable {
     let hash: ContentHash
+    let replaces: ContentHash?
     let includes: [Node.ID]
   }
 
@@ -68,7 +69,9 @@ struct FileState: Codable, Equatable {
     where save.isSafeSave || save.hash == intent?.hash || edits.contains(save) {
       guard save.moment > max(seenAt, unthinned), let id = Node.ID(save) else { continue }
       var node = Node(id: id, author: device, after: before.flatMap(name), isExact: true)
-      if let intent, intent.hash == id.hash { node.includes = intent.includes }
+      if let intent, intent.hash == id.hash, intent.replaces ?? before?.hash == before?.hash {
+        node.includes = intent.includes
+      }
       add(node, on: device)
     }
     var found = found

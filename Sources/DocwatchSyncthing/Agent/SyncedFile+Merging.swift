@@ -135,20 +135,21 @@ extension SyncedFile {
     -> Bool
   {
     let (current, hash) = (state.current, ContentHash(of: content))
-    state.intent = FileState.Intent(hash: hash, includes: lost)
+    state.intent = FileState.Intent(hash: hash, replaces: current.hash, includes: lost)
     (state.stamp, hasSavedState, comesBack) = (nil, true, true)
     try pass.store.write { [state] in try $0.setSyncState(state.stored(), of: path) }
 
     let mode = try pass.store.read { try $0.timeline(of: path, from: 0, limit: 8) }
       .compactMap(\.permissions).last
+    // A version that arrives in that instant may have the same edits already, in other places.
     try RecordedSave(place, named: path, in: pass.store, by: "docwatchd").run(
       as: .merge, isUndoable: false, sizeLimit: pass.store.record.limits.fileSize,
-      permissions: mode
+      permissions: mode, tentative: content
     ) { $0.map(ContentHash.init(of:)) == current.hash ? content : nil }
     touchedFiles.append(path)
     let timeline = try pass.store.read { [state] in try $0.timeline(of: path, from: state.seenAt) }
     guard let index = timeline.lastIndex(where: { $0.hash == hash && $0.origin == .merge }),
-      index > 0, let id = Node.ID(timeline[index])
+      index > 0, timeline[index - 1].hash == current.hash, let id = Node.ID(timeline[index])
     else {
       state.intent = nil
       return false
