@@ -42,7 +42,7 @@ def version():
         ours, empty = map(median, samples)
     rows = [["docwatch --version", milliseconds(ours)], ["An empty program", milliseconds(empty)]]
     table("From start to exit", ["Program", "Median"], rows)
-    target("docwatch --version / an empty program", ours / empty, at_most=2)
+    target("`docwatch --version`, installed, beside an empty program", ours / empty, at_most=2)
 
 
 if __name__ == "__main__":

@@ -59,7 +59,7 @@ def devices(with_docwatch):
         yield [root / "w" for root in roots]
 
 
-def time_saves(with_docwatch, count):
+def time_saves(with_docwatch, count, pause):
     with devices(with_docwatch) as (here, there):
         observe = [program("DocwatchBenchmark"), "observe", "directory", there]
         environment = {**os.environ, "XDG_STATE_HOME": str(there.parent / "state")}
@@ -68,7 +68,7 @@ def time_saves(with_docwatch, count):
             times = []
             for number in range(count):
                 line = b"%07d\n" % number
-                time.sleep(0.5)
+                time.sleep(pause)
                 start = time.perf_counter()
                 (here / "saved.md").write_bytes(line.ljust(4095, b"x") + b"\n")
                 read_until(app.stdout, line)
@@ -78,10 +78,12 @@ def time_saves(with_docwatch, count):
 
 def latency():
     release = subprocess.check_output([SYNCTHING, "--version"], text=True).split()[1]
-    ours, alone = time_saves(True, 40), time_saves(False, 5)
+    ours, alone = time_saves(True, 15, pause=2), time_saves(False, 3, pause=2)
+    # Syncthing rests for 250 ms after each announcement, and the last save's records make several.
+    hurried = time_saves(True, 15, pause=0.5)
     rows = [
         [name, milliseconds(median(times)), milliseconds(percentile(times, 95))]
-        for name, times in (("With Docwatch", ours), ("Alone", alone))
+        for name, times in (("With Docwatch", ours), ("Half a second apart", hurried), ("Alone", alone))
     ]
     table(f"From a save to the observer on another device, Syncthing {release}", ["", "p50", "p95"], rows)
     peer = f"Syncthing {release} alone"

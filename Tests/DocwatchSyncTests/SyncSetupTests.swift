@@ -4,6 +4,8 @@ import Foundation
 import TestSupport
 import Testing
 
+@testable import DocwatchSyncthing
+
 struct SyncSetupTests {
   @Test func enableNeedsAddAndDisableRemovesWhatItMade() async throws {
     let machine = try await Cluster(["http"], enabled: 0)[0]
@@ -92,6 +94,27 @@ struct SyncSetupTests {
     #expect(try await !machine.killDaemon().contains("warning"))
     try await sandbox.run("docwatch -C w forget text")
     #expect(sandbox.read(file("text", by: machine.device)) == nil)
+  }
+
+  /// Two devices get there by using the same counters in the same second.
+  @Test func aVersionWithAnotherDevicesVectorIsGivenANewOne() async throws {
+    let machine = try await Cluster(["http"])[0]
+    func version() async throws -> [String] {
+      let answer = try await machine.rest("db/file?folder=notes&file=f")
+      return try JSONDecoder().decode(IndexEntry.self, from: Data(answer.utf8)).local.version ?? []
+    }
+    try await machine.edit("echo text > f")
+    let before = try await version()
+    let vector = try "{\"" + #require(before.first).replacing(":", with: "\":") + "}"
+    let node =
+      #"{"id":{"modified":1},"author":"PEERXXX","vector":\#(vector),"isExact":true,"includes":[],"isAgreed":false}"#
+    try await machine.sandbox.run(
+      "mkdir w/.docwatch/PEERXXX; echo '{\"format\":1}' > w/.docwatch/PEERXXX/device.json")
+    try machine.sandbox.write(
+      #"{"format":1,"path":"f","at":{"modified":1},"heard":{},"isIdle":true,"nodes":[\#(node)],"wants":[],"supplies":[]}"#,
+      to: "w/" + SyncLayout.record(of: "f", by: "PEERXXX").text)
+    try await eventually { try await version() != before }
+    #expect(machine.files == ["f": "text\n"])
   }
 
   @Test func onlyTheDaemonLinksLibcurl() async throws {
