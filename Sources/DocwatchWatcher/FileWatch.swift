@@ -28,6 +28,8 @@ package final class FileWatch {
     self.context = context
     self.onChange = onChange
     watch = PathWatch(path, context: context, onOpening: noteOpening) { activity in
+      // Else one writer after another would look like one that never closes the file.
+      if activity.wasClosed, activity.writer == .working { onChange(FileHint(.done, at: .now)) }
       onChange(FileHint(activity.writer.map { $0 == .working ? .working : .done }, at: .now))
     }
   }

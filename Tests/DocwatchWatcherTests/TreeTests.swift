@@ -94,6 +94,17 @@ struct TreeTests {
     #expect(try await scene.after("echo later > w/f") == (["modified f"], ["later\n"]))
   }
 
+  @Test func aRootThatBecomesALinkToItselfBetweenTwoPollsIsFollowed() async throws {
+    let sandbox = try Sandbox()
+    let options = WatchOptions(backend: .polling, pollInterval: .seconds(3600))
+    let watcher = try DirectoryWatcher(directory: sandbox.path("w"), options: options)
+    let paths = Recorder<[String]>()
+    watcher.observe { paths.add($0.changes.map(\.path)) }
+    try await sandbox.run("mv w real; ln -s real w; echo new > real/f")
+    await watcher.barrier()
+    #expect(Array(paths.all.joined()) == ["f"])
+  }
+
   @Test(arguments: Watching.allCases)
   func oddEntriesAreSkipped(watching: Watching) async throws {
     let scene = try await Scene(watching)

@@ -1,4 +1,6 @@
 import Docwatch
+import DocwatchWatcher
+import Glibc
 import TestSupport
 import Testing
 
@@ -77,6 +79,26 @@ struct WriterTests {
     try await writer.ask("two")
     try await writer.finish()
     #expect(try await scene.after("").events == ["modified f"])
+  }
+
+  @Test func aCloseIsToldEvenIfTheNextWriteIsReadWithIt() async throws {
+    let (sandbox, loop, writers) = (
+      try Sandbox(), try EventLoop.shared(), Recorder<FileHint.Writer?>()
+    )
+    try sandbox.write("old", to: "w/f")
+    let context = try WatchContext(options: WatchOptions())
+    nonisolated(unsafe) var watch: FileWatch?
+    let next = loop.performAndWait {
+      watch = FileWatch(BytePath(sandbox.path("w/f")), context: context) { writers.add($0.writer) }
+      try? sandbox.write("whole", to: "w/f")
+      let next = open(sandbox.path("w/f"), O_WRONLY | O_CLOEXEC)
+      write(next, "half", 4)
+      return next
+    }
+    try await eventually { writers.all.contains(.working) }
+    #expect(writers.all.compactMap { $0 }.suffix(2) == [.done, .working])
+    loop.performAndWait { watch?.stop() }
+    close(next)
   }
 
   @Test func oneRewriteAfterAnotherHoldsUpNoBarrierAndShowsNoHalf() async throws {

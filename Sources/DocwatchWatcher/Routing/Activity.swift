@@ -9,6 +9,8 @@ struct Activity {
   }
 
   private(set) var writer: Writer?
+  /// Whether a writer has closed it, even if another has begun since.
+  private(set) var wasClosed: Bool = false
   /// Whether bytes were written, which timestamps may be too coarse to show.
   private(set) var wrote: Bool = false
   /// Whether the events are incomplete, so that only the file's stamp can tell.
@@ -23,7 +25,7 @@ struct Activity {
   mutating func note(_ kinds: EventKinds) {
     if kinds.includesAny(of: [.created, .written]) { writer = .working }
     if kinds.contains(.written) { wrote = true }
-    if kinds.contains(.writerClosed) { writer = .closed }
+    if kinds.contains(.writerClosed) { (writer, wasClosed) = (.closed, true) }
     if kinds.includesAny(of: [.movedIn, .removed]) { writer = .replaced }
     if kinds.contains(.anything) { isBlind = true }
     if kinds.includesAny(of: [.moved, .ended]) { isCarried = true }
@@ -38,6 +40,7 @@ struct Activity {
 
   mutating func add(_ later: Activity) {
     writer = later.writer ?? writer
+    wasClosed = wasClosed || later.wasClosed
     wrote = wrote || later.wrote
     isBlind = isBlind || later.isBlind
     isCarried = isCarried || later.isCarried

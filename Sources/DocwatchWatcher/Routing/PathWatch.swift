@@ -87,10 +87,13 @@ final class PathWatch: WatchClient, Hashable {
   func examine() {
     if isStopped { return }
     let (before, mustReport, seen) = (signature, hasEvents || wasFresh, activity)
+    let place = target?.path
     (activity, hasEvents) = (Activity(), false)
     if mayLeadElsewhere || !refreshTarget() { attach() }
     mayLeadElsewhere = false
-    if mustReport || signature != before { onChange(seen.considering(size: target?.status.size)) }
+    if mustReport || signature != before || target?.path != place {
+      onChange(seen.considering(size: target?.status.size))
+    }
   }
 
   func publish() {}
