@@ -29,8 +29,7 @@ extension Reconciler {
       memory.noteSaved(state)
       return true
     }
-    let method: WriteMethod = transactions.isEmpty ? .usual : .insist
-    guard let written = try write(content, over: disk, seen: base, method, in: turn) else {
+    guard let written = try write(content, over: disk, seen: base, .usual, in: turn) else {
       return false
     }
     durableBase = durableBase ?? .some(base)
@@ -44,8 +43,6 @@ extension Reconciler {
 
   enum WriteMethod {
     case usual
-    /// Do not give way to another writer.
-    case insist
     /// The new bytes were appended by another program, and are best appended again.
     case preferAppending
   }
@@ -69,7 +66,7 @@ extension Reconciler {
       tell(wrote: written, isMerge: method == .preferAppending || written != content)
       return written
     }
-    let insists = isOpen || timesOvertaken > 1 || method == .insist
+    let insists = isOpen || timesOvertaken > 1
     guard
       case .done(let identity, let old) = try turn.replace(
         with: content, seen: seen, insisting: insists)
