@@ -7,16 +7,23 @@ import Testing
 
 struct SaveOrderTests {
   /// Sync takes the version before a save for its parent.
-  @Test(arguments: [false, true])
-  func whatASaveDisplacedComesBeforeItWhoeverReportsFirst(isTentative: Bool) throws {
+  @Test(arguments: [
+    ("exchange", false, ["a b c", "a b C", "A b c", "A b C"]),
+    ("exchange", true, ["a b c", "a b C", "A b c", "a b C"]),
+    ("fsync", false, ["a b c", "a b C", "A b C"]),
+    ("fsync", true, ["a b c", "a b C"]),
+  ])
+  func aVersionThatArrivesDuringASaveComesBeforeIt(
+    call: String, isTentative: Bool, expected: [String]
+  ) throws {
     let sandbox = try Sandbox()
-    try sandbox.write("a\nb\nc\n", to: "w/f")
-    try sandbox.write("a\nb\nC\n", to: "theirs")
-    let intrude: @Sendable (String) -> SystemError? = { call in
-      if call == "exchange" { rename(sandbox.path("theirs"), sandbox.path("w/f")) }
+    try sandbox.write("a b c", to: "w/f")
+    try sandbox.write("a b C", to: "theirs")
+    let intrude: @Sendable (String) -> SystemError? = { name in
+      if name == call { rename(sandbox.path("theirs"), sandbox.path("w/f")) }
       return nil
     }
-    let mine = Data("A\nb\nc\n".utf8)
+    let mine = Data("A b c".utf8)
     var sightings: [Sighting] = []
     try SystemCalls.$interceptor.withValue(intrude) {
       try SafeSave(BytePath(sandbox.path("w/f")), origin: .app) { sightings.append($0) }
@@ -24,6 +31,7 @@ struct SaveOrderTests {
     }
     let store = try sandbox.store()
     try store.write { ledger in
+      // The daemon can be first with the last of them.
       for var sighting in sightings.suffix(1) + sightings {
         sighting.path = "f"
         try ledger.record(sighting)
@@ -34,7 +42,6 @@ struct SaveOrderTests {
         String(decoding: try ledger.content(of: $0), as: UTF8.self)
       }
     }
-    #expect(
-      contents == ["a\nb\nc\n", "a\nb\nC\n", "A\nb\nc\n", isTentative ? "a\nb\nC\n" : "A\nb\nC\n"])
+    #expect(contents == expected)
   }
 }
