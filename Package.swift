@@ -17,24 +17,49 @@ let package: Package = Package(
     .default(enabledTraits: ["InotifyTools"]),
   ],
   targets: [
-    .executableTarget(name: "DocwatchCLI", dependencies: ["DocwatchService"]),
-    .executableTarget(name: "DocwatchDaemon", dependencies: ["DocwatchSyncthing"]),
-    .target(name: "DocwatchSyncthing", dependencies: ["DocwatchService", "CCurl", "CExpat"]),
-    .target(name: "DocwatchService", dependencies: ["DocwatchEngine"]),
-    .target(name: "DocwatchTesting", dependencies: ["Docwatch"]),
-    .target(name: "Docwatch", dependencies: ["DocwatchEngine"]),
+    .executableTarget(
+      name: "DocwatchCLI",
+      dependencies: [
+        "DocwatchEngine", "DocwatchHistory", "DocwatchMerge", "DocwatchService", "DocwatchStorage",
+        "DocwatchSystem", "DocwatchWatcher",
+      ]),
+    .executableTarget(
+      name: "DocwatchDaemon",
+      dependencies: ["DocwatchService", "DocwatchSyncthing", "DocwatchSystem"]),
     .target(
-      name: "DocwatchEngine", dependencies: ["DocwatchHistory", "DocwatchMerge", "DocwatchWatcher"]),
+      name: "DocwatchSyncthing",
+      dependencies: [
+        "CCurl", "CExpat", "DocwatchEngine", "DocwatchHistory", "DocwatchMerge", "DocwatchService",
+        "DocwatchStorage", "DocwatchSystem", "DocwatchWatcher",
+      ]),
     .target(
-      name: "DocwatchHistory", dependencies: ["DocwatchFiles", "CSodium", "CSQLite", "CZstd"]),
+      name: "DocwatchService",
+      dependencies: [
+        "CLinux", "DocwatchHistory", "DocwatchStorage", "DocwatchSystem", "DocwatchWatcher",
+      ]),
+    .target(name: "DocwatchTesting", dependencies: ["Docwatch", "DocwatchStorage"]),
+    .target(
+      name: "Docwatch",
+      dependencies: [
+        "DocwatchEngine", "DocwatchHistory", "DocwatchStorage", "DocwatchSystem", "DocwatchWatcher",
+      ]),
+    .target(
+      name: "DocwatchEngine",
+      dependencies: [
+        "DocwatchHistory", "DocwatchMerge", "DocwatchStorage", "DocwatchSystem", "DocwatchWatcher",
+      ]),
+    .target(
+      name: "DocwatchHistory",
+      dependencies: ["CSQLite", "CSodium", "CZstd", "DocwatchStorage", "DocwatchSystem"]),
     .target(name: "DocwatchMerge"),
     .target(
       name: "DocwatchWatcher",
       dependencies: [
-        "DocwatchFiles", "CLinux",
+        "CLinux", "DocwatchStorage", "DocwatchSystem",
         .target(name: "CInotifyTools", condition: .when(traits: ["InotifyTools"])),
       ]),
-    .target(name: "DocwatchFiles", dependencies: ["CLinux"]),
+    .target(name: "DocwatchStorage", dependencies: ["CLinux", "DocwatchSystem"]),
+    .target(name: "DocwatchSystem", dependencies: ["CLinux"]),
     .target(name: "CLinux"),
     .systemLibrary(name: "CInotifyTools", providers: [.apt(["libinotifytools0-dev"])]),
     .systemLibrary(name: "CCurl", providers: [.apt(["libcurl4-openssl-dev"])]),
@@ -46,19 +71,38 @@ let package: Package = Package(
     .target(name: "TestSupport", dependencies: ["Docwatch"], path: "Tests/TestSupport"),
     .executableTarget(name: "DocwatchProbe", dependencies: ["Docwatch"], path: "Tests/Probe"),
     .executableTarget(
-      name: "DocwatchBenchmark", dependencies: ["Docwatch"], path: "Tests/Benchmarks/Library"),
+      name: "DocwatchBenchmark", dependencies: ["Docwatch", "DocwatchStorage"],
+      path: "Tests/Benchmarks/Library"),
     .testTarget(
-      name: "DocwatchAppTests", dependencies: ["DocwatchProbe", "DocwatchTesting", "TestSupport"]),
-    .testTarget(name: "DocwatchCLITests", dependencies: ["DocwatchCLI", "TestSupport"]),
+      name: "DocwatchAppTests",
+      dependencies: ["Docwatch", "DocwatchProbe", "DocwatchTesting", "TestSupport"]),
+    .testTarget(
+      name: "DocwatchCLITests",
+      dependencies: [
+        "DocwatchCLI", "DocwatchMerge", "DocwatchService", "DocwatchSystem", "TestSupport",
+      ]),
     .testTarget(
       name: "DocwatchHistoryTests",
-      dependencies: ["DocwatchCLI", "DocwatchDaemon", "DocwatchProbe", "TestSupport"],
+      dependencies: [
+        "Docwatch", "DocwatchCLI", "DocwatchDaemon", "DocwatchEngine", "DocwatchHistory",
+        "DocwatchProbe", "DocwatchStorage", "DocwatchSystem", "TestSupport",
+      ],
       exclude: ["Fixtures"]),
     .testTarget(
       name: "DocwatchSyncTests",
-      dependencies: ["DocwatchCLI", "DocwatchDaemon", "DocwatchSyncthing", "TestSupport"]),
-    .testTarget(name: "DocwatchTests", dependencies: ["DocwatchProbe", "TestSupport"]),
-    .testTarget(name: "DocwatchWatcherTests", dependencies: ["DocwatchProbe", "TestSupport"]),
+      dependencies: [
+        "Docwatch", "DocwatchCLI", "DocwatchDaemon", "DocwatchHistory", "DocwatchService",
+        "DocwatchSyncthing", "DocwatchSystem", "TestSupport",
+      ]),
+    .testTarget(
+      name: "DocwatchTests",
+      dependencies: ["Docwatch", "DocwatchProbe", "DocwatchStorage", "TestSupport"]),
+    .testTarget(
+      name: "DocwatchWatcherTests",
+      dependencies: [
+        "Docwatch", "DocwatchProbe", "DocwatchWatcher", "TestSupport",
+        .target(name: "CInotifyTools", condition: .when(traits: ["InotifyTools"])),
+      ]),
     .testTarget(name: "DocwatchFormatTests", dependencies: ["DocwatchEngine", "TestSupport"]),
     .testTarget(name: "DocwatchMergeTests", dependencies: ["DocwatchMerge", "TestSupport"]),
   ],

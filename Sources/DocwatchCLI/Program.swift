@@ -1,5 +1,5 @@
-import DocwatchFiles
 import DocwatchService
+import DocwatchSystem
 
 /// The `docwatch` program: its commands, and the way from arguments to an exit status.
 enum Program {

@@ -1,6 +1,6 @@
-import DocwatchFiles
 import DocwatchService
 import DocwatchSyncthing
+import DocwatchSystem
 import FoundationEssentials
 import Glibc
 

@@ -1,4 +1,4 @@
-import DocwatchFiles
+import DocwatchSystem
 
 /// What to do when the app and another program have changed the same part of a document. Parts
 /// that do not overlap are merged under every policy.

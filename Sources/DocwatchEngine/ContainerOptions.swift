@@ -1,3 +1,4 @@
+import DocwatchSystem
 import DocwatchWatcher
 
 /// The settings that the documents of a container share.

@@ -1,4 +1,4 @@
-import DocwatchFiles
+import DocwatchSystem
 
 /// What a document's observers are told: its state after something happened.
 public struct DocumentChange<Value: Sendable>: Sendable {

@@ -1,4 +1,5 @@
-import DocwatchFiles
+import DocwatchStorage
+import DocwatchSystem
 import FoundationEssentials
 
 /// What the state folder says of a container: `containers/FINGERPRINT/container.json`, beside its

@@ -1,4 +1,4 @@
-import DocwatchFiles
+import DocwatchSystem
 import FoundationEssentials
 
 /// A file as it was at one time, in history.
@@ -31,8 +31,8 @@ public struct DocumentVersion: Identifiable, Hashable, Sendable {
 
   package let number: Int
   package let bytePath: BytePath
-  /// Nanoseconds since 1970. No two versions of a path have the same.
-  package let moment: Int
+  /// No two versions of a path have the same.
+  package let timestamp: Timestamp
   package let event: Event
   /// The other end of a rename.
   package let otherPath: BytePath?
@@ -42,8 +42,8 @@ public struct DocumentVersion: Identifiable, Hashable, Sendable {
   package let staleBase: Int?
   /// For bringing back a deleted file.
   package let permissions: UInt32?
-  /// The file's modification time, in nanoseconds. Syncthing carries it to other devices.
-  package let modified: Int?
+  /// The file's modification time. Syncthing carries it to other devices.
+  package let modified: Timestamp?
 
   /// The size in bytes; nil for a deletion.
   public let size: Int?
@@ -59,14 +59,9 @@ public struct DocumentVersion: Identifiable, Hashable, Sendable {
   /// Where the file was, within the folder that the history is kept for.
   public var path: String { bytePath.text }
   /// When it was written.
-  public var time: Date { Date(timeIntervalSince1970: Double(moment) / 1e9) }
+  public var time: Date { timestamp.date }
   /// Whether it can be read and restored: it is no deletion, and was within the size limit.
   public var hasContent: Bool { hash != nil }
   /// Whether another program seems to have saved over it without having seen it.
   public var isOverwritten: Bool { staleBase != nil }
-}
-
-extension Date {
-  /// Nanoseconds since 1970, clamped to what they can hold.
-  package var moment: Int { Int(min(max(timeIntervalSince1970, -9e9), 9e9) * 1e9) }
 }

@@ -1,4 +1,4 @@
-import DocwatchFiles
+import DocwatchSystem
 import FoundationEssentials
 
 /// Takes an app's sightings to the history in the background, so that no trouble there can hold up
@@ -10,7 +10,7 @@ package final class HistoryJournal: Sendable {
   private struct Queue {
     /// Nil while history is off.
     var record: ContainerRecord?
-    var sightings: [Sighting] = []
+    var observations: [ObservedVersion] = []
     var bytes: Int = 0
     var isDraining: Bool = false
     var waiters: [@Sendable () -> Void] = []
@@ -69,10 +69,10 @@ package final class HistoryJournal: Sendable {
   }
 
   /// Takes a sighting whose paths are absolute. Does no I/O.
-  package func note(_ sighting: Sighting) {
+  package func note(_ observation: ObservedVersion) {
     schedule { queue in
-      queue.sightings.append(sighting)
-      queue.bytes += sighting.size ?? 0
+      queue.observations.append(observation)
+      queue.bytes += observation.size ?? 0
       return queue.retryDelay == nil
     }
   }
@@ -114,37 +114,37 @@ package final class HistoryJournal: Sendable {
   }
 
   @Sendable private func drain() {
-    let (sightings, waiters) = queue.withLock { queue in
-      defer { (queue.sightings, queue.waiters) = ([], []) }
-      return (queue.sightings, queue.waiters)
+    let (observations, waiters) = queue.withLock { queue in
+      defer { (queue.observations, queue.waiters) = ([], []) }
+      return (queue.observations, queue.waiters)
     }
     var failure: DocwatchError?
     do {
-      try use { try write(sightings, to: $0) }
+      try use { try write(observations, to: $0) }
     } catch {
       failure = DocwatchError(cannot: "record", "history", error)
     }
-    finishDrain(of: sightings, failure: failure)
+    finishDrain(of: observations, failure: failure)
     for waiter in waiters { waiter() }
   }
 
-  private func write(_ sightings: [Sighting], to store: HistoryStore) throws {
+  private func write(_ observations: [ObservedVersion], to store: HistoryStore) throws {
     let root = store.record.root
     let isRecorded = filter(root)
-    let inside: [Sighting] = sightings.compactMap { sighting in
-      guard let path = sighting.path.relative(to: root), isRecorded(path) else {
+    let inside: [ObservedVersion] = observations.compactMap { observation in
+      guard let path = observation.path.relative(to: root), isRecorded(path) else {
         return nil
       }
-      var sighting = sighting
-      (sighting.path, sighting.source) = (path, sighting.source?.relative(to: root))
-      return sighting
+      var observation = observation
+      (observation.path, observation.source) = (path, observation.source?.relative(to: root))
+      return observation
     }
     // Opening a document that has no file is no reason to start a history.
     guard store.exists || inside.contains(where: { $0.size != nil }) else { return }
     if !inside.isEmpty { try store.write { try inside.forEach($0.record) } }
     do {
       try store.tidyIfDue()
-      try reviewFlags(in: store, seen: sightings.map(\.path), mayShowNew: false)
+      try reviewFlags(in: store, seen: observations.map(\.path), mayShowNew: false)
     } catch {
       warn(DocwatchError(cannot: "tidy the history in", store.folder, error))
     }
@@ -168,17 +168,17 @@ package final class HistoryJournal: Sendable {
     if flags != known || seen.contains(where: { flags[$0] != nil }) { showFlags(flags) }
   }
 
-  private func finishDrain(of sightings: [Sighting], failure: DocwatchError?) {
+  private func finishDrain(of observations: [ObservedVersion], failure: DocwatchError?) {
     let (goesOn, isNewFailure) = queue.withLock { queue in
       let isNewFailure = failure != nil && queue.retryDelay == nil
       if failure == nil {
         queue.retryDelay = nil
-        queue.bytes -= sightings.reduce(0) { $0 + ($1.size ?? 0) }
+        queue.bytes -= observations.reduce(0) { $0 + ($1.size ?? 0) }
       } else {
-        keep(sightings, in: &queue)
+        keep(observations, in: &queue)
       }
-      queue.isDraining = !queue.waiters.isEmpty || (failure == nil && !queue.sightings.isEmpty)
-      if !queue.isDraining, queue.sightings.isEmpty {
+      queue.isDraining = !queue.waiters.isEmpty || (failure == nil && !queue.observations.isEmpty)
+      if !queue.isDraining, queue.observations.isEmpty {
         Self.busy.withLock { $0[ObjectIdentifier(self)] = nil }
       }
       return (queue.isDraining, isNewFailure)
@@ -187,13 +187,13 @@ package final class HistoryJournal: Sendable {
     if goesOn { loop.inBackground(drain) }
   }
 
-  private func keep(_ sightings: [Sighting], in queue: inout Queue) {
+  private func keep(_ observations: [ObservedVersion], in queue: inout Queue) {
     var excess = queue.bytes - Self.backlogLimit
-    queue.sightings = Array(
-      (sightings + queue.sightings).drop { sighting in
+    queue.observations = Array(
+      (observations + queue.observations).drop { observation in
         guard excess > 0 else { return false }
-        excess -= sighting.size ?? 0
-        queue.bytes -= sighting.size ?? 0
+        excess -= observation.size ?? 0
+        queue.bytes -= observation.size ?? 0
         return true
       })
     if queue.isRetryDue, queue.retryDelay != nil { return }

@@ -1,4 +1,5 @@
-import DocwatchFiles
+import DocwatchStorage
+import DocwatchSystem
 
 /// A conflict copy, Docwatch's or Syncthing's, and the document that it belongs to.
 package struct Conflict: Hashable, Sendable {

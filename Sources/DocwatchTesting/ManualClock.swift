@@ -3,14 +3,14 @@ import Docwatch
 /// Time that passes only when a test says so.
 public final class ManualClock: Sendable {
   private struct State {
-    var now: Moment = .zero
+    var now: Instant = .zero
     var alarms: AlarmQueue = AlarmQueue()
   }
 
   private let state: Guarded<State> = Guarded(State())
 
   /// How far the clock has been advanced.
-  public var elapsed: Duration { now }
+  public var elapsed: Duration { now - Instant.zero }
 
   /// Moves the clock on. Saves and retries that come due have happened when it returns.
   public func advance(by duration: Duration) {
@@ -25,9 +25,9 @@ public final class ManualClock: Sendable {
 }
 
 extension ManualClock: Scheduler {
-  package var now: Moment { state.withLock { $0.now } }
+  package var now: Instant { state.withLock { $0.now } }
 
-  package func schedule(at deadline: Moment, _ work: @escaping @Sendable () -> Void) -> Alarm {
+  package func schedule(at deadline: Instant, _ work: @escaping @Sendable () -> Void) -> Alarm {
     state.withLock { $0.alarms.add(at: deadline, work) }
   }
 

@@ -1,4 +1,4 @@
-@_exported import DocwatchFiles
+@_exported import DocwatchSystem
 
 /// Watches a folder and all below it, and reports each finished change to a file once.
 ///
@@ -15,7 +15,7 @@
 public final class DirectoryWatcher: Sendable {
   private let tree: TreeWatch
   private let loop: EventLoop
-  private let handoff: Handoff
+  private let delivery: BatchDelivery
 
   /// Scans the folder, which must exist. Every change after that is reported.
   public convenience init(
@@ -38,7 +38,7 @@ public final class DirectoryWatcher: Sendable {
       let context = try WatchContext(options: options)
       loop = context.hub.loop
       tree = loop.performAndWait { TreeWatch(path, rules: rules, context: context) }
-      handoff = Handoff(tree: tree, loop: loop)
+      delivery = BatchDelivery(tree: tree, loop: loop)
     } catch {
       throw DocwatchError(cannot: "watch", directory, error)
     }
@@ -85,7 +85,7 @@ public final class DirectoryWatcher: Sendable {
 
   /// Calls `handler` with each batch, on a background thread, one call at a time.
   public func observe(_ handler: @escaping @Sendable (WatchBatch) -> Void) {
-    loop.perform { [handoff] in handoff.start(handler) }
+    loop.perform { [delivery] in delivery.start(handler) }
   }
 
   /// Returns once every change made before the call has been delivered: the handler has returned
@@ -96,8 +96,8 @@ public final class DirectoryWatcher: Sendable {
 
   /// The same as ``barrier()``, for event loops that are not Swift's.
   public func barrier(_ completion: @escaping @Sendable () -> Void) {
-    loop.perform { [tree, handoff, loop] in
-      tree.barrier { handoff.afterDelivery { loop.inBackground(completion) } }
+    loop.perform { [tree, delivery, loop] in
+      tree.barrier { delivery.afterDelivery { loop.inBackground(completion) } }
     }
   }
 

@@ -1,4 +1,4 @@
-import DocwatchFiles
+import DocwatchSystem
 import FoundationEssentials
 
 /// A settled change to one file. Applying the changes in order to the first listing gives the
@@ -69,6 +69,6 @@ public struct WatchedFile: Sendable, Equatable {
   init(_ path: BytePath, _ stamp: FileStamp) {
     bytePath = path
     size = stamp.size
-    modified = Date(timeIntervalSince1970: Double(stamp.modified) / 1e9)
+    modified = stamp.modified.date
   }
 }

@@ -1,4 +1,4 @@
-import DocwatchFiles
+import DocwatchSystem
 
 /// Says that a file may have changed.
 package struct FileHint: Sendable {
@@ -8,9 +8,9 @@ package struct FileHint: Sendable {
 
   /// What the latest events say of the file's writer, if anything.
   package let writer: Writer?
-  package let time: Moment
+  package let time: Instant
 
-  package init(_ writer: Writer?, at time: Moment) {
+  package init(_ writer: Writer?, at time: Instant) {
     self.writer = writer
     self.time = time
   }
@@ -48,7 +48,7 @@ package final class FileWatch {
       alarm.map(context.hub.loop.cancel)
       alarm = nil
     } else if alarm == nil {
-      let opened = Moment.now
+      let opened = Instant.now
       alarm = context.hub.schedule(at: opened + context.options.writerTimeout / 10) {
         (self.openCount, self.alarm) = (0, nil)
         self.onChange(FileHint(nil, at: opened))

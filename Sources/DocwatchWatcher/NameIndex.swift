@@ -1,4 +1,4 @@
-import DocwatchFiles
+import DocwatchSystem
 
 /// Keeps track of certain names in one folder, by key, so that the folder is listed once and not
 /// for each question. The folder need not exist. Confined to the event loop.

@@ -1,4 +1,4 @@
-import DocwatchFiles
+import DocwatchSystem
 import Testing
 
 @testable import DocwatchCLI

@@ -1,5 +1,5 @@
-import DocwatchFiles
 import DocwatchMerge
+import DocwatchSystem
 import Foundation
 import TestSupport
 import Testing

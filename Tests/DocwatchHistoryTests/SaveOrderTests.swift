@@ -1,6 +1,7 @@
 import DocwatchEngine
-import DocwatchFiles
 import DocwatchHistory
+import DocwatchStorage
+import DocwatchSystem
 import Foundation
 import TestSupport
 import Testing
@@ -24,22 +25,22 @@ struct SaveOrderTests {
       return nil
     }
     let mine = Data("A b c".utf8)
-    var sightings: [Sighting] = []
+    var observations: [ObservedVersion] = []
     try SystemCalls.$interceptor.withValue(intrude) {
-      try SafeSave(BytePath(sandbox.path("w/f")), origin: .app) { sightings.append($0) }
+      try SafeSave(BytePath(sandbox.path("w/f")), origin: .app) { observations.append($0) }
         .run(tentative: isTentative ? mine : nil) { _ in mine }
     }
     let store = try sandbox.store()
-    try store.write { ledger in
+    try store.write { transaction in
       // The daemon can be first with the last of them.
-      for var sighting in sightings.suffix(1) + sightings {
-        sighting.path = "f"
-        try ledger.record(sighting)
+      for var observation in observations.suffix(1) + observations {
+        observation.path = "f"
+        try transaction.record(observation)
       }
     }
-    let contents = try store.read { ledger in
-      try ledger.timeline(of: "f", from: 0).map {
-        String(decoding: try ledger.content(of: $0), as: UTF8.self)
+    let contents = try store.read { transaction in
+      try transaction.timeline(of: "f", from: .distantPast).map {
+        String(decoding: try transaction.content(of: $0), as: UTF8.self)
       }
     }
     #expect(contents == expected)

@@ -13,10 +13,10 @@ struct SharingTests {
 
   private func see(_ path: BytePath, from source: BytePath? = nil, in store: HistoryStore) throws {
     let file = store.record.root.appending(path)
-    var sighting = Sighting(
+    var observation = ObservedVersion(
       path, .content(try file.contents(limit: .max)), stamp: try FileStatus(of: file).stamp)
-    sighting.source = source
-    try store.write { try $0.record(sighting) }
+    observation.source = source
+    try store.write { try $0.record(observation) }
   }
 
   @Test func aLateReportOfARenameLeavesTheNewFileAtTheOldName() async throws {

@@ -10,9 +10,12 @@ extension HistoryStore {
     origin: DocumentVersion.Origin = .external,
     from source: BytePath? = nil
   ) throws {
-    var sighting = Sighting(path, text.map { .content(Data($0.utf8)) } ?? .nothing, stamp: nil)
-    (sighting.moment, sighting.origin, sighting.source) = ((Date() - ago).moment, origin, source)
-    try write { try $0.record(sighting) }
+    var observation = ObservedVersion(
+      path, text.map { .content(Data($0.utf8)) } ?? .nothing, stamp: nil)
+    (observation.timestamp, observation.origin, observation.source) = (
+      Timestamp(Date() - ago), origin, source
+    )
+    try write { try $0.record(observation) }
   }
 
   /// Oldest first.

@@ -152,8 +152,8 @@ struct Cluster {
     for machine in machines where machine.daemon != nil {
       let store = try machine.sandbox.store()
       try await eventually {
-        try store.read { ledger in
-          try files.keys.allSatisfy { try ledger.syncState(of: BytePath($0)) != nil }
+        try store.read { transaction in
+          try files.keys.allSatisfy { try transaction.syncState(of: BytePath($0)) != nil }
         }
       }
     }

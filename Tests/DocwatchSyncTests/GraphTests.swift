@@ -1,4 +1,5 @@
 import DocwatchHistory
+import DocwatchSystem
 import Foundation
 import Testing
 
@@ -7,7 +8,7 @@ import Testing
 /// The orders of events that real devices bring about only now and then.
 struct GraphTests {
   private func id(_ content: String, at time: Int) -> Node.ID {
-    Node.ID(hash: ContentHash(of: Data(content.utf8)), modified: time)
+    Node.ID(hash: ContentHash(of: Data(content.utf8)), modified: Timestamp(nanoseconds: time))
   }
 
   private func node(
@@ -35,11 +36,12 @@ struct GraphTests {
     let winner = node(3, by: "B", ["B": 2], after: base, isExact: true)
     let again = node(4, by: "A", ["A": 5, "B": 2], after: winner, isExact: true)
     let known = [base, lost, winner, again]
-    let (sighted, stated) = (
+    let (observed, stated) = (
       node(5, by: "B", ["A": 5, "B": 3]), node(5, by: "B", ["A": 5, "B": 3], after: again)
     )
-    #expect(Graph(known + [sighted]).bases(of: [lost.id], [sighted.id]) == nil)
-    #expect(Graph(known + [sighted, stated]).bases(of: [lost.id], [sighted.id]) == [base.id])
+    #expect(Graph(known + [observed]).bases(of: [lost.id], [observed.id]) == nil)
+    #expect(
+      Graph(known + [observed, stated]).bases(of: [lost.id], [observed.id]) == [base.id])
   }
 
   @Test func aParentThatWasReadBeforeItGotItsTimeIsRecognised() {
@@ -51,16 +53,16 @@ struct GraphTests {
 
   @Test func aLongRunIsTrimmedAndStillHasWhatAnotherDeviceBuiltOn() {
     var last = node(1, by: "A", ["A": 1])
-    var state = FileState(last, on: "A", seenAt: 0)
+    var state = FileState(last, on: "A", seenAt: .distantPast)
     for time in 2...500 {
       last = node(time, by: "A", ["A": UInt64(time)], after: last, isExact: true)
       state.move(to: last, on: "A")
     }
     #expect(state.nodes.count == 101)
-    let sighted = node(50, by: "A", ["A": 50])
-    let edit = node(600, by: "B", after: sighted, isExact: true)
-    let graph = Graph(state.nodes + [sighted, edit])
-    #expect(graph.bases(of: [last.id], [edit.id]) == [sighted.id])
+    let observed = node(50, by: "A", ["A": 50])
+    let edit = node(600, by: "B", after: observed, isExact: true)
+    let graph = Graph(state.nodes + [observed, edit])
+    #expect(graph.bases(of: [last.id], [edit.id]) == [observed.id])
   }
 
   @Test func aCycleInARecordEnds() {

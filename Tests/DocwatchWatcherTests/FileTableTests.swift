@@ -13,7 +13,9 @@ struct FileTableTests {
     for step in 0..<rounds(12_000) {
       // Filling and emptying in turn takes it through growth and compaction.
       let removes = random.below(10) < (step / 2000 % 2 == 0 ? 1 : 9)
-      let stamp = FileStamp(identity: Fingerprint(words: 1), size: step, modified: 2, changed: 3)
+      let stamp = FileStamp(
+        identity: Fingerprint(words: 1), size: step, modified: .distantPast, changed: .distantFuture
+      )
       let (name, other) = (random.pick(names), random.pick(names))
       table[name] = removes ? nil : stamp
       model[name] = removes ? nil : stamp

@@ -1,4 +1,5 @@
 import DocwatchEngine
+import DocwatchSystem
 
 extension DocumentBinding {
   /// A binding to the element that is now at `index`.

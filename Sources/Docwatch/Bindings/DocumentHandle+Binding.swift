@@ -1,4 +1,5 @@
 import DocwatchEngine
+import DocwatchSystem
 
 extension DocumentHandle {
   /// A binding to the value.

@@ -1,5 +1,6 @@
 @_exported import DocwatchEngine
 @_exported import DocwatchHistory
+import DocwatchSystem
 @_exported import DocwatchWatcher
 import FoundationEssentials
 

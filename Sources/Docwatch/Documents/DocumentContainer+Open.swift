@@ -1,4 +1,5 @@
 import DocwatchEngine
+import DocwatchSystem
 import FoundationEssentials
 
 extension DocumentContainer {

@@ -1,4 +1,5 @@
 import DocwatchEngine
+import DocwatchSystem
 
 extension DocumentContainer {
   private static let automatic: Guarded<DocumentContainer?> = Guarded(nil)

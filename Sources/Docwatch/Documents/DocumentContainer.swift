@@ -1,4 +1,5 @@
 import DocwatchEngine
+import DocwatchSystem
 
 /// A folder of documents, and the writer that saves them.
 ///

@@ -1,4 +1,6 @@
 import DocwatchEngine
+import DocwatchHistory
+import DocwatchSystem
 import FoundationEssentials
 
 extension DocumentHandle {
@@ -49,7 +51,9 @@ extension DocumentHandle {
   /// - Throws: `DocwatchError` with the code `notFound` if the version is not flagged.
   public func rescue(_ version: DocumentVersion) async throws {
     let core = try core.get()
-    guard let sides = try await withLedger(for: version, { try $0.sides(ofOverwritten: $1.number) })
+    guard
+      let sides = try await withTransaction(
+        for: version, { try $0.sides(ofOverwritten: $1.number) })
     else {
       throw DocwatchError(
         .notFound, cannot: "rescue", core.path,
@@ -65,7 +69,9 @@ extension DocumentHandle {
 
   /// Takes a version out of ``overwritten``, and leaves the document as it is.
   public func dismiss(_ version: DocumentVersion) async throws {
-    try await withLedger(for: version, writing: true) { try $0.dismissOverwrite(of: $1.number) }
+    try await withTransaction(for: version, writing: true) {
+      try $0.dismissOverwrite(of: $1.number)
+    }
     let core = try core.get()
     core.noteOverwritten(memory.overwritten.filter { $0.number != version.number })
   }
@@ -76,24 +82,24 @@ extension DocumentHandle {
   }
 
   private func content(of version: DocumentVersion) async throws -> Data {
-    try await withLedger(for: version) { try $0.content(of: $1) }
+    try await withTransaction(for: version) { try $0.content(of: $1) }
   }
 
   /// Throws unless the version is this document's. Its number alone could be another history's.
-  private func withLedger<Result: Sendable>(
+  private func withTransaction<Result: Sendable>(
     for version: DocumentVersion, writing: Bool = false,
-    _ body: @escaping @Sendable (Ledger, DocumentVersion) throws -> Result
+    _ body: @escaping @Sendable (HistoryTransaction, DocumentVersion) throws -> Result
   ) async throws -> Result {
     let failure = DocwatchError(
       .notFound, cannot: "find version \(version.id) of", try core.get().path,
       "its history has no such version")
     return try await withHistory { store, path in
-      func work(_ ledger: Ledger) throws -> Result {
-        let own = try ledger.log(ofFile: path).first {
-          $0.number == version.number && $0.moment == version.moment
+      func work(_ transaction: HistoryTransaction) throws -> Result {
+        let own = try transaction.log(ofFile: path).first {
+          $0.number == version.number && $0.timestamp == version.timestamp
         }
         guard let own else { throw failure }
-        return try body(ledger, own)
+        return try body(transaction, own)
       }
       return try writing ? store.write(work) : store.read(work)
     }

@@ -1,4 +1,5 @@
 import DocwatchEngine
+import DocwatchSystem
 
 extension DocumentHandle {
   /// The current state, then each new value, error or conflict. A slow reader gets the newest. The

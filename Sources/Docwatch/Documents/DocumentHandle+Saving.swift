@@ -1,4 +1,6 @@
 import DocwatchEngine
+import DocwatchStorage
+import DocwatchSystem
 
 extension DocumentHandle {
   /// Saves now. On return, the edits made before the call would survive a crash.

@@ -1,4 +1,5 @@
 import DocwatchEngine
+import DocwatchSystem
 import Observation
 
 /// An open document: its value, its status, and the ways to follow and save it.

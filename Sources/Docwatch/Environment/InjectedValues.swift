@@ -1,4 +1,5 @@
 import DocwatchEngine
+import DocwatchSystem
 import Synchronization
 
 /// Names a value in the environment, and gives its default.

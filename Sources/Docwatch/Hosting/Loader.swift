@@ -1,4 +1,5 @@
 import DocwatchEngine
+import DocwatchSystem
 
 /// How far a ``Loader`` has come.
 public enum LoadState<Value: Sendable>: Sendable {
@@ -48,7 +49,7 @@ public struct Loader<Value: Sendable>: UpdatingProperty, Sendable {
 
   /// The state of the load.
   public var wrappedValue: LoadState<Value> {
-    progress.beacon.noteRead()
+    progress.signal.noteRead()
     return progress.state.withLock { $0.phase }
   }
 
@@ -81,7 +82,7 @@ public struct Loader<Value: Sendable>: UpdatingProperty, Sendable {
     }
 
     let state: Guarded<State> = Guarded(State())
-    let beacon: Beacon = Beacon()
+    let signal: ObservationSignal = ObservationSignal()
 
     deinit {
       hostDidEnd()
@@ -106,7 +107,7 @@ public struct Loader<Value: Sendable>: UpdatingProperty, Sendable {
       }
       guard let replaced else { return }
       replaced?.cancel()
-      beacon.announce()
+      signal.announce()
     }
 
     private func finish(_ generation: Int, as phase: LoadState<Value>) {
@@ -115,7 +116,7 @@ public struct Loader<Value: Sendable>: UpdatingProperty, Sendable {
         state.phase = phase
         return true
       }
-      if isLatest { beacon.announce() }
+      if isLatest { signal.announce() }
     }
 
     func hostDidEnd() {

@@ -1,4 +1,5 @@
 import DocwatchEngine
+import DocwatchSystem
 
 /// State of a view that outlives the view's struct: a value, or an object that is made once.
 ///
@@ -14,14 +15,14 @@ public struct Retained<Value>: UpdatingProperty {
     let environment: Guarded<InjectedValues> = Guarded(.current)
     private let value: Guarded<Value?> = Guarded(nil)
     private let editLock: EditLock = EditLock()
-    private let beacon: Beacon = Beacon()
+    private let signal: ObservationSignal = ObservationSignal()
 
     init(_ make: @escaping () -> Value) {
       self.make = make
     }
 
     func read() -> Value {
-      beacon.noteRead()
+      signal.noteRead()
       if let value = value.withLock({ $0 }) { return value }
       let (value, commit) = begin()
       commit(nil)
@@ -36,7 +37,7 @@ public struct Retained<Value>: UpdatingProperty {
         if let edited { value.withLock { $0 = edited } }
         editLock.unlock()
         // Otherwise a view that sets the same value in each `update()` would never rest.
-        if let edited, !Self.isEqual(old, edited) { beacon.announce() }
+        if let edited, !Self.isEqual(old, edited) { signal.announce() }
       }
       return (old, commit)
     }

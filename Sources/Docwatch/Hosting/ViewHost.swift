@@ -1,4 +1,5 @@
 import DocwatchEngine
+import DocwatchSystem
 import Observation
 
 /// Runs one view: it keeps the state of the view's updating properties, gives them the environment,
@@ -73,7 +74,7 @@ public final class ViewHost<View: HostedView> {
     self.trigger?.cancel()
     let trigger = Trigger(executor) { [weak self] in self?.evaluate() }
     self.trigger = trigger
-    let log = Beacon.Log()
+    let log = ObservationSignal.Log()
     var view = view
     let body = inEnvironment {
       withObservationTracking {
@@ -98,7 +99,7 @@ public final class ViewHost<View: HostedView> {
 private final class Trigger: @unchecked Sendable {
   private let executor: HostExecutor
   /// Observation forgets a tracking only when something that it covers has changed.
-  let cancellation: Beacon = Beacon()
+  let cancellation: ObservationSignal = ObservationSignal()
   private let isArmed: Guarded<Bool> = Guarded(true)
   private var action: (() -> Void)?
 

@@ -1,4 +1,5 @@
 import DocwatchEngine
+import DocwatchSystem
 
 /// The process's open documents by path, so that all who open one share one state, also through
 /// different containers of the same folder. It keeps none of them alive.

@@ -1,4 +1,7 @@
 import DocwatchEngine
+import DocwatchStorage
+import DocwatchSystem
+import DocwatchWatcher
 
 /// The paths of a ``DocumentFolder``.
 final class FolderListing: Sendable {
@@ -11,7 +14,7 @@ final class FolderListing: Sendable {
   let glob: Glob
   private let registryKey: BytePath
   private let state: Guarded<State> = Guarded(State())
-  private let beacon: Beacon = Beacon()
+  private let signal: ObservationSignal = ObservationSignal()
 
   init(_ pattern: String, in container: DocumentContainer) throws {
     guard let glob = Glob(try DocumentContainer.normalized(BytePath(pattern)).bytes[...]) else {
@@ -22,7 +25,7 @@ final class FolderListing: Sendable {
   }
 
   var paths: [String] {
-    beacon.noteRead()
+    signal.noteRead()
     return state.withLock { state in
       let sorted = state.sorted ?? state.paths.sorted().map(\.text)
       state.sorted = sorted
@@ -49,6 +52,6 @@ final class FolderListing: Sendable {
       if !effective.isEmpty { state.sorted = nil }
       return !effective.isEmpty
     }
-    if isChanged { beacon.announce() }
+    if isChanged { signal.announce() }
   }
 }

@@ -1,4 +1,5 @@
 import DocwatchEngine
+import DocwatchSystem
 
 /// Remembers which store a ``Preference`` last found, since finding it costs many times a read.
 final class PreferenceLink<Value>: Sendable {

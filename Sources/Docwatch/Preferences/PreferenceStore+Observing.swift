@@ -1,4 +1,5 @@
 import DocwatchEngine
+import DocwatchSystem
 
 /// Which preferences have changed.
 public struct PreferenceChange<Values: Preferences>: Sendable {

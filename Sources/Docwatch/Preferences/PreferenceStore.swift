@@ -1,4 +1,5 @@
 import DocwatchEngine
+import DocwatchSystem
 import Observation
 
 /// The preferences in one JSON file, observable key by key.
@@ -11,13 +12,13 @@ public final class PreferenceStore<Values: Preferences>: Observable, Sendable {
   private struct Key {
     let slot: AnyObject
     /// Takes in new values, and gives the beacon if they differ from the old.
-    let update: (Values) -> Beacon?
+    let update: (Values) -> ObservationSignal?
   }
 
   /// One key's value, kept so that a read follows no key path. The lock of `state` guards it, which
   /// makes it `Sendable`.
   private final class Slot<Value>: @unchecked Sendable {
-    let beacon: Beacon = Beacon()
+    let signal: ObservationSignal = ObservationSignal()
     @exclusivity(unchecked) var value: Value
 
     init(_ value: Value) {
@@ -108,20 +109,20 @@ public final class PreferenceStore<Values: Preferences>: Observable, Sendable {
   {
     // Only a path of stored properties is safe to follow through any values. A subscript can trap.
     guard MemoryLayout<Values>.offset(of: keyPath) != nil else {
-      return source(observedThrough: slot(for: \Values.self).beacon).part(at: keyPath)
+      return source(observedThrough: slot(for: \Values.self).signal).part(at: keyPath)
     }
     let slot = slot(for: keyPath)
-    var source = source(observedThrough: slot.beacon).part(at: keyPath)
+    var source = source(observedThrough: slot.signal).part(at: keyPath)
     source.get = {
-      slot.beacon.noteRead()
+      slot.signal.noteRead()
       return self.state.withLock { _ in slot.value }
     }
     return source
   }
 
-  private func source(observedThrough beacon: Beacon) -> BindingSource<Values> {
+  private func source(observedThrough signal: ObservationSignal) -> BindingSource<Values> {
     let file = document.source {
-      beacon.noteRead()
+      signal.noteRead()
       return self.state.withLock { $0.file }
     }
     var whole = file.part(
@@ -149,7 +150,7 @@ public final class PreferenceStore<Values: Preferences>: Observable, Sendable {
       state.keys[keyPath] = Key(slot: slot) { values in
         let old = slot.value
         slot.value = values[keyPath: keyPath]
-        return old == slot.value ? nil : slot.beacon
+        return old == slot.value ? nil : slot.signal
       }
       return slot
     }
@@ -161,7 +162,7 @@ public final class PreferenceStore<Values: Preferences>: Observable, Sendable {
       let values = state.file.values
       return state.keys.values.compactMap { $0.update(values) }
     }
-    for beacon in changed { beacon.announce() }
+    for signal in changed { signal.announce() }
   }
 }
 

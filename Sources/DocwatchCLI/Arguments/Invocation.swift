@@ -1,4 +1,4 @@
-import DocwatchFiles
+import DocwatchSystem
 
 /// A mistake in the arguments.
 struct UsageError: Error, CustomStringConvertible {

@@ -1,5 +1,5 @@
-import DocwatchFiles
 import DocwatchService
+import DocwatchSystem
 
 extension Command {
   static let conflicts: Command = Command(

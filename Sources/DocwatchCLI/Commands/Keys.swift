@@ -1,7 +1,8 @@
 import DocwatchEngine
-import DocwatchFiles
 import DocwatchMerge
 import DocwatchService
+import DocwatchStorage
+import DocwatchSystem
 import FoundationEssentials
 
 extension Option {
@@ -88,7 +89,7 @@ extension Command {
     if let workspace {
       try workspace.save(path, as: .app, undo: .ifHistoryIsOn, change)
     } else {
-      try SafeSave(path, origin: .app, witness: nil).run(change)
+      try SafeSave(path, origin: .app, sink: nil).run(change)
     }
     if !invocation.has(.string), try isBrokenJSON(value.bytes) {
       Terminal.errors.report("The value is not valid JSON, so it was stored as a string.")

@@ -1,5 +1,6 @@
 import DocwatchHistory
 import DocwatchService
+import DocwatchSystem
 import DocwatchWatcher
 import Glibc
 

@@ -1,7 +1,7 @@
 import DocwatchEngine
-import DocwatchFiles
 import DocwatchMerge
 import DocwatchService
+import DocwatchSystem
 import FoundationEssentials
 
 extension Option {

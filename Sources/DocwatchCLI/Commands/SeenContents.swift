@@ -1,4 +1,6 @@
 import DocwatchMerge
+import DocwatchStorage
+import DocwatchSystem
 import DocwatchWatcher
 
 /// What each watched file held when it was last looked at, in a bounded amount of memory.
@@ -35,7 +37,7 @@ struct SeenContents {
   /// Reads the newest files, up to the limit.
   init(of files: [WatchedFile], in folder: BytePath) {
     self.folder = folder
-    let deadline = Moment.now + Self.lockWait
+    let deadline = Instant.now + Self.lockWait
     var room = Self.totalLimit
     for (rank, file) in files.sorted(by: { $0.modified > $1.modified }).enumerated() {
       guard file.size <= min(room, Self.fileLimit) else {
@@ -50,7 +52,7 @@ struct SeenContents {
 
   /// Takes in a change, and says what it did to the content.
   mutating func update(
-    for change: FileChange, waitingUntil deadline: Moment
+    for change: FileChange, waitingUntil deadline: Instant
   ) -> Difference {
     let path = change.bytePath
     // A file that is moved over another is a save of that other.
@@ -73,7 +75,7 @@ struct SeenContents {
 
   /// Nil if the file is gone or half written, in which case another change will be reported.
   private func look(
-    at path: BytePath, known: [UInt8]?, turn: Int, waitingUntil deadline: Moment
+    at path: BytePath, known: [UInt8]?, turn: Int, waitingUntil deadline: Instant
   ) -> Entry? {
     do {
       let settings = FileStorage.Settings(sizeLimit: Self.fileLimit)

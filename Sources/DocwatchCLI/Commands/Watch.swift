@@ -1,4 +1,5 @@
 import DocwatchService
+import DocwatchSystem
 import DocwatchWatcher
 import FoundationEssentials
 
@@ -87,7 +88,7 @@ extension Command {
   private static func writeDiffs(
     of changes: [FileChange], since seen: inout SeenContents, isJSON: Bool, byWords: Bool
   ) {
-    let deadline = Moment.now + SeenContents.lockWait
+    let deadline = Instant.now + SeenContents.lockWait
     for change in changes {
       var line = change.json(timestamp: change.time.asTimestamp)
       if !isJSON { Terminal.output.write(change.row) }

@@ -1,6 +1,6 @@
-import DocwatchFiles
 import DocwatchHistory
 import DocwatchService
+import DocwatchSystem
 
 extension DocumentVersion {
   func json(in workspace: Workspace) -> JSONLine {

@@ -1,5 +1,5 @@
-import DocwatchFiles
 import DocwatchMerge
+import DocwatchSystem
 import Glibc
 
 /// Standard output or standard error, unbuffered.

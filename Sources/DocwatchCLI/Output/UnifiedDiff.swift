@@ -1,5 +1,5 @@
-import DocwatchFiles
 import DocwatchMerge
+import DocwatchSystem
 
 /// The diff as a pipe gets it. Nil content stands for no file.
 func unifiedDiff(

@@ -1,7 +1,7 @@
 import DocwatchEngine
-import DocwatchFiles
 import DocwatchHistory
 import DocwatchService
+import DocwatchSystem
 
 /// What is known of a document beyond its file.
 struct DocumentCondition {

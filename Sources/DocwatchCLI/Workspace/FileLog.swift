@@ -1,6 +1,6 @@
-import DocwatchFiles
 import DocwatchHistory
 import DocwatchService
+import DocwatchSystem
 import FoundationEssentials
 
 extension Option {
@@ -15,12 +15,11 @@ extension Option {
 /// How the arguments name a version.
 enum VersionName {
   case id(Int)
-  /// Nanoseconds since 1970.
-  case time(Int)
+  case time(Timestamp)
 
   /// An id, or else a time.
   init(_ word: BytePath, in invocation: Invocation) throws(UsageError) {
-    if let id = Int(word.text) { self = .id(id) } else { self = .time(try invocation.moment(word)) }
+    if let id = Int(word.text) { self = .id(id) } else { self = .time(try invocation.time(word)) }
   }
 
   /// From `--version` or `--at`.
@@ -28,24 +27,24 @@ enum VersionName {
     switch (invocation[.versionID], invocation[.at]) {
     case (nil, nil): return nil
     case (let word?, nil): try self.init(word, in: invocation)
-    case (nil, let word?): self = .time(try invocation.moment(word))
+    case (nil, let word?): self = .time(try invocation.time(word))
     default: throw UsageError("Give --version or --at, not both.", in: invocation.command)
     }
   }
 }
 
 extension Invocation {
-  func moment(_ phrase: BytePath) throws(UsageError) -> Int {
+  func time(_ phrase: BytePath) throws(UsageError) -> Timestamp {
     guard let date = Date(phrase: phrase.text, now: Date()) else {
       throw UsageError(
         "'\(phrase)' is no time. Try \"10 min ago\", \"yesterday 14:00\" or \"2026-01-05 10:00\".",
         in: command)
     }
-    return date.moment + Self.rounding
+    return Timestamp(date) + Self.rounding
   }
 
   /// The times that are printed are rounded to the millisecond, and must name their version.
-  static let rounding: Int = 501_000
+  static let rounding: Duration = .microseconds(501)
 }
 
 /// One file's versions.
@@ -86,8 +85,8 @@ struct FileLog {
           "`docwatch log` lists those there are")
       }
       return version
-    case .time(let moment):
-      let earlier = versions.filter { $0.moment <= moment }
+    case .time(let time):
+      let earlier = versions.filter { $0.timestamp <= time }
       let here = earlier.first { $0.bytePath == path }
       return here?.size != nil ? here : earlier.first
     }

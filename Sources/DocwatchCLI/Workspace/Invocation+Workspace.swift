@@ -1,5 +1,5 @@
-import DocwatchFiles
 import DocwatchHistory
+import DocwatchSystem
 
 extension Invocation {
   /// The folder that a command with an optional DIR works on, as it was spelled.

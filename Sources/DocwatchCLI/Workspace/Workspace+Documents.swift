@@ -1,6 +1,8 @@
 import DocwatchEngine
 import DocwatchHistory
 import DocwatchService
+import DocwatchStorage
+import DocwatchSystem
 import DocwatchWatcher
 
 extension Workspace {

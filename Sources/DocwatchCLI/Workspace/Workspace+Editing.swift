@@ -1,6 +1,7 @@
 import DocwatchEngine
-import DocwatchFiles
 import DocwatchHistory
+import DocwatchStorage
+import DocwatchSystem
 import FoundationEssentials
 
 /// Changing files so that it can be undone. Paths are absolute.
@@ -31,7 +32,7 @@ extension Workspace {
       undo == .required
       || (hasHistory && record.ignoreRules.filter(in: record.root)(historyPath(of: path)))
     guard isRecorded else {
-      return try SafeSave(path, origin: origin, witness: nil)
+      return try SafeSave(path, origin: origin, sink: nil)
         .run(sizeLimit: sizeLimit, permissions: permissions, change)
     }
     try recording(path).run(
@@ -49,9 +50,9 @@ extension Workspace {
       throw DocwatchError(.busy, cannot: "remove", path, "it was changed meanwhile")
     }
     try recording(path).requireRoom(for: reading.content)
-    var sighting = Sighting(path, .content(reading.content), stamp: reading.stamp)
-    sighting.isDisplaced = standIn != nil
-    try recording(standIn ?? path).record([sighting])
+    var observation = ObservedVersion(path, .content(reading.content), stamp: reading.stamp)
+    observation.isDisplaced = standIn != nil
+    try recording(standIn ?? path).record([observation])
     do {
       guard try storage(path).remove(ifHolding: reading.content) else {
         throw Refusal(.busy, "another program is writing to it")
@@ -59,7 +60,7 @@ extension Workspace {
     } catch {
       throw DocwatchError(cannot: "remove", path, error)
     }
-    if standIn == nil { try recording(path).record([Sighting(path, .nothing, stamp: nil)]) }
+    if standIn == nil { try recording(path).record([ObservedVersion(path, .nothing, stamp: nil)]) }
   }
 
   /// Puts a version beside the document, as a conflict copy. Returns the copy's path.

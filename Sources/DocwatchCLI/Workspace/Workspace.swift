@@ -1,6 +1,7 @@
 import DocwatchEngine
 import DocwatchHistory
 import DocwatchService
+import DocwatchSystem
 import DocwatchWatcher
 
 /// The folder that a command works on, with its history and those who are at work in it.

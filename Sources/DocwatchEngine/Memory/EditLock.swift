@@ -1,4 +1,4 @@
-import DocwatchFiles
+import DocwatchSystem
 
 /// The lock that only those who change a value take, so that reading never waits for them.
 ///

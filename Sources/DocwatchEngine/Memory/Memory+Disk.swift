@@ -1,5 +1,5 @@
-import DocwatchFiles
 import DocwatchHistory
+import DocwatchSystem
 import FoundationEssentials
 
 /// What the reconciler has found on disk, or done to it.

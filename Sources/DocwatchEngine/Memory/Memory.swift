@@ -1,5 +1,5 @@
-import DocwatchFiles
 import DocwatchHistory
+import DocwatchSystem
 
 /// A document's value and status, safe to use from any thread, and those who observe them.
 ///
@@ -26,10 +26,10 @@ package final class Memory<Value: Equatable & Sendable>: @unchecked Sendable {
   var former: Value?
   /// Versions that an out-of-date edit has overridden, and that are yet to be kept as copies.
   var losers: [Loser] = []
-  @exclusivity(unchecked) private var mailboxes: [Mailbox<Value>] = []
+  @exclusivity(unchecked) private var observers: [ChangeObserver<Value>] = []
 
   private let editLock: EditLock = EditLock()
-  private let valueBeacon: Beacon = Beacon()
+  private let valueSignal: ObservationSignal = ObservationSignal()
   let isSame: @Sendable (Value, Value) -> Bool
 
   package init(_ value: Value, codec: Codec<Value>) {
@@ -38,7 +38,7 @@ package final class Memory<Value: Equatable & Sendable>: @unchecked Sendable {
   }
 
   package var value: Value {
-    valueBeacon.noteRead()
+    valueSignal.noteRead()
     return untrackedValue
   }
 
@@ -51,12 +51,12 @@ package final class Memory<Value: Equatable & Sendable>: @unchecked Sendable {
   package var overwritten: [DocumentVersion] { trackedStatus { $0.condition.overwritten } }
 
   private func trackedStatus<Part>(_ part: (MemoryState) -> Part) -> Part {
-    let beacon = state.withLock { state in
-      let beacon = state.statusBeacon ?? Beacon()
-      state.statusBeacon = beacon
-      return beacon
+    let signal = state.withLock { state in
+      let signal = state.statusSignal ?? ObservationSignal()
+      state.statusSignal = signal
+      return signal
     }
-    beacon.noteRead()
+    signal.noteRead()
     return state.withLock { part($0) }
   }
 
@@ -87,7 +87,7 @@ package final class Memory<Value: Equatable & Sendable>: @unchecked Sendable {
       current = value
       state.noteEdit()
       if state.isObserved { post(state, origin: origin) }
-      return state.closure == nil
+      return state.closedError == nil
     }
   }
 
@@ -118,43 +118,43 @@ package final class Memory<Value: Equatable & Sendable>: @unchecked Sendable {
   package func observe(_ handler: @escaping @Sendable (DocumentChange<Value>?) -> Void)
     -> @Sendable () -> Void
   {
-    let mailbox = Mailbox(handler)
+    let observer = ChangeObserver(handler)
     state.withLock { state in
-      mailbox.post(change(to: state, origin: .initial))
-      if state.closure == nil { mailboxes.append(mailbox) } else { mailbox.end() }
-      state.isObserved = !mailboxes.isEmpty
+      observer.post(change(to: state, origin: .initial))
+      if state.closedError == nil { observers.append(observer) } else { observer.end() }
+      state.isObserved = !observers.isEmpty
     }
-    mailbox.deliver()
+    observer.deliver()
     return { [self] in
-      mailbox.cancel()
+      observer.cancel()
       state.withLock { state in
-        mailboxes.removeAll { $0 === mailbox }
-        state.isObserved = !mailboxes.isEmpty
+        observers.removeAll { $0 === observer }
+        state.isObserved = !observers.isEmpty
       }
     }
   }
 
   package func publish() {
-    let (isNewValue, statusBeacon, isObserved) = state.withLock { state in
+    let (isNewValue, statusSignal, isObserved) = state.withLock { state in
       defer { state.unannounced = (false, false) }
       return (
-        state.unannounced.value, state.unannounced.status ? state.statusBeacon : nil,
+        state.unannounced.value, state.unannounced.status ? state.statusSignal : nil,
         state.isObserved
       )
     }
-    if isNewValue { valueBeacon.announce() }
-    statusBeacon?.announce()
+    if isNewValue { valueSignal.announce() }
+    statusSignal?.announce()
     if isObserved { deliver() }
   }
 
   /// From now on edits cannot be saved, and show `reason` as their error.
   package func close(_ reason: DocwatchError) {
-    change(.app) { $0.closure = reason }
-    for mailbox in state.withLock({ _ in mailboxes }) { mailbox.end() }
+    change(.app) { $0.closedError = reason }
+    for observer in state.withLock({ _ in observers }) { observer.end() }
     publish()
     _ = state.withLock { state in
-      defer { (mailboxes, state.isObserved) = ([], false) }
-      return mailboxes
+      defer { (observers, state.isObserved) = ([], false) }
+      return observers
     }
   }
 
@@ -187,11 +187,11 @@ package final class Memory<Value: Equatable & Sendable>: @unchecked Sendable {
   // These two are not inlined, so that only observed documents look up the generic types in them.
   @inline(never) private func post(_ state: MemoryState, origin: ChangeOrigin) {
     let change = change(to: state, origin: origin)
-    for mailbox in mailboxes { mailbox.post(change) }
+    for observer in observers { observer.post(change) }
   }
 
   @inline(never) private func deliver() {
-    for mailbox in state.withLock({ _ in mailboxes }) { mailbox.deliver() }
+    for observer in state.withLock({ _ in observers }) { observer.deliver() }
   }
 
   private func change(to state: MemoryState, origin: ChangeOrigin) -> DocumentChange<Value> {

@@ -1,5 +1,5 @@
-import DocwatchFiles
 import DocwatchHistory
+import DocwatchSystem
 
 /// What a document's memory knows besides its values.
 struct MemoryState {
@@ -18,17 +18,17 @@ struct MemoryState {
   var isLoaded: Bool = false
   var condition: Condition = Condition()
   /// Set once edits can no longer be saved.
-  var closure: DocwatchError?
+  var closedError: DocwatchError?
   /// Whether there are mailboxes.
   var isObserved: Bool = false
   /// Made by the first read of the status.
-  var statusBeacon: Beacon?
+  var statusSignal: ObservationSignal?
   var unannounced: (value: Bool, status: Bool) = (false, false)
 
   var isDirty: Bool { revision != savedRevision }
 
   var error: DocwatchError? {
-    condition.readFailure ?? condition.saveFailure ?? (isDirty ? closure : nil)
+    condition.readFailure ?? condition.saveFailure ?? (isDirty ? closedError : nil)
   }
 
   var status: DocumentStatus {

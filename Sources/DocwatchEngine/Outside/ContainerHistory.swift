@@ -1,5 +1,5 @@
-import DocwatchFiles
 import DocwatchHistory
+import DocwatchSystem
 import DocwatchWatcher
 
 /// Decides whether and where the documents of an app's container are recorded.
@@ -61,13 +61,15 @@ package final class ContainerHistory: Sendable {
   }
 
   /// Nil while history is off.
-  package var witness: Witness? {
+  package var sink: VersionSink? {
     guard journal.record != nil else { return nil }
-    return { [self] sighting in
-      var sighting = sighting
-      (sighting.path, sighting.source) = (place(of: sighting.path), sighting.source.map(place))
-      if sighting.origin != .external { sighting.app = app }
-      journal.note(sighting)
+    return { [self] observation in
+      var observation = observation
+      (observation.path, observation.source) = (
+        place(of: observation.path), observation.source.map(place)
+      )
+      if observation.origin != .external { observation.app = app }
+      journal.note(observation)
     }
   }
 }

@@ -1,5 +1,5 @@
-import DocwatchFiles
 import DocwatchHistory
+import DocwatchSystem
 import FoundationEssentials
 
 /// A safe save that goes into history. History is written only while the file's folder is not
@@ -27,9 +27,9 @@ package struct RecordedSave {
   ) throws {
     var kept: Data?
     for _ in 0..<Self.attempts {
-      var (sightings, unkept): ([Sighting], Data?) = ([], nil)
-      defer { recordOrWarn(sightings) }
-      try SafeSave(path, origin: origin, witness: { sightings.append($0) })
+      var (observations, unkept): ([ObservedVersion], Data?) = ([], nil)
+      defer { recordOrWarn(observations) }
+      try SafeSave(path, origin: origin, sink: { observations.append($0) })
         .run(sizeLimit: sizeLimit, permissions: permissions, tentative: tentative) { current in
           guard let content = try change(current) else { return nil }
           guard isUndoable, let current, current != kept, current != content else { return content }
@@ -37,9 +37,9 @@ package struct RecordedSave {
           return nil
         }
       guard let unkept else { return }
-      defer { sightings = [] }
+      defer { observations = [] }
       try requireRoom(for: unkept)
-      try record(sightings)
+      try record(observations)
       kept = unkept
     }
     throw DocwatchError(.busy, cannot: "replace", path, "another program keeps changing it")
@@ -54,17 +54,17 @@ package struct RecordedSave {
   }
 
   /// Takes the sightings for this file's, whatever their paths.
-  package func record(_ sightings: [Sighting]) throws(DocwatchError) {
-    if sightings.isEmpty { return }
-    try store.write { ledger in
-      for var sighting in sightings {
-        (sighting.path, sighting.app) = (name, sighting.origin == .external ? nil : app)
-        try ledger.record(sighting)
+  package func record(_ observations: [ObservedVersion]) throws(DocwatchError) {
+    if observations.isEmpty { return }
+    try store.write { transaction in
+      for var observation in observations {
+        (observation.path, observation.app) = (name, observation.origin == .external ? nil : app)
+        try transaction.record(observation)
       }
     }
   }
 
-  private func recordOrWarn(_ sightings: [Sighting]) {
-    do { try record(sightings) } catch { store.warn(error) }
+  private func recordOrWarn(_ observations: [ObservedVersion]) {
+    do { try record(observations) } catch { store.warn(error) }
   }
 }

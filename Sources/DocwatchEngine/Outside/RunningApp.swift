@@ -1,4 +1,4 @@
-import DocwatchFiles
+import DocwatchSystem
 import FoundationEssentials
 import Glibc
 
@@ -29,7 +29,7 @@ package struct RunningApp: Codable, Sendable {
   package static func all(in folder: BytePath, stateFolder: BytePath)
     -> (apps: [RunningApp], silent: Int)
   {
-    let deadline = Moment.now + .seconds(4)
+    let deadline = Instant.now + .seconds(4)
     var silent = 0
     let asked: [LineClient] = sockets(in: stateFolder).compactMap { socket in
       do {

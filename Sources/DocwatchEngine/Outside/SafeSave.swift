@@ -1,6 +1,7 @@
-import DocwatchFiles
 import DocwatchHistory
 import DocwatchMerge
+import DocwatchStorage
+import DocwatchSystem
 import DocwatchWatcher
 import FoundationEssentials
 
@@ -8,11 +9,11 @@ import FoundationEssentials
 package struct SafeSave {
   private let path: BytePath
   private let origin: DocumentVersion.Origin
-  private let witness: Witness?
+  private let sink: VersionSink?
 
-  /// `witness` hears of what the file held before `change` is asked, and of what was written.
-  package init(_ path: BytePath, origin: DocumentVersion.Origin, witness: Witness?) {
-    (self.path, self.origin, self.witness) = (path, origin, witness)
+  /// `sink` hears of what the file held before `change` is asked, and of what was written.
+  package init(_ path: BytePath, origin: DocumentVersion.Origin, sink: VersionSink?) {
+    (self.path, self.origin, self.sink) = (path, origin, sink)
   }
 
   /// Blocks until the result is durable. `change` gets nil if there is no file, and returns nil to
@@ -33,12 +34,12 @@ package struct SafeSave {
       storage: FileStorage(path: path, settings: settings),
       options: WatchOptions(), clock: { .now }, warn: { _ in })
     let origin = origin
-    reconciler.witness = { [witness] in
-      witness.map { witness in
-        { sighting in
-          var sighting = sighting
-          if sighting.origin == .app { sighting.origin = origin }
-          witness(sighting)
+    reconciler.sink = { [sink] in
+      sink.map { sink in
+        { observation in
+          var observation = observation
+          if observation.origin == .app { observation.origin = origin }
+          sink(observation)
         }
       }
     }

@@ -1,4 +1,4 @@
-import DocwatchFiles
+import DocwatchSystem
 import FoundationEssentials
 
 /// Everything that depends on a document's type: its format, its default and its policies.

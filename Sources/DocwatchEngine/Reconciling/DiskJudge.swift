@@ -1,4 +1,5 @@
-import DocwatchFiles
+import DocwatchStorage
+import DocwatchSystem
 import DocwatchWatcher
 import FoundationEssentials
 
@@ -12,7 +13,7 @@ enum Disk {
 
 /// Ends a pass that cannot go on yet.
 struct Wait: Error {
-  let until: Moment
+  let until: Instant
 }
 
 /// Tells a finished file from a step in somebody's save. It does no I/O and reads no clock.
@@ -20,23 +21,23 @@ struct DiskJudge {
   private let options: WatchOptions
   private(set) var isFirstLook: Bool = true
   /// When the file was first missed; nil if its absence has settled, or if it is there.
-  private var goneSince: Moment?
+  private var goneSince: Instant?
   private var wasPresent: Bool = false
   /// The earliest sign of a writer since the file was last whole.
-  private var busySince: Moment?
-  private var lastHint: Moment = .zero
-  private var lastClose: Moment?
+  private var busySince: Instant?
+  private var lastHint: Instant = .zero
+  private var lastClose: Instant?
   /// When a file with a writer was last seen to begin with the base.
-  private var lastIntact: Moment = .zero
+  private var lastIntact: Instant = .zero
   /// What a file with a writer held at the last look, and when it last failed to go on from there.
   private var lastSeen: Data = Data()
-  private var lastRestart: Moment?
+  private var lastRestart: Instant?
   /// Where leases cannot be had, events and a stamp that stands still must do.
   private var isHintedBusy: Bool = false
-  private var still: (stamp: FileStamp, since: Moment)?
+  private var still: (stamp: FileStamp, since: Instant)?
 
   /// Where an open file's last line starts, and since when.
-  private var lastLine: (start: Int, since: Moment) = (0, .zero)
+  private var lastLine: (start: Int, since: Instant) = (0, .zero)
 
   init(options: WatchOptions) {
     self.options = options
@@ -53,13 +54,13 @@ struct DiskJudge {
 
   /// When an open file that is being rewritten has been waited for long enough. What looks like one
   /// writer that keeps it open may be one after another.
-  var rewriteDeadline: Moment { max(lastClose ?? .zero, lastIntact) + options.writerTimeout }
+  var rewriteDeadline: Instant { max(lastClose ?? .zero, lastIntact) + options.writerTimeout }
 
   /// Until then, what extends the base may yet be the first half of a rewrite.
-  var growthDeadline: Moment { lastRestart.map { $0 + options.writerTimeout } ?? .zero }
+  var growthDeadline: Instant { lastRestart.map { $0 + options.writerTimeout } ?? .zero }
 
   /// When a writer's unfinished last line has been waited for long enough.
-  var lastLineDeadline: Moment { lastLine.since + options.writerTimeout }
+  var lastLineDeadline: Instant { lastLine.since + options.writerTimeout }
 
   /// Our own file is in place, which no other program has had time to open.
   mutating func noteReplacement() {
@@ -72,7 +73,7 @@ struct DiskJudge {
     (wasPresent, goneSince) = (true, nil)
   }
 
-  mutating func judge(_ reading: Reading?, base: Data?, now: Moment) throws(Wait) -> Disk {
+  mutating func judge(_ reading: Reading?, base: Data?, now: Instant) throws(Wait) -> Disk {
     defer { isFirstLook = false }
     guard let reading else {
       let since = goneSince ?? now

@@ -1,4 +1,4 @@
-import DocwatchFiles
+import DocwatchSystem
 
 /// A format that can tell apart values which `==` cannot: Swift equates the NFC and NFD spellings
 /// of a string, and many types compare their `id` alone. Skipping such a change would lose an edit.

@@ -1,4 +1,5 @@
-import DocwatchFiles
+import DocwatchStorage
+import DocwatchSystem
 import DocwatchWatcher
 
 /// How far to bring a document. Each goal includes those before it.
@@ -38,7 +39,7 @@ package struct PassOutcome {
   package var isSaved: Bool = false
   package var failure: DocwatchError?
   /// When to make another pass, even if no event comes.
-  package var retryAt: Moment?
+  package var retryAt: Instant?
   /// Whether files that our saves displaced are still being looked after.
   package var isFollowing: Bool = false
   /// Where the document is to go, to make the pass again there.
@@ -52,7 +53,7 @@ package struct PassOutcome {
     }
   }
 
-  mutating func retry(at moment: Moment?) {
+  mutating func retry(at moment: Instant?) {
     if let moment { retryAt = min(retryAt ?? moment, moment) }
   }
 }

@@ -1,17 +1,18 @@
-import DocwatchFiles
+import DocwatchStorage
+import DocwatchSystem
 import FoundationEssentials
 
 /// A file that one of our saves displaced, and how much of it the live file takes into account.
 final class Displaced {
   let file: any DisplacedFile
-  let since: Moment
+  let since: Instant
   var base: Data
   /// The time in history of the save that displaced it, until history has been told of this.
-  var savedAt: Int?
-  var nextLook: Moment
-  var still: (stamp: FileStamp, since: Moment)?
+  var savedAt: Timestamp?
+  var nextLook: Instant
+  var still: (stamp: FileStamp, since: Instant)?
 
-  init(_ file: any DisplacedFile, base: Data, savedAt: Int?, at now: Moment) {
+  init(_ file: any DisplacedFile, base: Data, savedAt: Timestamp?, at now: Instant) {
     self.savedAt = savedAt
     self.file = file
     self.base = base
@@ -33,7 +34,7 @@ extension Reconciler {
   private static var mostLingering: Int { 32 }
 
   /// Returns whether the live file was changed.
-  func followDisplaced(in turn: any Turn, isFinal: Bool) throws -> Bool {
+  func followDisplaced(in locked: any LockedFile, isFinal: Bool) throws -> Bool {
     var hasWritten = false
     let surplus = displaced.count - Self.mostLingering
     for (index, entry) in displaced.enumerated() {
@@ -44,11 +45,11 @@ extension Reconciler {
 
       var isDone = true
       do {
-        isDone = try inspect(entry, in: turn, isHurried: isHurried, isFinal: isFinal, &hasWritten)
+        isDone = try inspect(entry, in: locked, isHurried: isHurried, isFinal: isFinal, &hasWritten)
       } catch is Unmergeable {
-        memory.noteConflict(try entry.file.keepAsConflict(in: turn))
+        memory.noteConflict(try entry.file.keepAsConflict(in: locked))
       } catch let refusal as Refusal where refusal.code == .wrongKind || refusal.code == .tooLarge {
-        memory.noteConflict(try entry.file.keepAsConflict(in: turn))
+        memory.noteConflict(try entry.file.keepAsConflict(in: locked))
       }
       if isDone { displaced.removeAll { $0 === entry } }
     }
@@ -57,7 +58,8 @@ extension Reconciler {
 
   /// Carries over what is new in a displaced file. Returns whether it can be forgotten.
   private func inspect(
-    _ entry: Displaced, in turn: any Turn, isHurried: Bool, isFinal: Bool, _ hasWritten: inout Bool
+    _ entry: Displaced, in locked: any LockedFile, isHurried: Bool, isFinal: Bool,
+    _ hasWritten: inout Bool
   ) throws -> Bool {
     let now = clock()
     let age = now - entry.since
@@ -70,7 +72,7 @@ extension Reconciler {
     let hasNews = news != entry.base
     if hasNews {
       tell(displaced: news, stamp: reading.stamp, before: entry.savedAt.take())
-      try carry(news, of: entry, in: turn)
+      try carry(news, of: entry, in: locked)
       (entry.base, hasWritten) = (news, true)
     }
 
@@ -88,18 +90,18 @@ extension Reconciler {
 
   private struct Unmergeable: Error {}
 
-  private func isAtRest(_ entry: Displaced, _ reading: Reading, now: Moment) -> Bool {
+  private func isAtRest(_ entry: Displaced, _ reading: Reading, now: Instant) -> Bool {
     guard reading.writer == .unknown else { return reading.writer == .absent }
     let since = entry.still.flatMap { $0.stamp == reading.stamp ? $0.since : nil } ?? now
     entry.still = (reading.stamp, since)
     return now >= since + options.settleTime
   }
 
-  private func carry(_ news: Data, of entry: Displaced, in turn: any Turn) throws {
+  private func carry(_ news: Data, of entry: Displaced, in locked: any LockedFile) throws {
     while true {
       let disk: Disk
       do {
-        disk = try look(in: turn)
+        disk = try look(in: locked)
       } catch let unreadable as Unreadable where unreadable.error.code != .system {
         throw Unmergeable()
       }
@@ -114,17 +116,18 @@ extension Reconciler {
       let content =
         isGrowth && codec.isAppendable(live)
         ? live + tail
-        : try merge(news, from: entry.base, into: live, in: turn)
+        : try merge(news, from: entry.base, into: live, in: locked)
       if content == live { return }
-      guard try write(content, over: disk, seen: live, .preferAppending, in: turn) != nil else {
+      guard try write(content, over: disk, seen: live, .preferAppending, in: locked) != nil else {
         continue
       }
       entry.base = news
-      return try makeDurable(in: turn)
+      return try makeDurable(in: locked)
     }
   }
 
-  private func merge(_ news: Data, from ancestor: Data, into live: Data, in turn: any Turn) throws
+  private func merge(_ news: Data, from ancestor: Data, into live: Data, in locked: any LockedFile)
+    throws
     -> Data
   {
     guard let theirs = try? codec.decode(news, from: path),
@@ -132,13 +135,13 @@ extension Reconciler {
       let base = (try? codec.decode(ancestor, from: path)) ?? codec.defaultValue
     else { throw Unmergeable() }
     let merged = codec.merge(base: base, mine: mine, theirs: theirs)
-    if merged.hasConflict { try keepConflict(news, in: turn) }
+    if merged.hasConflict { try keepConflict(news, in: locked) }
     // The live file's layout came from the ancestor, so new comments and keys are in `news` alone.
     // If the live file has changed in such ways too, neither layout holds everything.
     let inOldLayout = try codec.encode(mine, over: ancestor, for: path)
     if inOldLayout == live { return try codec.encode(merged.value, over: news, for: path) }
     if try codec.encode(theirs, over: ancestor, for: path) != news {
-      try keepConflict(news, in: turn)
+      try keepConflict(news, in: locked)
     }
     return try codec.encode(merged.value, over: live, for: path)
   }

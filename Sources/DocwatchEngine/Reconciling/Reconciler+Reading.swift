@@ -1,4 +1,5 @@
-import DocwatchFiles
+import DocwatchStorage
+import DocwatchSystem
 import FoundationEssentials
 
 /// From disk to memory.
@@ -13,8 +14,8 @@ import FoundationEssentials
 /// | any    | undecodable | nothing, and no save until it decodes   |
 extension Reconciler {
   /// Afterwards, base is what is on disk, or as much of that as a writer has finished.
-  func catchUp(in turn: any Turn) throws -> Disk {
-    let disk = try look(in: turn)
+  func catchUp(in locked: any LockedFile) throws -> Disk {
+    let disk = try look(in: locked)
     switch disk {
     case .gone:
       if let destination = identity.take().flatMap(locate) { throw Moved(destination: destination) }
@@ -28,9 +29,9 @@ extension Reconciler {
         memory.noteMissing(showing: codec.whenMissing == .useDefault ? defaultValue : nil)
       }
     case .whole(let content):
-      try absorb(content, in: turn)
+      try absorb(content, in: locked)
     case .open(let content):
-      try absorbUnfinished(content, in: turn)
+      try absorbUnfinished(content, in: locked)
     }
     return disk
   }
@@ -42,7 +43,7 @@ extension Reconciler {
       ? base : codec.finishedPart(of: content, growingFrom: base)
   }
 
-  private func absorbUnfinished(_ content: Data, in turn: any Turn) throws {
+  private func absorbUnfinished(_ content: Data, in locked: any LockedFile) throws {
     let finished = finishedPart(of: content)
     let isGrowth = content.hasPrefix(finished)
     // Shown half a line, the app might append to it.
@@ -52,7 +53,7 @@ extension Reconciler {
     if isHeldBack { recheckAt = recheckAt.map { min($0, showsAt) } }
     // Leaving out the unfinished part must not let a save go over a file that does not decode.
     if memory.readFailure != nil || (!isGrowth && !isHeldBack) { _ = try decode(content) }
-    try absorb(isHeldBack ? finished : content, orIfDirty: finished, in: turn)
+    try absorb(isHeldBack ? finished : content, orIfDirty: finished, in: locked)
   }
 
   /// Makes `content` the base, and brings what is new in it into memory.
@@ -60,8 +61,8 @@ extension Reconciler {
   /// - Parameters:
   ///   - content: What is on disk.
   ///   - finished: The part of it that is safe to merge with an edit, if not all of it is.
-  ///   - turn: For a conflict copy.
-  func absorb(_ content: Data, orIfDirty finished: Data? = nil, in turn: any Turn) throws {
+  ///   - locked: For a conflict copy.
+  func absorb(_ content: Data, orIfDirty finished: Data? = nil, in locked: any LockedFile) throws {
     let isDirty = memory.isDirty
     let taken = isDirty ? finished ?? content : content
     if taken == base || (taken.isEmpty && base == nil && finished != nil) {
@@ -79,16 +80,16 @@ extension Reconciler {
           ? codec.merge(base: state.base, mine: state.value, theirs: theirs) : MergeResult(theirs)
         if merged.hasConflict, !isKept { return false }
         base = taken
-        if state.isDirty { testimony.hasMerged = true }
+        if state.isDirty { lastRecorded.hasMerged = true }
         memory.rebase(onto: theirs, showing: merged.value)
         return true
       }
       if isDone { break }
-      try keepConflict(taken, in: turn)
+      try keepConflict(taken, in: locked)
       isKept = true
     }
     // An edit arrived just now, so the unfinished content will not do after all.
-    if base != taken { try absorb(content, orIfDirty: finished, in: turn) }
+    if base != taken { try absorb(content, orIfDirty: finished, in: locked) }
   }
 
   private func decode(_ content: Data) throws(Unreadable) -> Value {
@@ -99,12 +100,12 @@ extension Reconciler {
     }
   }
 
-  func keepConflict(_ content: Data, in turn: any Turn) throws {
+  func keepConflict(_ content: Data, in locked: any LockedFile) throws {
     let fingerprint = Fingerprint(content)
     if let lastKept, lastKept.content == fingerprint, storage.conflictExists(lastKept.copy) {
       return
     }
-    let copy = try turn.keepConflict(content)
+    let copy = try locked.keepConflict(content)
     lastKept = (fingerprint, copy)
     memory.noteConflict(copy)
   }

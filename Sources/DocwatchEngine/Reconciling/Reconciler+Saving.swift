@@ -1,13 +1,15 @@
-import DocwatchFiles
+import DocwatchStorage
+import DocwatchSystem
 import FoundationEssentials
 
 /// From memory to disk.
 extension Reconciler {
   /// Saves memory as it is now. Returns false if another program was first to write.
-  func save(over disk: Disk, in turn: any Turn, running transactions: [Transaction<Value>]) throws
+  func save(over disk: Disk, in locked: any LockedFile, running transactions: [Transaction<Value>])
+    throws
     -> Bool
   {
-    if case .gone = disk, memory.isDirty || !transactions.isEmpty, try turn.createFolder() {
+    if case .gone = disk, memory.isDirty || !transactions.isEmpty, try locked.createFolder() {
       throw Wait(until: clock())
     }
     for transaction in transactions {
@@ -19,7 +21,7 @@ extension Reconciler {
     }
     let state = memory.snapshot
     for loser in state.losers {
-      try keepConflict(codec.encode(loser.value, over: base, for: path), in: turn)
+      try keepConflict(codec.encode(loser.value, over: base, for: path), in: locked)
       memory.removeFirstLoser()
     }
     guard state.isDirty || needsRewrite else { return true }
@@ -29,15 +31,15 @@ extension Reconciler {
       memory.noteSaved(state)
       return true
     }
-    guard let written = try write(content, over: disk, seen: base, .usual, in: turn) else {
+    guard let written = try write(content, over: disk, seen: base, .usual, in: locked) else {
       return false
     }
     durableBase = durableBase ?? .some(base)
     base = content
     memory.noteWritten(state.value)
-    try makeDurable(in: turn)
+    try makeDurable(in: locked)
     memory.noteSaved(state)
-    if written != content { try absorb(written, in: turn) }
+    if written != content { try absorb(written, in: locked) }
     return true
   }
 
@@ -53,44 +55,45 @@ extension Reconciler {
   /// that is all the change amounts to, and the third exchanges regardless and leaves the other's
   /// bytes to be recovered from the displaced file.
   func write(
-    _ content: Data, over disk: Disk, seen: Data?, _ method: WriteMethod, in turn: any Turn
+    _ content: Data, over disk: Disk, seen: Data?, _ method: WriteMethod, in locked: any LockedFile
   ) throws -> Data? {
     var isOpen = false
     if case .open = disk { isOpen = true }
-    if isOpen || timesOvertaken > 0 || method == .preferAppending,
+    if isOpen || lostRaceCount > 0 || method == .preferAppending,
       let seen, seen == disk.content, content.count > seen.count, content.hasPrefix(seen),
       codec.isAppendable(seen), codec.isAppendable(content), !needsRewrite,
-      let written = try turn.append(content.dropFirst(seen.count))
+      let written = try locked.append(content.dropFirst(seen.count))
     {
-      (timesOvertaken, needsRewrite) = (0, true)
+      (lostRaceCount, needsRewrite) = (0, true)
       tell(wrote: written, isMerge: method == .preferAppending || written != content)
       return written
     }
-    let insists = isOpen || timesOvertaken > 1
+    let force = isOpen || lostRaceCount > 1
     guard
-      case .done(let identity, let old) = try turn.replace(
-        with: content, seen: seen, insisting: insists)
+      case .done(let identity, let old) = try locked.replace(
+        with: content, seen: seen, force: force)
     else {
-      timesOvertaken += 1
+      lostRaceCount += 1
       // Only a file that has to be rewritten in place can be lost so often.
-      if timesOvertaken.isMultiple(of: 1000) {
+      if lostRaceCount.isMultiple(of: 1000) {
         throw Refusal(.busy, "another program writes to it without pause")
       }
-      if timesOvertaken.isMultiple(of: 8) { throw Wait(until: clock() + .milliseconds(5)) }
+      if lostRaceCount.isMultiple(of: 8) { throw Wait(until: clock() + .milliseconds(5)) }
       return nil
     }
-    (timesOvertaken, needsRewrite) = (0, true)
+    (lostRaceCount, needsRewrite) = (0, true)
     judge.noteReplacement()
     self.identity = identity
     tell(wrote: content, isMerge: method == .preferAppending)
     if let old {
-      displaced.append(Displaced(old, base: seen ?? Data(), savedAt: testimony.moment, at: clock()))
+      displaced.append(
+        Displaced(old, base: seen ?? Data(), savedAt: lastRecorded.timestamp, at: clock()))
     }
     return content
   }
 
-  func makeDurable(in turn: any Turn) throws {
-    try turn.makeDurable()
+  func makeDurable(in locked: any LockedFile) throws {
+    try locked.makeDurable()
     (needsRewrite, durableBase) = (false, nil)
   }
 }

@@ -1,4 +1,5 @@
-import DocwatchFiles
+import DocwatchStorage
+import DocwatchSystem
 import FoundationEssentials
 
 /// Edits that outlive their process in the state folder.
@@ -24,23 +25,25 @@ extension Reconciler {
     }
   }
 
-  func mergeUnsavedEdits(into disk: Disk, in turn: any Turn) throws {
+  func mergeUnsavedEdits(into disk: Disk, in locked: any LockedFile) throws {
     while let edit = unmergedEdits.first {
       do {
         let mine = try codec.decode(edit.content, from: path)
         let base = try edit.base.map { try codec.decode($0, from: path) } ?? codec.defaultValue
-        try merge(mine, from: base ?? mine, isFileGone: disk.content == nil, in: turn)
+        try merge(mine, from: base ?? mine, isFileGone: disk.content == nil, in: locked)
         mergedEdits.append(edit)
       } catch let error as DocwatchError where error.code == .undecodable {
         // The app's type has changed since. The edit becomes a copy that a person can read.
-        try keepConflict(edit.content, in: turn)
+        try keepConflict(edit.content, in: locked)
         try edit.remove()
       }
       unmergedEdits.removeFirst()
     }
   }
 
-  private func merge(_ mine: Value, from ancestor: Value, isFileGone: Bool, in turn: any Turn)
+  private func merge(
+    _ mine: Value, from ancestor: Value, isFileGone: Bool, in locked: any LockedFile
+  )
     throws
   {
     var kept: Int?
@@ -55,7 +58,7 @@ extension Reconciler {
         return nil
       }
       guard let loser else { return }
-      try keepConflict(codec.encode(loser.value, over: base, for: path), in: turn)
+      try keepConflict(codec.encode(loser.value, over: base, for: path), in: locked)
       kept = loser.revision
     }
   }

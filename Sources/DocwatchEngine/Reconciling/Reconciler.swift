@@ -1,4 +1,5 @@
-import DocwatchFiles
+import DocwatchStorage
+import DocwatchSystem
 import DocwatchWatcher
 import FoundationEssentials
 
@@ -15,7 +16,7 @@ package final class Reconciler<Value: Equatable & Sendable> {
   let memory: Memory<Value>
   private(set) var storage: any Storage
   let options: WatchOptions
-  let clock: () -> Moment
+  let clock: () -> Instant
   let warn: (DocwatchError) -> Void
 
   /// The bytes of the base; nil if that is no file. Its value is in `memory`.
@@ -25,8 +26,8 @@ package final class Reconciler<Value: Equatable & Sendable> {
   /// Where a file has gone, for a document that follows it.
   var locate: (Fingerprint) -> BytePath? = { _ in nil }
   /// Gives nil while no history is kept.
-  var witness: () -> Witness? = { nil }
-  var testimony: Testimony = Testimony()
+  var sink: () -> VersionSink? = { nil }
+  var lastRecorded: LastRecorded = LastRecorded()
   var judge: DiskJudge
   var displaced: [Displaced] = []
   /// Edits of an earlier run that are yet to be merged.
@@ -39,19 +40,19 @@ package final class Reconciler<Value: Equatable & Sendable> {
   /// While `needsRewrite` is set after a save, the base before that save.
   var durableBase: Data??
   /// How often in a row another program has been first to write.
-  var timesOvertaken: Int = 0
+  var lostRaceCount: Int = 0
   /// The version last kept as a conflict copy, so that a retry does not keep it again.
   var lastKept: (content: Fingerprint, copy: BytePath)?
   /// When to look again at a file that has a writer.
-  var recheckAt: Moment?
+  var recheckAt: Instant?
 
   private var leftovers: Set<BytePath> = []
-  private var lockWantedSince: Moment?
-  private var backoff: (delay: Duration, until: Moment)?
+  private var lockWantedSince: Instant?
+  private var backoff: (delay: Duration, until: Instant)?
 
   package init(
     path: BytePath, codec: Codec<Value>, memory: Memory<Value>, storage: any Storage,
-    options: WatchOptions, clock: @escaping () -> Moment, warn: @escaping (DocwatchError) -> Void
+    options: WatchOptions, clock: @escaping () -> Instant, warn: @escaping (DocwatchError) -> Void
   ) {
     self.path = path
     self.codec = codec
@@ -66,7 +67,7 @@ package final class Reconciler<Value: Equatable & Sendable> {
   }
 
   func move(to path: BytePath, storage: any Storage) {
-    testimony.source = testimony.source ?? self.path
+    lastRecorded.source = lastRecorded.source ?? self.path
     (self.path, self.storage) = (path, storage)
     memory.noteMove()
   }
@@ -80,7 +81,7 @@ package final class Reconciler<Value: Equatable & Sendable> {
     let mayWrite = request.isUrgent || backoff.map { clock() >= $0.until } ?? true
     var outcome = PassOutcome()
     recheckAt = nil
-    attempt(&outcome) { outcome in try takeTurn(request, mayWrite: mayWrite, &outcome) }
+    attempt(&outcome) { outcome in try lockAndReconcile(request, mayWrite: mayWrite, &outcome) }
 
     if outcome.isSaved, outcome.failure == nil, mayWrite { memory.noteSaveFailure(nil) }
     if let failure = outcome.failure {
@@ -101,7 +102,9 @@ package final class Reconciler<Value: Equatable & Sendable> {
     return outcome
   }
 
-  private func takeTurn(_ request: PassRequest<Value>, mayWrite: Bool, _ outcome: inout PassOutcome)
+  private func lockAndReconcile(
+    _ request: PassRequest<Value>, mayWrite: Bool, _ outcome: inout PassOutcome
+  )
     throws
   {
     let transactions = request.transactions.filter { $0.change != nil }
@@ -116,16 +119,16 @@ package final class Reconciler<Value: Equatable & Sendable> {
     // An edit that was set aside and then undone must not come back, even if the file is busy.
     if outcome.isSaved { try removeMergedEdits() }
 
-    let turn = try beginTurn(toWrite: saves || follows || !leftovers.isEmpty)
-    defer { turn.end() }
+    let locked = try lock(toWrite: saves || follows || !leftovers.isEmpty)
+    defer { locked.unlock() }
     attempt(&outcome) { outcome in
-      recoverLeftovers(in: turn)
-      var disk = try catchUp(in: turn)
+      recoverLeftovers(in: locked)
+      var disk = try catchUp(in: locked)
       outcome.isCurrent = true
-      try mergeUnsavedEdits(into: disk, in: turn)
+      try mergeUnsavedEdits(into: disk, in: locked)
       if saves {
-        while try !save(over: disk, in: turn, running: transactions) {
-          disk = try catchUp(in: turn)
+        while try !save(over: disk, in: locked, running: transactions) {
+          disk = try catchUp(in: locked)
         }
         outcome.isSaved = true
         try removeMergedEdits()
@@ -133,8 +136,8 @@ package final class Reconciler<Value: Equatable & Sendable> {
     }
     guard mayWrite, saves || follows, outcome.movedTo == nil else { return }
     attempt(&outcome) { _ in
-      if try followDisplaced(in: turn, isFinal: request.goal == .finished) {
-        _ = try catchUp(in: turn)
+      if try followDisplaced(in: locked, isFinal: request.goal == .finished) {
+        _ = try catchUp(in: locked)
       }
     }
   }
@@ -169,10 +172,10 @@ package final class Reconciler<Value: Equatable & Sendable> {
     backoff = (delay, clock() + delay)
   }
 
-  private func beginTurn(toWrite: Bool) throws -> any Turn {
-    func begin(_ access: TurnAccess) throws -> (any Turn)? {
+  private func lock(toWrite: Bool) throws -> any LockedFile {
+    func begin(_ access: LockMode) throws -> (any LockedFile)? {
       do {
-        return try storage.beginTurn(access)
+        return try storage.lock(access)
       } catch  where !toWrite || !memory.isLoaded || memory.readFailure != nil {
         throw Unreadable(error: DocwatchError(cannot: "read", path, error))
       }
@@ -180,20 +183,20 @@ package final class Reconciler<Value: Equatable & Sendable> {
     let now = clock()
     let since = lockWantedSince ?? now
     lockWantedSince = nil
-    if let turn = try begin(toWrite ? .exclusive : .shared) { return turn }
+    if let locked = try begin(toWrite ? .exclusive : .shared) { return locked }
     if now < since + options.writerTimeout {
       lockWantedSince = since
       throw Wait(until: now + min(max((now - since) / 8, .microseconds(100)), .milliseconds(20)))
     }
     // Reading without the lock risks no more than a glimpse of a save's middle step.
-    if !toWrite || !memory.isLoaded, let turn = try begin(.unlocked) { return turn }
+    if !toWrite || !memory.isLoaded, let locked = try begin(.unlocked) { return locked }
     throw Refusal(.busy, "another process has held the lock on its folder for too long")
   }
 
-  private func recoverLeftovers(in turn: any Turn) {
+  private func recoverLeftovers(in locked: any LockedFile) {
     while let leftover = leftovers.popFirst() {
       do {
-        if let copy = try turn.recover(leftover: leftover) { memory.noteConflict(copy) }
+        if let copy = try locked.recover(leftover: leftover) { memory.noteConflict(copy) }
       } catch {
         warn(DocwatchError(cannot: "recover", path.parent.appending(leftover), error))
       }
@@ -201,15 +204,15 @@ package final class Reconciler<Value: Equatable & Sendable> {
   }
 
   /// Reads the file. Throws `Wait` until it can be acted on.
-  func look(in turn: any Turn) throws -> Disk {
+  func look(in locked: any LockedFile) throws -> Disk {
     let reading: Reading?
     do {
-      reading = try turn.read(known: base)
+      reading = try locked.read(known: base)
     } catch {
       judge.notePresence()
       throw Unreadable(error: DocwatchError(cannot: "read", path, error))
     }
-    if reading == nil, judge.isFirstLook, turn.isInAnothersSave { judge.notePresence() }
+    if reading == nil, judge.isFirstLook, locked.isInAnothersSave { judge.notePresence() }
     identity = reading?.stamp.identity ?? identity
     let disk = try judge.judge(reading, base: base, now: clock())
     if reading != nil { tell(read: disk.content, stamp: reading?.stamp) }

@@ -1,12 +1,12 @@
-import DocwatchFiles
+import DocwatchSystem
 
 /// Collects a container's dirty documents, and has them saved together once edits pause, or once
 /// the oldest has waited long enough.
 final class DebouncedWriter: Sendable {
   private struct Batch {
     var documents: [ObjectIdentifier: any OpenDocument] = [:]
-    var firstEdit: Moment = .zero
-    var lastEdit: Moment = .zero
+    var firstEdit: Instant = .zero
+    var lastEdit: Instant = .zero
     var lastEdited: ObjectIdentifier?
   }
 

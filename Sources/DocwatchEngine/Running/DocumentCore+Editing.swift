@@ -1,4 +1,5 @@
-import DocwatchFiles
+import DocwatchStorage
+import DocwatchSystem
 
 extension DocumentCore {
   /// Records the app's edit and has it saved. Within `editing`.
@@ -24,7 +25,7 @@ extension DocumentCore {
     then completion: @escaping @Sendable (Result<Answer, any Error>) -> Void
   ) {
     if codec.isReadOnly { return completion(.failure(readOnlyFailure)) }
-    let answer = Guarded<Result<Answer, any Error>>(.failure(closure))
+    let answer = Guarded<Result<Answer, any Error>>(.failure(closedError))
     let transaction = Transaction<Value> { value, storage in
       var value = value
       let result = Result { try change(&value, storage) }

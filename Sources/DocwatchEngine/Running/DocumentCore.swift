@@ -1,21 +1,21 @@
-import DocwatchFiles
 import DocwatchHistory
+import DocwatchSystem
 import DocwatchWatcher
 import FoundationEssentials
 import Synchronization
 
 /// One open document: it decides when its reconciler makes a pass, and answers those who wait.
 ///
-/// `agenda` makes it `Sendable`: the reconciler is touched only by the thread that set `isRunning`.
+/// `pending` makes it `Sendable`: the reconciler is touched only by the thread that set `isRunning`.
 package final class DocumentCore<Value: Equatable & Sendable>: OpenDocument, @unchecked Sendable {
-  typealias Waiter = Agenda<Value>.Waiter
+  typealias Waiter = PendingWork<Value>.Waiter
 
   package let memory: Memory<Value>
   package let codec: Codec<Value>
   package let host: DocumentHost
   private let location: Guarded<(path: BytePath, tracker: RenameTracker?)>
   private var reconciler: Reconciler<Value>?
-  private let agenda: Guarded<Agenda<Value>> = Guarded(Agenda())
+  private let pending: Guarded<PendingWork<Value>> = Guarded(PendingWork())
   private let isLoaded: Guarded<Bool> = Guarded(false)
   private let held: Atomic<Bool> = Atomic(false)
 
@@ -28,7 +28,7 @@ package final class DocumentCore<Value: Equatable & Sendable>: OpenDocument, @un
   }
 
   deinit {
-    agenda.withLock { $0.stopWatching }?()
+    pending.withLock { $0.stopWatching }?()
   }
 
   /// Set for a document that follows its file through renames.
@@ -61,7 +61,7 @@ package final class DocumentCore<Value: Equatable & Sendable>: OpenDocument, @un
         options: host.options.watching, clock: { [host] in host.scheduler.now }, warn: host.warn)
       reconciler.base = base
       reconciler.locate = { [location] file in location.withLock { $0.tracker }?.locate(file) }
-      if let history = host.backend.history { reconciler.witness = { history.witness } }
+      if let history = host.backend.history { reconciler.sink = { history.sink } }
       self.reconciler = reconciler
       var outcome = reconciler.pass(request)
       while !memory.isLoaded, outcome.failure == nil, let retry = outcome.retryAt {
@@ -78,9 +78,9 @@ package final class DocumentCore<Value: Equatable & Sendable>: OpenDocument, @un
   /// Returns what the next pass has to know of the files beside the document.
   private func startWatching() -> PassRequest<Value> {
     let watch = host.backend.watch(path, for: self, withSidecars: !codec.isReadOnly)
-    agenda.withLock { agenda in
-      let needless = agenda.isClosed ? watch.stop : agenda.stopWatching
-      if !agenda.isClosed { agenda.stopWatching = watch.stop }
+    pending.withLock { pending in
+      let needless = pending.isClosed ? watch.stop : pending.stopWatching
+      if !pending.isClosed { pending.stopWatching = watch.stop }
       return needless
     }?()
     var request = PassRequest<Value>()
@@ -89,26 +89,26 @@ package final class DocumentCore<Value: Equatable & Sendable>: OpenDocument, @un
   }
 
   package func saveSoon() {
-    plan { agenda in
-      agenda.request.goal = max(agenda.request.goal, .saved)
-      agenda.request.isUrgent = true
-      agenda.isPassDue = true
+    plan { pending in
+      pending.request.goal = max(pending.request.goal, .saved)
+      pending.request.isUrgent = true
+      pending.isPassDue = true
     }
   }
 
   package func note(_ hint: FileHint) {
-    plan { agenda in
-      agenda.add(hint)
+    plan { pending in
+      pending.add(hint)
       // While a writer is at work there is nothing to read, and its close brings another hint.
-      if hint.writer != .working { agenda.isPassDue = true }
-      agenda.requirePass(by: host.scheduler.now + host.options.watching.settleTime)
+      if hint.writer != .working { pending.isPassDue = true }
+      pending.requirePass(by: host.scheduler.now + host.options.watching.settleTime)
     }
   }
 
   package func noteConflictCopy(_ copy: BytePath) {
-    plan { agenda in
-      agenda.request.conflicts.insert(copy)
-      agenda.isPassDue = true
+    plan { pending in
+      pending.request.conflicts.insert(copy)
+      pending.isPassDue = true
     }
   }
 
@@ -122,54 +122,54 @@ package final class DocumentCore<Value: Equatable & Sendable>: OpenDocument, @un
   }
 
   package func close() {
-    let (stop, waiters) = agenda.withLock { agenda in
-      agenda.isClosed = true
-      agenda.alarm.take().map(host.scheduler.cancel)
-      if !agenda.isRunning { reconciler = nil }
-      defer { agenda.waiters = [] }
-      return (agenda.stopWatching.take(), agenda.waiters)
+    let (stop, waiters) = pending.withLock { pending in
+      pending.isClosed = true
+      pending.alarm.take().map(host.scheduler.cancel)
+      if !pending.isRunning { reconciler = nil }
+      defer { pending.waiters = [] }
+      return (pending.stopWatching.take(), pending.waiters)
     }
     stop?()
-    memory.close(closure)
+    memory.close(closedError)
     host.unfinished.remove(self) { true }
     for waiter in waiters { enqueue(waiter) }
   }
 
-  private var isClosed: Bool { agenda.withLock { $0.isClosed } }
+  private var isClosed: Bool { pending.withLock { $0.isClosed } }
 
-  var closure: DocwatchError {
+  var closedError: DocwatchError {
     DocwatchError(.closed, cannot: "save", path, "its container is closed")
   }
 
   func enqueue(_ waiter: Waiter) {
-    let isOpen = plan { agenda in
-      agenda.waiters.append(waiter)
-      agenda.isPassDue = true
+    let isOpen = plan { pending in
+      pending.waiters.append(waiter)
+      pending.isPassDue = true
     }
     if isOpen { return }
     let hasWork = waiter.goal >= .saved && (isDirty || waiter.transaction != nil)
-    let (completion, failure) = (waiter.completion, hasWork ? closure : nil)
+    let (completion, failure) = (waiter.completion, hasWork ? closedError : nil)
     host.scheduler.inBackground { completion(failure) }
   }
 
   /// Changes the agenda, and starts the pass or sets the alarm that it then calls for. Returns false
   /// if the document is closed.
   @discardableResult
-  private func plan(_ change: (inout Agenda<Value>) -> Void) -> Bool {
-    let (isOpen, starts) = agenda.withLock { agenda in
-      if agenda.isClosed { return (false, false) }
-      change(&agenda)
-      if agenda.isRunning { return (true, false) }
-      agenda.isRunning = agenda.isPassDue
-      let deadline = agenda.isPassDue ? nil : agenda.passBy
-      if deadline != agenda.alarm?.deadline {
-        agenda.alarm.map(host.scheduler.cancel)
-        agenda.alarm = deadline.map { deadline in
+  private func plan(_ change: (inout PendingWork<Value>) -> Void) -> Bool {
+    let (isOpen, starts) = pending.withLock { pending in
+      if pending.isClosed { return (false, false) }
+      change(&pending)
+      if pending.isRunning { return (true, false) }
+      pending.isRunning = pending.isPassDue
+      let deadline = pending.isPassDue ? nil : pending.passBy
+      if deadline != pending.alarm?.deadline {
+        pending.alarm.map(host.scheduler.cancel)
+        pending.alarm = deadline.map { deadline in
           host.scheduler.schedule(at: deadline) { [weak self] in self?.plan { $0.isPassDue = true }
           }
         }
       }
-      return (true, agenda.isPassDue)
+      return (true, pending.isPassDue)
     }
     if starts { host.scheduler.inBackground { self.makePass() } }
     return isOpen
@@ -177,7 +177,7 @@ package final class DocumentCore<Value: Equatable & Sendable>: OpenDocument, @un
 
   private func makePass() {
     guard let reconciler else { return }
-    var (request, waiters) = agenda.withLock { $0.takePass() }
+    var (request, waiters) = pending.withLock { $0.takePass() }
     var outcome = reconciler.pass(request)
     while let destination = outcome.movedTo {
       location.withLock { $0.path = destination }
@@ -197,20 +197,20 @@ package final class DocumentCore<Value: Equatable & Sendable>: OpenDocument, @un
     if outcome.isFollowing || isDirty { host.unfinished.add(self) }
     host.unfinished.remove(self) { isClosed || !(outcome.isFollowing || isDirty) }
 
-    agenda.withLock { agenda in
-      agenda.publishers += 1
+    pending.withLock { pending in
+      pending.publishers += 1
       for waiter in waiters where waiter.goal == .current && isAnswered(waiter) {
-        agenda.heldBarriers.append { waiter.completion(nil) }
+        pending.heldBarriers.append { waiter.completion(nil) }
       }
     }
     var waiting = waiters.filter { !isAnswered($0) }
     for index in waiting.indices where outcome.isSaved { waiting[index].hasSaved = true }
-    let isOpen = plan { agenda in
-      agenda.isRunning = false
-      agenda.waiters = waiting + agenda.waiters
+    let isOpen = plan { pending in
+      pending.isRunning = false
+      pending.waiters = waiting + pending.waiters
       // A save that did not happen stays wanted.
-      if goal >= .saved, !outcome.isSaved { agenda.request.goal = .saved }
-      agenda.requirePass(by: outcome.retryAt)
+      if goal >= .saved, !outcome.isSaved { pending.request.goal = .saved }
+      pending.requirePass(by: outcome.retryAt)
     }
     if !isOpen {
       reconciler = nil
@@ -222,10 +222,10 @@ package final class DocumentCore<Value: Equatable & Sendable>: OpenDocument, @un
     for waiter in waiters where waiter.goal != .current && isAnswered(waiter) {
       waiter.completion(outcome.reaches(waiter.goal) ? nil : failure)
     }
-    let barriers = agenda.withLock { agenda in
-      agenda.publishers -= 1
-      defer { if agenda.publishers == 0 { agenda.heldBarriers = [] } }
-      return agenda.publishers == 0 ? agenda.heldBarriers : []
+    let barriers = pending.withLock { pending in
+      pending.publishers -= 1
+      defer { if pending.publishers == 0 { pending.heldBarriers = [] } }
+      return pending.publishers == 0 ? pending.heldBarriers : []
     }
     for release in barriers { release() }
   }

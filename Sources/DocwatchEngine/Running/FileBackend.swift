@@ -1,5 +1,6 @@
-import DocwatchFiles
 import DocwatchHistory
+import DocwatchStorage
+import DocwatchSystem
 import DocwatchWatcher
 import FoundationEssentials
 

@@ -1,4 +1,4 @@
-import DocwatchFiles
+import DocwatchSystem
 import DocwatchWatcher
 
 /// Follows the files that match a pattern, for as long as it is held.

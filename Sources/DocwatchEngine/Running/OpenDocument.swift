@@ -1,5 +1,5 @@
-import DocwatchFiles
 import DocwatchHistory
+import DocwatchSystem
 import DocwatchWatcher
 
 /// A document of any type, as its container, its writer and its watch see it.

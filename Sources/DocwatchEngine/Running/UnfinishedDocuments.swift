@@ -1,4 +1,4 @@
-import DocwatchFiles
+import DocwatchSystem
 
 /// Keeps alive the documents that have an unsaved edit or follow a displaced file.
 package final class UnfinishedDocuments: Sendable {

@@ -1,5 +1,5 @@
 import CZstd
-import DocwatchFiles
+import DocwatchSystem
 import FoundationEssentials
 
 /// zstd, with an earlier version as the dictionary. For one thread at a time.

@@ -1,5 +1,5 @@
 import CSQLite
-import DocwatchFiles
+import DocwatchSystem
 import FoundationEssentials
 
 /// One connection to an SQLite database, for one thread at a time.
@@ -11,6 +11,7 @@ final class Database {
     func isNull(_ column: Int32) -> Bool { sqlite3_column_type(statement, column) == SQLITE_NULL }
     func int(_ column: Int32) -> Int { Int(sqlite3_column_int64(statement, column)) }
     func optionalInt(_ column: Int32) -> Int? { isNull(column) ? nil : int(column) }
+    func timestamp(_ column: Int32) -> Timestamp { Timestamp(nanoseconds: int(column)) }
     func text(_ column: Int32) -> String { String(decoding: data(column), as: UTF8.self) }
     func path(_ column: Int32) -> BytePath { BytePath(data(column)) }
 
@@ -144,6 +145,12 @@ private let transient: sqlite3_destructor_type = unsafeBitCast(-1, to: sqlite3_d
 extension Int: SQLValue {
   func bind(to statement: OpaquePointer, at position: Int32) -> Int32 {
     sqlite3_bind_int64(statement, position, Int64(self))
+  }
+}
+
+extension Timestamp: SQLValue {
+  func bind(to statement: OpaquePointer, at position: Int32) -> Int32 {
+    nanoseconds.bind(to: statement, at: position)
   }
 }
 

@@ -1,4 +1,5 @@
-import DocwatchFiles
+import DocwatchStorage
+import DocwatchSystem
 
 /// Erasing for good.
 extension HistoryStore {
@@ -29,7 +30,7 @@ extension HistoryStore {
   }
 }
 
-extension Ledger {
+extension HistoryTransaction {
   fileprivate func erase(_ path: BytePath) throws -> (versions: Int, paths: [BytePath]) {
     let names = try database.rows("SELECT name FROM paths p WHERE \(Self.isWithin)", path) {
       $0.path(0)

@@ -1,49 +1,59 @@
-import DocwatchFiles
+import DocwatchSystem
 import FoundationEssentials
 
 /// Dropping old versions. A version's age counts from when it was replaced.
 extension HistoryStore {
-  private static let hour: Int = 3600 * 1_000_000_000
-  private static let day: Int = 24 * hour
+  private static let hour: Duration = .seconds(3600)
+  /// A version that was replaced less long ago than this is never thinned out.
+  package static let unthinnedAge: Duration = day
+  private static let day: Duration = .seconds(86400)
 
   /// Applies the limits if an hour has passed, or if the history has outgrown them.
   package func tidyIfDue() throws(DocwatchError) {
-    let (now, limit) = (Date().moment, record.limits.size)
-    let isDue = try read { ledger in
-      let left = try ledger.fact(.tidiedSize) ?? 0
+    let (now, limit) = (Timestamp.now, record.limits.size)
+    let isDue = try read { transaction in
+      let left = try transaction.fact(.tidiedSize) ?? 0
       // Where the newest versions alone are past the limit, each save must not bring a new search.
-      return try abs(now - (ledger.fact(.tidiedAt) ?? 0)) > Self.hour
-        || ledger.usedSize() > (left > limit ? left + limit / 10 : limit)
+      let last = Timestamp(nanoseconds: try transaction.fact(.tidiedAt) ?? 0)
+      return try max(now - last, last - now) > Self.hour
+        || transaction.usedSize() > (left > limit ? left + limit / 10 : limit)
     }
     if isDue { try tidy(at: now) }
   }
 
-  package func tidy(at now: Int = Date().moment) throws(DocwatchError) {
-    let expiry = now - Int(record.limits.age.components.seconds) * 1_000_000_000
-    try write { ledger in
-      try ledger.drop(
-        ledger.replacedVersions().filter { version in
+  package func tidy(at now: Timestamp = .now) throws(DocwatchError) {
+    let expiry = now - record.limits.age
+    try write { transaction in
+      try transaction.drop(
+        transaction.replacedVersions().filter { version in
           // After a day the last version of each hour stays, and after a week that of each day.
-          let span = version.until < now - 7 * Self.day ? Self.day : Self.hour
+          let span = version.until < now - Self.day * 7 ? Self.day : Self.hour
           let isThinned =
-            version.isPlain && version.until < now - Self.day
-            && version.from / span == version.until / span
+            version.isPlain && version.until < now - Self.unthinnedAge
+            && version.from.period(of: span) == version.until.period(of: span)
           return version.until < expiry || isThinned
         })
-      try ledger.shrink(to: record.limits.size)
-      try ledger.database.execute("PRAGMA incremental_vacuum")
-      try ledger.set(.tidiedAt, to: now)
-      try ledger.set(.tidiedSize, to: ledger.usedSize())
+      try transaction.shrink(to: record.limits.size)
+      try transaction.database.execute("PRAGMA incremental_vacuum")
+      try transaction.set(.tidiedAt, to: now.nanoseconds)
+      try transaction.set(.tidiedSize, to: transaction.usedSize())
     }
   }
 }
 
-extension Ledger {
+extension Timestamp {
+  /// Which hour or day since 1970 this falls in.
+  fileprivate func period(of length: Duration) -> Int {
+    nanoseconds / 1_000_000_000 / Int(length.components.seconds)
+  }
+}
+
+extension HistoryTransaction {
   /// A version that is not the newest of its file.
   fileprivate struct Replaced {
     let id: Int
-    let from: Int
-    let until: Int
+    let from: Timestamp
+    let until: Timestamp
     /// Whether it is just one save among others, which no rescue needs.
     let isPlain: Bool
     let storedSize: Int
@@ -75,7 +85,7 @@ extension Ledger {
       """
     return try database.rows(query) { row in
       Replaced(
-        id: row.int(0), from: row.int(1), until: row.int(2), isPlain: row.int(3) != 0,
+        id: row.int(0), from: row.timestamp(1), until: row.timestamp(2), isPlain: row.int(3) != 0,
         storedSize: row.int(4) + Self.rowSize)
     }
   }

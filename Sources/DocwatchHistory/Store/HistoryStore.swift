@@ -1,4 +1,4 @@
-import DocwatchFiles
+import DocwatchSystem
 import FoundationEssentials
 
 /// The versions of one container's files. Any number of processes can each have one on the same
@@ -20,13 +20,17 @@ package final class HistoryStore {
   }
 
   /// Sees the history as it is at one moment.
-  package func read<Result>(_ body: (Ledger) throws -> Result) throws(DocwatchError) -> Result {
+  package func read<Result>(_ body: (HistoryTransaction) throws -> Result) throws(DocwatchError)
+    -> Result
+  {
     try transaction(writing: false, body)
   }
 
   /// Changes the history, all at once and durably. `body` runs again if the database is damaged.
   @discardableResult
-  package func write<Result>(_ body: (Ledger) throws -> Result) throws(DocwatchError) -> Result {
+  package func write<Result>(_ body: (HistoryTransaction) throws -> Result) throws(DocwatchError)
+    -> Result
+  {
     try transaction(writing: true, body)
   }
 
@@ -50,7 +54,7 @@ package final class HistoryStore {
       let database = try open()
       return try database.transaction(writing: false) {
         let faults = try database.rows("PRAGMA integrity_check") { $0.text(0) }
-        return faults == ["ok"] ? try Ledger(database, of: record).faults() : faults
+        return faults == ["ok"] ? try HistoryTransaction(database, of: record).faults() : faults
       }
     } catch let corruption as Database.Corruption {
       return [corruption.description]
@@ -75,14 +79,14 @@ package final class HistoryStore {
     }
   }
 
-  private func transaction<Result>(writing: Bool, _ body: (Ledger) throws -> Result)
+  private func transaction<Result>(writing: Bool, _ body: (HistoryTransaction) throws -> Result)
     throws(DocwatchError) -> Result
   {
     try use(writing ? "write" : "read") { database in
       try database.transaction(writing: writing) {
         // A later release may have upgraded it since it was opened.
         try Schema.requireKnownFormat(database)
-        return try body(Ledger(database, of: record))
+        return try body(HistoryTransaction(database, of: record))
       }
     }
   }
@@ -108,7 +112,7 @@ package final class HistoryStore {
 
   private func setAside(_ damaged: Fingerprint?, because corruption: Database.Corruption) throws {
     session = nil
-    let name: BytePath = "damaged-\(Date().moment / 1_000_000)"
+    let name: BytePath = "damaged-\(Timestamp.now.nanoseconds / 1_000_000)"
     try record.folder.whileLocked {
       // Whoever finds the damage second must not move the new database.
       guard (try? FileStatus(of: file).identity) == damaged else { return }

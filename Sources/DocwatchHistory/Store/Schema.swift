@@ -1,4 +1,4 @@
-import DocwatchFiles
+import DocwatchSystem
 
 /// The tables of a history. `docs/history.md` describes them.
 enum Schema {
@@ -56,7 +56,7 @@ enum Schema {
 
   /// SQLite does not wait for the lock that this needs.
   private static func switchToLog(_ database: Database) throws {
-    let deadline = Moment.now + Database.lockTimeout
+    let deadline = Instant.now + Database.lockTimeout
     while true {
       do {
         return try database.execute("PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL")

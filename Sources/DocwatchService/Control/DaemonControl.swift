@@ -1,4 +1,4 @@
-import DocwatchFiles
+import DocwatchSystem
 import FoundationEssentials
 import Glibc
 
@@ -37,7 +37,7 @@ package struct DaemonControl {
   /// Returns once a daemon is running and has caught up. `isNew` is false if one ran already.
   package func start() throws -> (status: DaemonStatus, isNew: Bool) {
     var child = lock.daemon == nil ? try launch() : nil
-    let deadline = Moment.now + .seconds(30)
+    let deadline = Instant.now + .seconds(30)
     while true {
       if let process = child, waitpid(process, nil, WNOHANG) != 0 { child = nil }
       // Of two that are started at once, one ends.
@@ -66,7 +66,7 @@ package struct DaemonControl {
         .permissionDenied, cannot: "stop", "docwatchd", "its process is out of reach")
     }
     kill(process, SIGCONT)
-    let deadline = Moment.now + Daemon.shutdownTime + .seconds(10)
+    let deadline = Instant.now + Daemon.shutdownTime + .seconds(10)
     while lock.daemon?.process == process
       || ![nil, "Z", "X"].contains(Processes.state(of: process))
     {

@@ -1,4 +1,4 @@
-import DocwatchFiles
+import DocwatchSystem
 import Glibc
 
 /// The daemon as a systemd user service.

@@ -1,5 +1,5 @@
-import DocwatchFiles
 import DocwatchHistory
+import DocwatchSystem
 
 /// Tells of a container's new conflicts and overwrites: in the log, and through its command.
 ///
@@ -55,9 +55,9 @@ final class Alerts: @unchecked Sendable {
   }
 
   private func troubles() throws -> Set<Trouble> {
-    try store.read { ledger in
-      Set(try ledger.conflictCopies().map(Trouble.conflict))
-        .union(try ledger.overwrittenNumbers().map(Trouble.overwrite))
+    try store.read { transaction in
+      Set(try transaction.conflictCopies().map(Trouble.conflict))
+        .union(try transaction.overwrittenNumbers().map(Trouble.overwrite))
     }
   }
 

@@ -1,6 +1,6 @@
 import CLinux
-import DocwatchFiles
 import DocwatchHistory
+import DocwatchSystem
 import DocwatchWatcher
 import FoundationEssentials
 

@@ -1,4 +1,4 @@
-import DocwatchFiles
+import DocwatchSystem
 import Glibc
 
 /// The background watcher, from its start to its end.

@@ -1,5 +1,5 @@
-import DocwatchFiles
 import DocwatchHistory
+import DocwatchSystem
 import FoundationEssentials
 
 /// A line that a client sends to the daemon. `docs/daemon.md` describes the protocol.

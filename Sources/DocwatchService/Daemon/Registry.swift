@@ -1,5 +1,5 @@
-import DocwatchFiles
 import DocwatchHistory
+import DocwatchSystem
 
 /// The containers that the daemon watches, kept in line with the state folder.
 ///

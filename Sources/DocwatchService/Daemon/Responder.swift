@@ -1,5 +1,5 @@
-import DocwatchFiles
 import DocwatchHistory
+import DocwatchSystem
 import FoundationEssentials
 import Glibc
 
@@ -44,7 +44,7 @@ struct Responder: Sendable {
     case "changes", "subscribe":
       let isSubscription = request.request == "subscribe"
       guard let watch = chosen.first, root != nil,
-        let cursor = request.since ?? (isSubscription ? Ledger.lastCursor : nil)
+        let cursor = request.since ?? (isSubscription ? HistoryTransaction.lastCursor : nil)
       else { return client.fail("malformed", #"This request needs "container" and "since"."#) }
       watch.barrier {
         sendChanges(of: watch, since: cursor, to: client, as: isSubscription ? .first : .only)

@@ -1,4 +1,4 @@
-import DocwatchFiles
+import DocwatchSystem
 
 /// A thread that runs jobs in order, and sleeps without a timeout between them. It ends when the
 /// queue is released.

@@ -1,4 +1,4 @@
-import DocwatchFiles
+import DocwatchSystem
 
 /// The clients that have read all there is, and wait for a container's next change.
 final class Subscribers: Sendable {

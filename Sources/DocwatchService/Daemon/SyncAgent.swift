@@ -1,5 +1,5 @@
-import DocwatchFiles
 import DocwatchHistory
+import DocwatchSystem
 
 /// Keeps a container in step with other devices. The daemon's program supplies it, so that nothing
 /// else links what it needs.

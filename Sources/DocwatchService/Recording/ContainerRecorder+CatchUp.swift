@@ -1,5 +1,5 @@
-import DocwatchFiles
 import DocwatchHistory
+import DocwatchSystem
 import DocwatchWatcher
 import FoundationEssentials
 
@@ -20,7 +20,7 @@ extension ContainerRecorder {
   func catchUp(with listing: [BytePath], progress: Progress = { _, _ in }) throws {
     try checkRoot()
     var changed: [Look] = []
-    var missing: [Ledger.KnownFile] = []
+    var missing: [HistoryTransaction.KnownFile] = []
     var rest = listing[...]
     var last: BytePath = ""
     while case let page = try store.read({ try $0.knownFiles(after: last, limit: 2000) }),
@@ -45,12 +45,14 @@ extension ContainerRecorder {
     let looks = pairingRenames(changed, missing)
     try record(looks) { progress($0, looks.count) }
     if store.record.isRegistered, try store.read({ try $0.fact(.scannedAt) }) == nil {
-      try store.write { try $0.set(.scannedAt, to: Date().moment) }
+      try store.write { try $0.set(.scannedAt, to: Timestamp.now.nanoseconds) }
     }
     try store.tidyIfDue()
   }
 
-  private func pairingRenames(_ changed: [Look], _ missing: [Ledger.KnownFile]) -> [Look] {
+  private func pairingRenames(_ changed: [Look], _ missing: [HistoryTransaction.KnownFile])
+    -> [Look]
+  {
     var departures: [Int: BytePath] = [:]
     for file in missing where stamp(of: file.path) == nil {
       if let identity = file.identity { departures[identity] = file.path }

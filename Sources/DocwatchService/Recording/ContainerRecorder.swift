@@ -1,5 +1,6 @@
-import DocwatchFiles
 import DocwatchHistory
+import DocwatchStorage
+import DocwatchSystem
 import DocwatchWatcher
 import FoundationEssentials
 
@@ -14,7 +15,7 @@ package final class ContainerRecorder {
     /// When a watcher reported it; nil if it changed while nobody watched.
     var seenAt: Date?
     /// When it was first found with a writer.
-    var busySince: Moment?
+    var busySince: Instant?
   }
 
   /// A transaction ends after so many bytes or files, so that apps get their turn.
@@ -55,8 +56,8 @@ package final class ContainerRecorder {
     let isWatched = store.record.ignoreRules.filter(in: root)
     var rest = looks[...]
     while !rest.isEmpty {
-      var (sightings, released, bytes): ([Sighting], [BytePath], Int) = ([], [], 0)
-      while bytes < Self.batchLimit.bytes, sightings.count < Self.batchLimit.files,
+      var (observations, released, bytes): ([ObservedVersion], [BytePath], Int) = ([], [], 0)
+      while bytes < Self.batchLimit.bytes, observations.count < Self.batchLimit.files,
         let look = rest.popFirst()
       {
         if look.isDeletion, store.record.isRegistered, !isWatched(look.path),
@@ -65,20 +66,20 @@ package final class ContainerRecorder {
           released.append(look.path)
           continue
         }
-        for var sighting in sight(look) {
-          sighting.isNew = isScanned
-          if isScanned, sighting.size != nil {
-            sighting.moment = max(sighting.moment, arrival(of: look))
+        for var observation in observe(look) {
+          observation.isNew = isScanned
+          if isScanned, observation.size != nil {
+            observation.timestamp = max(observation.timestamp, arrival(of: look))
           }
-          bytes += sighting.size ?? 0
-          sightings.append(sighting)
+          bytes += observation.size ?? 0
+          observations.append(observation)
         }
       }
       // Files vanish with the disk that they are on, too.
-      if sightings.contains(where: { $0.size == nil }) { try checkRoot() }
-      try store.write { ledger in
-        try sightings.forEach(ledger.record)
-        try released.forEach(ledger.release)
+      if observations.contains(where: { $0.size == nil }) { try checkRoot() }
+      try store.write { transaction in
+        try observations.forEach(transaction.record)
+        try released.forEach(transaction.release)
       }
       progress(looks.count - rest.count)
     }
@@ -90,10 +91,10 @@ package final class ContainerRecorder {
     return status?.kind == .file ? status?.stamp : nil
   }
 
-  private func sight(_ look: Look) -> [Sighting] {
+  private func observe(_ look: Look) -> [ObservedVersion] {
     let file = root.appending(look.path)
     let limit = store.record.limits.fileSize
-    var sighting: Sighting
+    var observation: ObservedVersion
     do {
       let storage = FileStorage(path: file, settings: FileStorage.Settings(sizeLimit: limit))
       guard let reading = try storage.read() else { return absences(for: look) }
@@ -103,7 +104,7 @@ package final class ContainerRecorder {
         unfinished[look.path]?.busySince = since
         return []
       }
-      sighting = Sighting(look.path, .content(reading.content), stamp: reading.stamp)
+      observation = ObservedVersion(look.path, .content(reading.content), stamp: reading.stamp)
     } catch {
       let failure = DocwatchError(cannot: "record", file, error)
       if failure.code == .wrongKind { return absences(for: look) }
@@ -111,23 +112,23 @@ package final class ContainerRecorder {
         warn(failure)
         return absences(for: Look(path: look.path, source: look.source))
       }
-      sighting = Sighting(look.path, .size(stamp.size), stamp: stamp)
+      observation = ObservedVersion(look.path, .size(stamp.size), stamp: stamp)
     }
-    sighting.source = look.source
+    observation.source = look.source
     // A file that came with its folder keeps the times that it had elsewhere.
-    if let seen = look.seenAt?.moment, seen - sighting.moment > 10_000_000_000 {
-      sighting.moment = seen
+    if let seen = look.seenAt.map(Timestamp.init), seen - observation.timestamp > .seconds(10) {
+      observation.timestamp = seen
     }
-    return [sighting]
+    return [observation]
   }
 
   /// When a link or a folder brought the file to its path, which its own times do not show.
-  private func arrival(of look: Look) -> Int {
+  private func arrival(of look: Look) -> Timestamp {
     let oldFolder = look.source.flatMap { source in
       let isGone = (try? FileStatus(of: root.appending(source.parent))) == nil
       return isGone && source.name == look.path.name ? source.parent : nil
     }
-    var (latest, place): (Int64, BytePath) = (0, "")
+    var (latest, place): (Timestamp, BytePath) = (.distantPast, "")
     for name in [""] + look.path.components {
       place = place.appending(name)
       guard let status = try? FileStatus(of: root.appending(place)), status.kind != .file else {
@@ -138,18 +139,18 @@ package final class ContainerRecorder {
         status.stamp.changed != status.stamp.modified || oldFolder?.isWithin(place) == false
       if status.kind == .link || isRenamed { latest = max(latest, status.stamp.changed) }
     }
-    return min(Int(latest), Date().moment)
+    return min(latest, Timestamp.now)
   }
 
-  private func absences(for look: Look) -> [Sighting] {
+  private func absences(for look: Look) -> [ObservedVersion] {
     let gone = [look.isDeletion ? look.path : nil, look.source].compactMap { $0 }
     return gone.filter { stamp(of: $0) == nil }.map { path in
-      var sighting = Sighting(path, .nothing, stamp: nil)
+      var observation = ObservedVersion(path, .nothing, stamp: nil)
       // The deletion was no later than its folder's last change.
       if let folder = try? FileStatus(of: root.appending(path.parent)) {
-        sighting.moment = min(sighting.moment, Int(folder.stamp.changed))
+        observation.timestamp = min(observation.timestamp, folder.stamp.changed)
       }
-      return sighting
+      return observation
     }
   }
 
@@ -177,9 +178,9 @@ package final class ContainerRecorder {
   /// Takes the folder that is there now for the container.
   package func adoptRoot() throws {
     let (identity, isMounted) = (try FileStatus(of: root).lastingIdentity.stored, root.isMountPoint)
-    try store.write { ledger in
-      try ledger.set(.rootIdentity, to: identity)
-      try ledger.set(.rootIsMounted, to: isMounted ? 1 : 0)
+    try store.write { transaction in
+      try transaction.set(.rootIdentity, to: identity)
+      try transaction.set(.rootIsMounted, to: isMounted ? 1 : 0)
     }
   }
 }

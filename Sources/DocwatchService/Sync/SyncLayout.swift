@@ -1,5 +1,5 @@
-import DocwatchFiles
 import DocwatchHistory
+import DocwatchSystem
 import FoundationEssentials
 
 /// Where devices keep their records, within a synced container.

@@ -1,4 +1,4 @@
-import DocwatchFiles
+import DocwatchSystem
 import FoundationEssentials
 
 /// What `docwatch sync` asks of `docwatchd`, which alone can talk to Syncthing. It starts one for

@@ -1,10 +1,9 @@
-import DocwatchFiles
+import DocwatchSystem
 import Glibc
 
 /// A time as Syncthing prints it: RFC 3339, with up to nine digits after the second.
-struct Timestamp: Decodable {
-  /// Nanoseconds since 1970; `Int.min` for a time that they cannot hold.
-  let moment: Int
+struct SyncthingTime: Decodable {
+  let timestamp: Timestamp
 
   init(from decoder: any Decoder) throws {
     let text = try decoder.singleValueContainer().decode(String.self)
@@ -24,7 +23,8 @@ struct Timestamp: Decodable {
       offset.count == 2 ? (offset[0] * 3600 + offset[1] * 60) * (zone.hasPrefix("-") ? -1 : 1) : 0
     let seconds = timegm(&parts) - shift
     let nanoseconds = Int((fraction + "000000000").prefix(9)) ?? 0
-    moment = abs(seconds) < 9_000_000_000 ? seconds * 1_000_000_000 + nanoseconds : .min
+    timestamp = Timestamp(
+      nanoseconds: abs(seconds) < 9_000_000_000 ? seconds * 1_000_000_000 + nanoseconds : .min)
   }
 }
 
@@ -33,7 +33,7 @@ struct IndexEntry: Decodable {
   struct File: Decodable {
     let deleted: Bool
     let invalid: Bool
-    let modified: Timestamp
+    let modified: SyncthingTime
     let modifiedBy: Device
     let size: Int
     /// Such as `ABCDEFG:17`.
@@ -49,7 +49,8 @@ struct IndexEntry: Decodable {
     /// Whether it is of the file with this stamp, or with nil of no file.
     func describes(_ stamp: FileStamp?) -> Bool {
       isTracked
-        && (stamp.map { !deleted && $0.size == size && $0.modified == modified.moment } ?? deleted)
+        && (stamp.map { !deleted && $0.size == size && $0.modified == modified.timestamp }
+          ?? deleted)
     }
   }
 
@@ -68,7 +69,7 @@ struct DiskEvent: Decodable {
   }
 
   let id: Int
-  let time: Timestamp
+  let time: SyncthingTime
   let type: String
   let data: Details
 
@@ -78,7 +79,7 @@ struct DiskEvent: Decodable {
 struct SystemStatus: Decodable {
   let myID: String
   let tilde: BytePath
-  let startTime: Timestamp
+  let startTime: SyncthingTime
 }
 
 struct FolderSettings: Decodable {

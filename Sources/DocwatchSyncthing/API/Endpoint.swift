@@ -1,5 +1,5 @@
 import CExpat
-import DocwatchFiles
+import DocwatchSystem
 import FoundationEssentials
 
 /// Where a Syncthing's API listens, and its key, from its `config.xml`.

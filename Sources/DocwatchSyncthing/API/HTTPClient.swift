@@ -1,5 +1,5 @@
 import CCurl
-import DocwatchFiles
+import DocwatchSystem
 import FoundationEssentials
 
 /// Requests to one endpoint, over a connection that is kept. For one thread at a time.

@@ -1,4 +1,4 @@
-import DocwatchFiles
+import DocwatchSystem
 import FoundationEssentials
 
 /// A running Syncthing, and its folder around one container. Paths are within the container.
@@ -71,13 +71,13 @@ final class Syncthing {
 
   /// What happened to a file on this device, oldest first, and since when that is all. Syncthing
   /// keeps its last thousand events, and none over a restart.
-  func events(of path: BytePath) throws(Unavailable) -> (events: [DiskEvent], since: Int) {
+  func events(of path: BytePath) throws(Unavailable) -> (events: [DiskEvent], since: Timestamp) {
     let all: [DiskEvent] = try http.get("events/disk", [("since", "0"), ("timeout", "0")])
     let status: SystemStatus = try http.get("system/status")
     // The time of its start is rounded down to a second.
     let since =
-      all.first.flatMap { $0.id > 1 ? $0.time.moment : nil } ?? status.startTime.moment
-      + 1_000_000_000
+      all.first.flatMap { $0.id > 1 ? $0.time.timestamp : nil } ?? status.startTime.timestamp
+      + .seconds(1)
     return (
       all.filter { $0.data.folder == folder.id && $0.data.path == prefix.appending(path) },
       since

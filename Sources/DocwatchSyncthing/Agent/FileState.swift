@@ -1,5 +1,5 @@
-import DocwatchFiles
 import DocwatchHistory
+import DocwatchSystem
 import FoundationEssentials
 
 /// What this device remembers of one file's sync. It is kept in history's database.
@@ -28,15 +28,15 @@ struct FileState: Codable, Equatable {
   /// Up to this counter, its own versions were dealt with before `nodes` begin.
   private(set) var settledCounter: UInt64
   /// The times in history of the first node, and of the last one seen on disk.
-  private(set) var beganAt: Int
-  private(set) var seenAt: Int
+  private(set) var beganAt: Timestamp
+  private(set) var seenAt: Timestamp
   /// Whether a delivery may have replaced another program's save that no daemon has seen.
   var mayHaveLostSave: Bool = false
   var intent: Intent?
   /// The versions that went into the last merges, in case a conflict copy of one turns up late.
   private(set) var absorbed: [Node.ID] = []
 
-  init(_ first: Node, on device: Device, seenAt: Int) {
+  init(_ first: Node, on device: Device, seenAt: Timestamp) {
     (nodes, current, beganAt, self.seenAt) = ([first], first.id, seenAt, seenAt)
     settledCounter = first.vector?[device] ?? 0
     unmerged = first.author == device ? [first.id] : []
@@ -64,10 +64,10 @@ struct FileState: Codable, Equatable {
   ) {
     let versions = timeline.filter(\.hasContent)
     // History thins out what is older, so what lies before such a save need not be its parent.
-    let unthinned = Date().moment - 86_400_000_000_000
+    let unthinned = Timestamp.now - HistoryStore.unthinnedAge
     for (before, save) in zip([nil] + versions, versions)
     where save.isSafeSave || save.hash == intent?.hash || edits.contains(save) {
-      guard save.moment > max(seenAt, unthinned), let id = Node.ID(save) else { continue }
+      guard save.timestamp > max(seenAt, unthinned), let id = Node.ID(save) else { continue }
       var node = Node(id: id, author: device, after: before.flatMap(name), isExact: true)
       if let intent, intent.hash == id.hash, intent.replaces ?? before?.hash == before?.hash {
         node.includes = intent.includes
@@ -82,13 +82,13 @@ struct FileState: Codable, Equatable {
     if let vector = found.vector, vector.without(device) != previous?.without(device) {
       mayHaveLostSave = true
     }
-    (intent, seenAt) = (nil, timeline.last?.moment ?? seenAt)
+    (intent, seenAt) = (nil, timeline.last?.timestamp ?? seenAt)
     move(to: found, on: device)
   }
 
   /// History takes a file that was only touched for the version before.
   private func name(_ version: DocumentVersion) -> Node.ID? {
-    version.moment <= seenAt && version.hash == current.hash ? current : Node.ID(version)
+    version.timestamp <= seenAt && version.hash == current.hash ? current : Node.ID(version)
   }
 
   mutating func move(to node: Node, on device: Device) {
@@ -137,15 +137,15 @@ struct FileState: Codable, Equatable {
     (beganAt, unmerged) = (seenAt, last.author == device ? [current] : [])
   }
 
-  static func load(_ path: BytePath, from ledger: Ledger) throws -> FileState? {
-    let state = try ledger.syncState(of: path).flatMap {
+  static func load(_ path: BytePath, from transaction: HistoryTransaction) throws -> FileState? {
+    let state = try transaction.syncState(of: path).flatMap {
       try? JSONDecoder().decode(FileState.self, from: $0)
     }
     return state?.format == 1 && state?.nodes.isEmpty == false ? state : nil
   }
 
-  func stored() throws -> Ledger.SyncState {
-    Ledger.SyncState(bytes: try JSONEncoder().encode(self), pins: contents)
+  func stored() throws -> HistoryTransaction.SyncState {
+    HistoryTransaction.SyncState(bytes: try JSONEncoder().encode(self), pins: contents)
   }
 
   /// Those that a merge may need.

@@ -1,7 +1,8 @@
 import DocwatchEngine
-import DocwatchFiles
 import DocwatchHistory
 import DocwatchService
+import DocwatchStorage
+import DocwatchSystem
 import DocwatchWatcher
 import FoundationEssentials
 
@@ -15,7 +16,7 @@ final class SyncPass {
   let store: HistoryStore
   let records: RecordFolder
   let peers: [Device]
-  let startedAt: Int = Date().moment
+  let startedAt: Timestamp = .now
   lazy var isWatched: (BytePath) -> Bool = store.record.ignoreRules.filter(in: root)
   private(set) var failures: [BytePath: DocwatchError] = [:]
   private var copiesByFolder: [BytePath: [BytePath: [BytePath]]] = [:]
@@ -35,7 +36,9 @@ final class SyncPass {
   func run(_ paths: [BytePath]) throws -> [BytePath] {
     // An unmounted disk is not the deletion of every file.
     try ContainerRecorder(store, warn: Log.warn).checkRoot()
-    let states = try store.read { ledger in try paths.map { try FileState.load($0, from: ledger) } }
+    let states = try store.read { transaction in
+      try paths.map { try FileState.load($0, from: transaction) }
+    }
     let files = zip(paths, states).map { SyncedFile($0, state: $1, in: self) }
     try each(files) { try $0.look() }
     try each(files.filter { $0.finding == .changed }) {
@@ -45,7 +48,7 @@ final class SyncPass {
     try syncthing.scan(unscanned.map(\.path))
     try each(unscanned) { try $0.identifyAfterScan() }
 
-    try keepSightings(of: files)
+    try recordObservations(of: files)
     try each(files) { try $0.advance() }
     for copy in try store.read({ try $0.conflictCopies() }) {
       ConflictName.document(ofSyncthingCopy: copy.name).map {
@@ -55,7 +58,7 @@ final class SyncPass {
     try each(files) { try $0.reconcile() }
     let changed = zip(files, states).filter { $0.state != $1 || $0.hasSavedState }.map(\.0)
     if !changed.isEmpty {
-      try store.write { ledger in for file in changed { try file.save(in: ledger) } }
+      try store.write { transaction in for file in changed { try file.save(in: transaction) } }
     }
 
     var written: [BytePath] = []
@@ -89,11 +92,13 @@ final class SyncPass {
     hasAskedApps = true
   }
 
-  private func keepSightings(of files: [SyncedFile]) throws {
-    let sighted = files.filter { $0.sighted != nil }
-    if sighted.contains(where: { $0.state != nil }) { askApps() }
-    if !sighted.isEmpty {
-      try store.write { ledger in for file in sighted { try file.keepSighting(in: ledger) } }
+  private func recordObservations(of files: [SyncedFile]) throws {
+    let observedNode = files.filter { $0.observedNode != nil }
+    if observedNode.contains(where: { $0.state != nil }) { askApps() }
+    if !observedNode.isEmpty {
+      try store.write { transaction in
+        for file in observedNode { try file.recordObservation(in: transaction) }
+      }
     }
   }
 

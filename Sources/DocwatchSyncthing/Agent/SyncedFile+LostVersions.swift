@@ -1,7 +1,7 @@
 import DocwatchEngine
-import DocwatchFiles
 import DocwatchHistory
 import DocwatchMerge
+import DocwatchSystem
 import FoundationEssentials
 
 /// What other programs saved here and a delivery replaced before the daemon saw it: it was down, or
@@ -17,18 +17,21 @@ extension SyncedFile {
   func ownEdits(in timeline: [DocumentVersion]) throws -> Set<DocumentVersion> {
     // A write here sets both of a file's times at once, whereas a delivery brings one of them along.
     let isLocal = timeline.map { version in
-      version.isSafeSave || version.modified.map { 0..<3000 ~= version.moment &- $0 } == true
+      version.isSafeSave
+        || version.modified.map { Duration.zero ..< .microseconds(3) ~= version.timestamp - $0 }
+          == true
     }
     let candidates = timeline.indices.dropFirst().dropLast().filter {
       isLocal[$0] && !timeline[$0].isSafeSave
     }
     if candidates.isEmpty { return [] }
     let log = try pass.syncthing.events(of: path)
-    let deliveries = log.events.filter(\.isDelivery).map(\.time.moment)
+    let deliveries = log.events.filter(\.isDelivery).map(\.time.timestamp)
     // Syncthing reports a delivery after the fact, but before it makes the next.
     let edits = candidates.filter { index in
-      let start = timeline[index - 1].moment
-      let end = isLocal[index...].firstIndex(of: false).map { timeline[$0].moment } ?? .max
+      let start = timeline[index - 1].timestamp
+      let end =
+        isLocal[index...].firstIndex(of: false).map { timeline[$0].timestamp } ?? .distantFuture
       return log.since < start
         && deliveries.count(where: (start..<end).contains) <= (isLocal[index - 1] ? 0 : 1)
     }
@@ -41,7 +44,7 @@ extension SyncedFile {
     where node.author == device && state.node(node.id) == nil && !node.isAgreed {
       // A record can lag behind this device's pruning, or be ahead of this pass.
       let isRecent = node.id.modified > state.beganAt || node.counter ?? 0 > state.settledCounter
-      if isRecent, node.id.modified < pass.startedAt || node.id.modified > Date().moment {
+      if isRecent, node.id.modified < pass.startedAt || node.id.modified > Timestamp.now {
         state.add(Node(id: node.id, author: device, vector: node.vector), on: device)
       }
     }
@@ -80,35 +83,37 @@ extension SyncedFile {
 
   private func parent(of copy: SyncCopy, in graph: Graph, given state: FileState) throws -> Parent {
     // It is this device's own only if Syncthing's scan found it here, and nothing came after.
-    let (written, setAside) = (copy.id.modified, Int(copy.reading.stamp.changed))
+    let (written, setAside) = (copy.id.modified, copy.reading.stamp.changed)
     let log = try pass.syncthing.events(of: path)
-    let replacement = log.events.firstIndex { $0.isDelivery && $0.time.moment >= setAside }
+    let replacement = log.events.firstIndex { $0.isDelivery && $0.time.timestamp >= setAside }
     let scan = (replacement ?? log.events.count) - 1
-    guard scan >= 0, !log.events[scan].isDelivery, log.events[scan].time.moment >= written
+    guard scan >= 0, !log.events[scan].isDelivery, log.events[scan].time.timestamp >= written
     else { return .unknown }
     // A copy that a person has edited since is no version of the file.
-    let replacedAt = replacement.map { log.events[$0].time.moment } ?? Date().moment
-    let contents = try pass.store.read { try $0.timeline(of: copy.path, from: 0, limit: 2) }
-    guard replacedAt - setAside < 3_000_000_000, contents.allSatisfy({ $0.hash == copy.id.hash })
+    let replacedAt = replacement.map { log.events[$0].time.timestamp } ?? Timestamp.now
+    let contents = try pass.store.read {
+      try $0.timeline(of: copy.path, from: .distantPast, limit: 2)
+    }
+    guard replacedAt - setAside < .seconds(3), contents.allSatisfy({ $0.hash == copy.id.hash })
     else { return .unknown }
-    guard try testimony(on: state.nodes[0].id, in: graph, given: state) != .awaited else {
+    guard try evidence(on: state.nodes[0].id, in: graph, given: state) != .awaited else {
       return .awaited
     }
     let timeline = try pass.store.read { try $0.timeline(of: path, from: state.beganAt) }
     let index = timeline.indices.dropFirst().last { Node.ID(timeline[$0]) == copy.id }
-    let before = index.map { timeline[..<$0] } ?? timeline.prefix { $0.moment <= written }
-    let seen = before.reversed().lazy.compactMap { version -> (Node.ID, Int)? in
-      let id = version.moment <= state.beganAt ? state.nodes[0].id : Node.ID(version)
-      return id.flatMap { graph.nodes[$0] }.map { ($0.id, version.moment) }
+    let before = index.map { timeline[..<$0] } ?? timeline.prefix { $0.timestamp <= written }
+    let seen = before.reversed().lazy.compactMap { version -> (Node.ID, Timestamp)? in
+      let id = version.timestamp <= state.beganAt ? state.nodes[0].id : Node.ID(version)
+      return id.flatMap { graph.nodes[$0] }.map { ($0.id, version.timestamp) }
     }
     guard let (last, seenAt) = seen.first else { return .unknown }
 
     // Whatever was delivered after that is the parent instead.
-    let delivery = log.events[..<scan].last { $0.isDelivery && $0.time.moment >= seenAt }
+    let delivery = log.events[..<scan].last { $0.isDelivery && $0.time.timestamp >= seenAt }
     guard delivery != nil || (log.since > seenAt && index == nil) else { return .known(last) }
     let earlier = graph.ancestors(of: [last]).subtracting([last])
     let candidates = graph.nodes.values.filter { node in
-      !earlier.contains(node.id) && node.id.modified <= delivery?.time.moment ?? written
+      !earlier.contains(node.id) && node.id.modified <= delivery?.time.timestamp ?? written
         && (delivery.map { $0.data.modifiedBy == node.author } ?? (node.author != device))
     }
     // Times alone prove nothing across machines, so the content has to bear them out.

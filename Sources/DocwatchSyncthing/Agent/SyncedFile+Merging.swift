@@ -1,8 +1,9 @@
 import DocwatchEngine
-import DocwatchFiles
 import DocwatchHistory
 import DocwatchMerge
 import DocwatchService
+import DocwatchStorage
+import DocwatchSystem
 import FoundationEssentials
 
 /// One of Syncthing's conflict copies.
@@ -31,7 +32,7 @@ extension SyncedFile {
     for head in graph.newest(
       among: ancestors.intersection(state.unmerged).subtracting([state.current]))
     {
-      if try testimony(on: head, in: graph, given: state) == .awaited {
+      if try evidence(on: head, in: graph, given: state) == .awaited {
         isDone = false
       } else {
         state.release(graph.ancestors(of: [head]))
@@ -76,8 +77,8 @@ extension SyncedFile {
       draft.includes.append(lost)
       return true
     }
-    let testimony = try testimony(on: lost, in: graph, given: state)
-    if testimony == .awaited { return false }
+    let evidence = try evidence(on: lost, in: graph, given: state)
+    if evidence == .awaited { return false }
     // Two devices can each have made the same merge.
     let later = graph.ancestors(of: [current]).subtracting(past)
     if later.contains(where: { $0.hash == lost.hash && graph.nodes[$0]?.includes.isEmpty == false })
@@ -94,7 +95,7 @@ extension SyncedFile {
     }
     let merge = GraphMerge(graph: graph, kind: FileMerge.Kind(of: path), fetch: content)
     do {
-      if testimony == .never, draft.content != nil { throw GraphMerge.Obstacle.noAncestor }
+      if evidence == .never, draft.content != nil { throw GraphMerge.Obstacle.noAncestor }
       draft.content =
         try draft.content.map { try merge.merge(lost, into: $0, of: [current] + draft.includes) }
         ?? merge.content(of: lost)
@@ -139,7 +140,7 @@ extension SyncedFile {
     (state.stamp, hasSavedState, comesBack) = (nil, true, true)
     try pass.store.write { [state] in try $0.setSyncState(state.stored(), of: path) }
 
-    let mode = try pass.store.read { try $0.timeline(of: path, from: 0, limit: 8) }
+    let mode = try pass.store.read { try $0.timeline(of: path, from: .distantPast, limit: 8) }
       .compactMap(\.permissions).last
     // A version that arrives in that instant may have the same edits already, in other places.
     try RecordedSave(place, named: path, in: pass.store, by: "docwatchd").run(
@@ -181,19 +182,19 @@ extension SyncedFile {
         return nil
       }
       let id = Node.ID(
-        hash: ContentHash(of: reading.content), modified: Int(reading.stamp.modified))
+        hash: ContentHash(of: reading.content), modified: reading.stamp.modified)
       return SyncCopy(path: copy, id: id, reading: reading)
     }
-    let unknown = try pass.store.read { ledger in
-      try copies.filter { try ledger.newest(at: $0.path)?.hash != $0.id.hash }
+    let unknown = try pass.store.read { transaction in
+      try copies.filter { try transaction.newest(at: $0.path)?.hash != $0.id.hash }
     }
     if unknown.isEmpty { return copies }
-    try pass.store.write { ledger in
+    try pass.store.write { transaction in
       for copy in unknown {
-        var sighting = Sighting(
+        var observation = ObservedVersion(
           copy.path, .content(copy.reading.content), stamp: copy.reading.stamp)
-        (sighting.origin, sighting.isNew) = (.sync, true)
-        try ledger.record(sighting)
+        (observation.origin, observation.isNew) = (.sync, true)
+        try transaction.record(observation)
       }
     }
     return copies
@@ -205,7 +206,7 @@ extension SyncedFile {
     let merged = state.included(in: graph(of: state))
     for copy in copies where merged.contains(copy.id) {
       guard try storage(of: copy.path).remove(ifHolding: copy.reading.content) else { continue }
-      try pass.store.write { try $0.record(Sighting(copy.path, .nothing, stamp: nil)) }
+      try pass.store.write { try $0.record(ObservedVersion(copy.path, .nothing, stamp: nil)) }
       touchedFiles.append(copy.path)
     }
   }

@@ -1,7 +1,7 @@
-import DocwatchFiles
 import DocwatchHistory
 import DocwatchMerge
 import DocwatchService
+import DocwatchSystem
 import FoundationEssentials
 
 /// Comparing notes with the other devices.
@@ -32,7 +32,7 @@ extension SyncedFile {
     let isPlaced = try placeLostVersions(in: &state, copies: copies)
     let isMerged = try mergeOwnVersions(in: &state, copies: copies)
     try removeMerged(copies, given: state)
-    try separateTwins(given: state)
+    try breakVectorTie(given: state)
 
     let isIdle = isPlaced && isMerged && state.currentNode.vector != nil
     let isAgreed = pass.peers.allSatisfy { [current = state.current] peer in
@@ -56,7 +56,7 @@ extension SyncedFile {
     return graph
   }
 
-  enum Testimony {
+  enum AncestryEvidence {
     case complete, awaited
     /// A device without Docwatch has had a hand in it.
     case never
@@ -64,7 +64,9 @@ extension SyncedFile {
 
   /// Whether the others have recorded all that they will about what lies between a version and the
   /// current one. A version can arrive before the record that says what it was made from.
-  func testimony(on version: Node.ID, in graph: Graph, given state: FileState) throws -> Testimony {
+  func evidence(on version: Node.ID, in graph: Graph, given state: FileState) throws
+    -> AncestryEvidence
+  {
     let between = graph.ancestors(of: [version])
       .symmetricDifference(graph.ancestors(of: [state.current]))
     let nodes = between.compactMap { graph.nodes[$0] }
@@ -73,26 +75,26 @@ extension SyncedFile {
       let announcement = try pass.syncthing.entry(of: SyncLayout.announcement(of: author))
       return announcement?.global.deleted == false ? .awaited : .never
     }
-    var witnesses: Set<Device> = []
+    var peersToHear: Set<Device> = []
     for id in between where graph.isUnsettled(id) {
       if let node = graph.nodes[id], node.after == nil, node.author != device,
         !graph.gaps.contains(id)
       {
-        witnesses.insert(node.author)
+        peersToHear.insert(node.author)
         continue
       }
       let agreed = state.nodes[0].vector ?? [:]
-      witnesses.formUnion(
+      peersToHear.formUnion(
         pass.peers.filter { peer in nodes.contains { $0.vector?[peer] ?? 0 > agreed[peer] ?? 0 } })
     }
-    let haveAnswered = witnesses.allSatisfy { witness in
-      answers[witness].map { $0.at == nil || $0.heard[device] == state.current } ?? false
+    let haveAnswered = peersToHear.allSatisfy { peer in
+      answers[peer].map { $0.at == nil || $0.heard[device] == state.current } ?? false
     }
     return haveAnswered ? .complete : .awaited
   }
 
   /// Syncthing takes two versions with one vector for the same, and would never bring either.
-  private func separateTwins(given state: FileState) throws {
+  private func breakVectorTie(given state: FileState) throws {
     let own = state.currentNode
     guard own.author == device, own.id.hash != nil, own.vector != nil,
       answers.values.contains(where: { answer in

@@ -1,8 +1,9 @@
 import DocwatchEngine
-import DocwatchFiles
 import DocwatchHistory
 import DocwatchMerge
 import DocwatchService
+import DocwatchStorage
+import DocwatchSystem
 import FoundationEssentials
 
 /// One file during a pass: what is on disk, and which version of the graph that is.
@@ -24,7 +25,7 @@ final class SyncedFile {
   var state: FileState?
   var finding: Finding = .changed
   /// What was found on disk and placed in the graph during this pass.
-  private(set) var sighted: Node?
+  private(set) var observedNode: Node?
   /// Nil for a file that has nothing to say to other devices.
   var record: Record?
   /// The other devices' records.
@@ -37,7 +38,7 @@ final class SyncedFile {
   var comesBack: Bool = false
   var hasSavedState: Bool = false
 
-  private var sighting: Sighting?
+  private var observation: ObservedVersion?
   private var stamp: FileStamp?
 
   var place: BytePath { pass.root.appending(path) }
@@ -47,8 +48,8 @@ final class SyncedFile {
     (self.path, self.state, self.pass) = (path, state, pass)
   }
 
-  func save(in ledger: Ledger) throws {
-    try ledger.setSyncState(state?.stored(), of: path)
+  func save(in transaction: HistoryTransaction) throws {
+    try transaction.setSyncState(state?.stored(), of: path)
   }
 
   /// Reads the file, unless its stamp is known.
@@ -68,7 +69,7 @@ final class SyncedFile {
       ConflictName.key(ofAnyCopy: path.name) == nil, place.parent.canonical() == place.parent
     else { return }
     guard stamp != nil else {
-      sighting = Sighting(path, .nothing, stamp: nil)
+      observation = ObservedVersion(path, .nothing, stamp: nil)
       return
     }
     guard let reading = try storage(of: path).read() else {
@@ -80,8 +81,8 @@ final class SyncedFile {
       finding = .pending
       return
     }
-    (sighting, stamp) = (
-      Sighting(path, .content(reading.content), stamp: reading.stamp), reading.stamp
+    (observation, stamp) = (
+      ObservedVersion(path, .content(reading.content), stamp: reading.stamp), reading.stamp
     )
   }
 
@@ -117,21 +118,21 @@ final class SyncedFile {
   }
 
   private func take(_ entry: IndexEntry.File) throws {
-    guard let sighting else {
+    guard let observation else {
       finding = .untracked
       return
     }
     var hash: ContentHash?
-    if case .content(let content) = sighting.finding { hash = ContentHash(of: content) }
+    if case .content(let content) = observation.finding { hash = ContentHash(of: content) }
     let node = Node(
-      id: Node.ID(hash: hash, modified: entry.modified.moment), author: entry.modifiedBy,
+      id: Node.ID(hash: hash, modified: entry.modified.timestamp), author: entry.modifiedBy,
       vector: entry.vector)
     if hash != nil, let state, needsNewTime(node, given: state) {
       try place.touch()
       finding = .pending
       return
     }
-    (sighted, finding) = (node, .current)
+    (observedNode, finding) = (node, .current)
   }
 
   /// Syncthing misses a write that keeps the size and the time. And a version that is put back with
@@ -147,19 +148,19 @@ final class SyncedFile {
   }
 
   /// Puts what was found into history.
-  func keepSighting(in ledger: Ledger) throws {
-    guard let sighting, let node = sighted else { return }
-    try ledger.record(sighting)
+  func recordObservation(in transaction: HistoryTransaction) throws {
+    guard let observation, let node = observedNode else { return }
+    try transaction.record(observation)
     if node.author != device, node.id != state?.current {
-      try ledger.noteDelivery(at: path, of: node.id.hash, replacing: state?.contents ?? [])
+      try transaction.noteDelivery(at: path, of: node.id.hash, replacing: state?.contents ?? [])
     }
   }
 
   /// Makes what was found the current version.
   func advance() throws {
-    guard let sighting, let node = sighted else { return }
+    guard let observation, let node = observedNode else { return }
     let timeline = try pass.store.read {
-      try $0.timeline(of: path, from: state?.seenAt ?? sighting.moment - 1)
+      try $0.timeline(of: path, from: state?.seenAt ?? observation.timestamp - .nanoseconds(1))
     }
     let last =
       timeline.lastIndex { Node.ID($0) == node.id }
@@ -167,8 +168,9 @@ final class SyncedFile {
     let past = Array(timeline.prefix(last.map { $0 + 1 } ?? 0))
     let edits = try ownEdits(in: past)
     state?.advance(to: node, through: past, edits: edits, on: device)
-    state = state ?? FileState(node, on: device, seenAt: past.last?.moment ?? sighting.moment)
-    state?.stamp = stamp == nil ? 0 : sighting.isStampFirm ? stamp?.digest() : nil
+    state =
+      state ?? FileState(node, on: device, seenAt: past.last?.timestamp ?? observation.timestamp)
+    state?.stamp = stamp == nil ? 0 : observation.isStampFirm ? stamp?.digest() : nil
   }
 
   func storage(of file: BytePath) -> FileStorage {

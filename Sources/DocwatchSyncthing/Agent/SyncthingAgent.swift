@@ -1,6 +1,7 @@
-import DocwatchFiles
 import DocwatchHistory
 import DocwatchService
+import DocwatchStorage
+import DocwatchSystem
 import DocwatchWatcher
 
 /// Works with Syncthing on one container, on a thread of its own. It wakes only for a change, or

@@ -11,7 +11,7 @@ struct Graph {
   /// Several devices can each have recorded a version.
   init(_ records: [Node]) {
     for node in records { nodes[node.id, default: node].complete(from: node) }
-    identifyEarlySightings()
+    identifyEarlyReads()
     for node in nodes.values {
       let known = node.includes + [node.isExact ? node.after : nil].compactMap { $0 }
       parents[node.id] = known
@@ -23,7 +23,7 @@ struct Graph {
 
   /// Syncthing sets a delivered file's time after putting it in place. A device that has read it in
   /// between names it by the time of its arrival.
-  private mutating func identifyEarlySightings() {
+  private mutating func identifyEarlyReads() {
     for node in nodes.values {
       guard let after = node.after, nodes[after] == nil else { continue }
       let same = nodes.values.filter { $0.id.hash == after.hash && $0.author != node.author }.map(

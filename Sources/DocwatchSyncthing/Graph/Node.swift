@@ -1,4 +1,5 @@
 import DocwatchHistory
+import DocwatchSystem
 
 /// The first seven characters of a device's id, by which Syncthing's index knows it.
 typealias Device = String
@@ -14,8 +15,8 @@ struct Node: Codable, Equatable {
   struct ID: Codable, Hashable, Comparable {
     /// Nil for a deletion.
     let hash: ContentHash?
-    /// The modification time, in nanoseconds since 1970.
-    let modified: Int
+    /// The modification time.
+    let modified: Timestamp
 
     static func < (first: ID, second: ID) -> Bool {
       guard first.modified == second.modified else { return first.modified < second.modified }
@@ -55,7 +56,7 @@ extension Node.ID {
   /// Nil for a version without content.
   init?(_ version: DocumentVersion) {
     guard let hash = version.hash else { return nil }
-    self.init(hash: hash, modified: version.modified ?? version.moment)
+    self.init(hash: hash, modified: version.modified ?? version.timestamp)
   }
 }
 

@@ -1,6 +1,6 @@
-import DocwatchFiles
 import DocwatchHistory
 import DocwatchService
+import DocwatchSystem
 import FoundationEssentials
 
 /// The records in a container. This device writes its own, and only reads the others'.

@@ -1,5 +1,6 @@
 import DocwatchEngine
-import DocwatchFiles
+import DocwatchStorage
+import DocwatchSystem
 import FoundationEssentials
 
 /// Docwatch's lines in a Syncthing folder's `.stignore`. The rest of the file is never changed.
@@ -33,7 +34,7 @@ struct IgnoreFile {
   /// They go first, since the first pattern that matches decides.
   func addLines() throws {
     if hasLines { return }
-    try SafeSave(path, origin: .app, witness: nil).run { content in
+    try SafeSave(path, origin: .app, sink: nil).run { content in
       let content = content ?? Data()
       let mark = content.starts(with: [0xEF, 0xBB, 0xBF]) ? 3 : 0
       return content.prefix(mark) + Data((Self.lines.joined(separator: "\n") + "\n").utf8)
@@ -43,7 +44,7 @@ struct IgnoreFile {
 
   /// Removes the file too, if nothing else is in it.
   func removeLines() throws {
-    try SafeSave(path, origin: .app, witness: nil).run { content in
+    try SafeSave(path, origin: .app, sink: nil).run { content in
       let content = content ?? Data()
       let mark = content.starts(with: [0xEF, 0xBB, 0xBF]) ? 3 : 0
       let others = Self.split(content.dropFirst(mark)).filter { Self.index(of: $0) == nil }

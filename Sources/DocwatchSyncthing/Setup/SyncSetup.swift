@@ -1,6 +1,6 @@
-import DocwatchFiles
 import DocwatchHistory
 import DocwatchService
+import DocwatchSystem
 
 /// Carries out `docwatch sync`, which has no HTTP of its own.
 package struct SyncSetup {
@@ -39,7 +39,7 @@ package struct SyncSetup {
     record.sync = ContainerRecord.Sync(home: try home(), device: syncthing.device)
     try record.save()
     if !syncthing.folder.paused { try syncthing.scan([announcement]) }
-    var report = try Survey(syncthing, record).report()
+    var report = try StatusCheck(syncthing, record).report()
     report.files = [record.root.appending(announcement.parent), ignoreFile.path]
     return report
   }
@@ -73,7 +73,7 @@ package struct SyncSetup {
 
   private func status() throws -> SyncReport {
     do {
-      return try Survey(Syncthing(home: home(), container: record.root), record).report()
+      return try StatusCheck(Syncthing(home: home(), container: record.root), record).report()
     } catch {
       var report = SyncReport()
       report.problems = [

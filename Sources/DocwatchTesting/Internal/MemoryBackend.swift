@@ -1,4 +1,5 @@
 import Docwatch
+import DocwatchStorage
 import FoundationEssentials
 
 /// Files in a dictionary, whose changes are told to documents and folders at once.

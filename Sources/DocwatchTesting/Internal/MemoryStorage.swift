@@ -1,9 +1,10 @@
 import Docwatch
+import DocwatchStorage
 import FoundationEssentials
 
 /// One document's file in a ``MemoryBackend``. Nobody keeps such a file open, so a save only has to
 /// check that it is still the one that was read.
-final class MemoryStorage: Storage, Turn {
+final class MemoryStorage: Storage, LockedFile {
   private let path: BytePath
   private let backend: MemoryBackend
   private var seen: MemoryBackend.File?
@@ -13,9 +14,9 @@ final class MemoryStorage: Storage, Turn {
     self.backend = backend
   }
 
-  func beginTurn(_ access: TurnAccess) -> (any Turn)? { self }
+  func lock(_ access: LockMode) -> (any LockedFile)? { self }
   var isInAnothersSave: Bool { false }
-  func end() {}
+  func unlock() {}
   func createFolder() -> Bool { false }
   func append(_ tail: Data) -> Data? { nil }
   func makeDurable() {}
@@ -25,19 +26,20 @@ final class MemoryStorage: Storage, Turn {
     seen = try file(at: path)
     return seen.map { file in
       let stamp = FileStamp(
-        identity: file.identity, size: file.content.count, modified: 0, changed: 0)
+        identity: file.identity, size: file.content.count, modified: .distantPast,
+        changed: .distantPast)
       return Reading(content: file.content, writer: .absent, stamp: stamp, age: .zero)
     }
   }
 
-  func replace(with content: Data, seen _: Data?, insisting: Bool) throws -> Replacement {
+  func replace(with content: Data, seen _: Data?, force: Bool) throws -> Replacement {
     let file = MemoryBackend.File(content)
     let isReplaced = try backend.save { files in
       guard files[path] == seen else { return false }
       files[path] = file
       return true
     }
-    return isReplaced ? .done(identity: file.identity, displaced: nil) : .overtaken
+    return isReplaced ? .done(identity: file.identity, displaced: nil) : .lostRace
   }
 
   func keepConflict(_ content: Data) throws -> BytePath {

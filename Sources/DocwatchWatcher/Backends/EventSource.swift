@@ -1,5 +1,5 @@
 import CLinux
-import DocwatchFiles
+import DocwatchSystem
 
 /// Kinds of event, with inotify's own bits.
 struct EventKinds: OptionSet, Hashable {

@@ -1,5 +1,5 @@
 import CLinux
-import DocwatchFiles
+import DocwatchSystem
 import Glibc
 
 /// inotify through its system calls.

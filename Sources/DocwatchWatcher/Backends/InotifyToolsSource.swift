@@ -1,7 +1,7 @@
 #if InotifyTools
   import CInotifyTools
   import CLinux
-  import DocwatchFiles
+  import DocwatchSystem
   import Glibc
 
   /// inotify through libinotifytools, which opens the instance, adds the watches and reads the

@@ -1,4 +1,4 @@
-import DocwatchFiles
+import DocwatchSystem
 
 /// Says at intervals that anything may have happened, so that whoever watches compares the disk
 /// with what it last saw, just as after an overflow. Confined to the event loop, which makes it

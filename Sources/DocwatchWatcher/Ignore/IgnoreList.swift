@@ -1,4 +1,4 @@
-import DocwatchFiles
+import DocwatchSystem
 
 /// Patterns in gitignore syntax, of which the last that matches decides.
 struct IgnoreList: Sendable {

@@ -1,4 +1,4 @@
-import DocwatchFiles
+import DocwatchSystem
 import FoundationEssentials
 
 /// Which files a ``DirectoryWatcher`` leaves out. Later sources override earlier ones: the

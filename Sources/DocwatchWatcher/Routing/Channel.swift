@@ -1,4 +1,4 @@
-import DocwatchFiles
+import DocwatchSystem
 
 /// One party's interest in one inode. Ends when it is cancelled.
 final class Subscription: Hashable {

@@ -1,4 +1,4 @@
-import DocwatchFiles
+import DocwatchSystem
 
 /// Notices mounts and unmounts. A mount hides what is watched below it, and inotify says nothing.
 final class MountTable {

@@ -1,24 +1,24 @@
-import DocwatchFiles
+import DocwatchSystem
 
 /// Follows one path, whatever it leads to: through links, replaced folders, and folders that do
 /// not exist yet. Confined to the event loop.
 final class PathWatch: WatchClient, Hashable {
   private enum Link {
     case own(Subscription, Fingerprint)
-    case shared(Passage)
+    case shared(AncestorWatch)
 
     var step: Route.Step {
       switch self {
       case .own(let own, let identity):
         Route.Step(path: own.path, identity: identity, scope: own.scope, kinds: own.kinds)
-      case .shared(let passage): passage.step
+      case .shared(let ancestor): ancestor.step
       }
     }
 
     var object: AnyObject {
       switch self {
       case .own(let subscription, _): subscription
-      case .shared(let passage): passage
+      case .shared(let ancestor): ancestor
       }
     }
   }
@@ -102,7 +102,9 @@ final class PathWatch: WatchClient, Hashable {
     guard let status = target?.status else { return nil }
     var stamp = status.stamp
     // What is in a folder is not this watch's business.
-    if status.kind == .folder { (stamp.size, stamp.modified, stamp.changed) = (0, 0, 0) }
+    if status.kind == .folder {
+      (stamp.size, stamp.modified, stamp.changed) = (0, .distantPast, .distantPast)
+    }
     return stamp
   }
 
@@ -134,7 +136,7 @@ final class PathWatch: WatchClient, Hashable {
   }
 
   private func link(to step: Route.Step) -> Link? {
-    if step.isPassage { return Passage.join(step, as: self, in: context).map(Link.shared) }
+    if step.isAncestor { return AncestorWatch.join(step, as: self, in: context).map(Link.shared) }
     let own = try? context.subscribe(at: step.path, step.scope, step.kinds, handle: note)
     return own.map { .own($0, step.identity) }
   }
@@ -143,7 +145,7 @@ final class PathWatch: WatchClient, Hashable {
     for old in links where !new.contains(where: { $0.object === old.object }) {
       switch old {
       case .own(let subscription, _): subscription.cancel()
-      case .shared(let passage): passage.leave(self)
+      case .shared(let ancestor): ancestor.leave(self)
       }
     }
     links = new

@@ -1,4 +1,4 @@
-import DocwatchFiles
+import DocwatchSystem
 
 /// How a path leads to its target at one moment, and what must be watched to see that change.
 struct Route {
@@ -9,7 +9,7 @@ struct Route {
     var kinds: EventKinds
 
     /// Whether this is a folder that the path leads through.
-    var isPassage: Bool { scope == .itself && kinds == .moved }
+    var isAncestor: Bool { scope == .itself && kinds == .moved }
   }
 
   private(set) var steps: [Step] = []

@@ -1,4 +1,4 @@
-import DocwatchFiles
+import DocwatchSystem
 
 /// What the watches of one watcher or container share. Confined to the event loop, which makes it
 /// `Sendable`.
@@ -7,7 +7,7 @@ package final class WatchContext: @unchecked Sendable {
   package let options: WatchOptions
   /// Called on the event loop.
   var warn: (DocwatchError) -> Void
-  var passages: [Route.Step: Passage] = [:]
+  var ancestorWatches: [Route.Step: AncestorWatch] = [:]
   private var hasWarnedOfLimit: Bool = false
 
   package init(options: WatchOptions, warn: @escaping (DocwatchError) -> Void = { _ in })

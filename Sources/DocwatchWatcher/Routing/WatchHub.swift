@@ -1,4 +1,4 @@
-import DocwatchFiles
+import DocwatchSystem
 import Glibc
 
 /// Something that collects hints, and acts on them in two steps.
@@ -24,7 +24,7 @@ package final class WatchHub: @unchecked Sendable {
 
   package let loop: EventLoop
   /// Every event from before this moment has been handed out.
-  private(set) var drainedAt: Moment = .zero
+  private(set) var drainedAt: Instant = .zero
   private var channels: [Source: Channel] = [:]
   /// Set when libinotifytools failed to open, so that it is not tried again for every watch.
   private var isLibraryUnusable: Bool = false
@@ -51,7 +51,7 @@ package final class WatchHub: @unchecked Sendable {
 
   /// Runs `work` at `deadline`, followed by a cycle.
   @discardableResult
-  func schedule(at deadline: Moment, _ work: @escaping () -> Void) -> Alarm {
+  func schedule(at deadline: Instant, _ work: @escaping () -> Void) -> Alarm {
     nonisolated(unsafe) let work = work  // It stays on the loop.
     return loop.schedule(at: deadline) {
       work()

@@ -1,4 +1,4 @@
-import DocwatchFiles
+import DocwatchSystem
 
 /// The stamps of one folder's files, by name, in the order in which the names first came.
 ///

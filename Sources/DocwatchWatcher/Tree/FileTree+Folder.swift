@@ -1,4 +1,4 @@
-import DocwatchFiles
+import DocwatchSystem
 
 extension FileTree {
   /// What is known of one folder, and the hints that wait for it.

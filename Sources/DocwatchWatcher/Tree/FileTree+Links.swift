@@ -1,4 +1,4 @@
-import DocwatchFiles
+import DocwatchSystem
 
 /// Files whose content can change with no event in their folder.
 extension FileTree {

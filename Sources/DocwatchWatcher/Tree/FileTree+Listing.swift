@@ -1,4 +1,4 @@
-import DocwatchFiles
+import DocwatchSystem
 
 /// Looking at whole folders.
 extension FileTree {

@@ -1,4 +1,4 @@
-import DocwatchFiles
+import DocwatchSystem
 
 /// The files under a folder as last seen on disk, kept up to date from hints.
 ///

@@ -1,4 +1,4 @@
-import DocwatchFiles
+import DocwatchSystem
 
 /// What one folder holds at one moment, less what is ignored. It can be read on any thread.
 struct Listing: Sendable {

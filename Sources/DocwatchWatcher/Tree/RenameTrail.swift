@@ -1,4 +1,4 @@
-import DocwatchFiles
+import DocwatchSystem
 
 /// Where recently renamed files went, by the kernel's word. It finds a file that was renamed and at
 /// once replaced by a save, which has left nothing of its inode to look for.

@@ -1,4 +1,4 @@
-import DocwatchFiles
+import DocwatchSystem
 
 extension Settler {
   /// The difference at one path. A reference, so that the settler's indexes need not hash the path.
@@ -7,19 +7,19 @@ extension Settler {
     let path: BytePath
     let serial: Int
     /// When the difference began.
-    let since: Moment
+    let since: Instant
     var reported: FileStamp?
     var current: FileStamp?
     /// When `current` last changed.
-    var changedAt: Moment
+    var changedAt: Instant
     /// When a review first found a writer at work.
-    var busySince: Moment?
+    var busySince: Instant?
     var activity: Activity = Activity()
     /// When to review the entry: zero for at once, and nil once it has passed.
-    var due: Moment?
+    var due: Instant?
     var isRemoved: Bool = false
 
-    init(_ path: BytePath, reported: FileStamp?, serial: Int, since: Moment) {
+    init(_ path: BytePath, reported: FileStamp?, serial: Int, since: Instant) {
       self.path = path
       self.serial = serial
       self.since = since

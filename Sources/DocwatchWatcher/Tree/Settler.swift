@@ -1,4 +1,5 @@
-import DocwatchFiles
+import DocwatchStorage
+import DocwatchSystem
 import FoundationEssentials
 
 /// Holds each difference between what was last reported and what is on disk until it has settled.
@@ -23,7 +24,7 @@ struct Settler {
   private var stillOpen: Set<BytePath> = []
 
   /// No later than the time at which the next waiting entry is due.
-  private(set) var nextReview: Moment?
+  private(set) var nextReview: Instant?
   private(set) var lastSerial: Int = 0
 
   init(options: WatchOptions) {
@@ -36,7 +37,7 @@ struct Settler {
   }
 
   mutating func note(
-    _ path: BytePath, was old: FileStamp?, is new: FileStamp?, _ activity: Activity, now: Moment
+    _ path: BytePath, was old: FileStamp?, is new: FileStamp?, _ activity: Activity, now: Instant
   ) {
     let entry = entries[path] ?? add(path, reported: old, now: now)
     unindex(entry)
@@ -64,7 +65,7 @@ struct Settler {
   }
 
   /// The entries whose time has come, oldest first.
-  mutating func takeDue(at now: Moment) -> [Entry] {
+  mutating func takeDue(at now: Instant) -> [Entry] {
     var due = Array(urgent)
     if let next = nextReview, next <= now {
       nextReview = nil
@@ -80,7 +81,7 @@ struct Settler {
   }
 
   /// Lets a due entry pass, unless its writer is still at work.
-  mutating func review(_ entry: Entry, now: Moment, writer: () -> WriterPresence) {
+  mutating func review(_ entry: Entry, now: Instant, writer: () -> WriterPresence) {
     guard let due = entry.due, due <= now else { return }
     urgent.remove(entry)
     entry.due = entry.current == nil ? nil : nextLook(at: entry, now: now, writer: writer())
@@ -96,7 +97,7 @@ struct Settler {
   }
 
   /// Nil if the file is finished.
-  private func nextLook(at entry: Entry, now: Moment, writer: WriterPresence) -> Moment? {
+  private func nextLook(at entry: Entry, now: Instant, writer: WriterPresence) -> Instant? {
     let activity = entry.activity
     switch writer {
     case .absent: return nil
@@ -113,7 +114,7 @@ struct Settler {
   }
 
   /// Takes the changes that have passed their review, in an order that can be replayed.
-  mutating func takeChanges(now: Moment) -> [FileChange] {
+  mutating func takeChanges(now: Instant) -> [FileChange] {
     if passed.isEmpty { return [] }
     var changes: [FileChange] = []
     let time = Date()
@@ -157,7 +158,7 @@ struct Settler {
     return (chain, chain.count > 1 && chain[chain.count - 1].current == nil)
   }
 
-  private mutating func rename(along chain: [Entry], now: Moment, time: Date) -> [FileChange] {
+  private mutating func rename(along chain: [Entry], now: Instant, time: Date) -> [FileChange] {
     let (head, tail) = (chain[0], chain[chain.count - 1])
     // The first source may yet be refilled, and a new name may yet vanish.
     let newSince = head.reported == nil ? head.since : .zero
@@ -178,7 +179,7 @@ struct Settler {
       entry.reported = source.reported
       // A rename moves the status-change time, unless it was a folder's.
       if !source.activity.isCarried { entry.reported?.changed = current.changed }
-      if source.activity.wrote { entry.reported?.modified = .min }
+      if source.activity.wrote { entry.reported?.modified = .distantPast }
       if entry.differs { index(entry) } else { remove(entry) }
     }
     remove(tail)
@@ -192,7 +193,7 @@ struct Settler {
     return keys.sorted { $0.serial < $1.serial }.map { entries[$0.index] }
   }
 
-  private mutating func add(_ path: BytePath, reported: FileStamp?, now: Moment) -> Entry {
+  private mutating func add(_ path: BytePath, reported: FileStamp?, now: Instant) -> Entry {
     lastSerial += 1
     let entry = Entry(path, reported: reported, serial: lastSerial, since: now)
     entries[path] = entry
@@ -233,7 +234,7 @@ struct Settler {
     }
   }
 
-  private mutating func wake(at time: Moment) {
+  private mutating func wake(at time: Instant) {
     nextReview = min(nextReview ?? time, time)
   }
 

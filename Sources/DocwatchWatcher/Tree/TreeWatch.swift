@@ -1,4 +1,4 @@
-import DocwatchFiles
+import DocwatchSystem
 import FoundationEssentials
 
 /// Joins a tree to a settler, and hands out batches on demand. Confined to the event loop, which

@@ -1,4 +1,4 @@
-import DocwatchFiles
+import DocwatchSystem
 
 /// Finds out for many files at once that they have no writer, which is most of what a storm of
 /// changes costs. It asks on several threads, and once a folder what need not be asked once a file.

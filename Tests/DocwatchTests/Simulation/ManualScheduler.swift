@@ -3,7 +3,7 @@ import Docwatch
 /// Time that passes, and work that runs, only when the test says so. For one thread only, which
 /// makes it `Sendable`.
 final class ManualScheduler: Scheduler, @unchecked Sendable {
-  private(set) var now: Moment = .seconds(1000)
+  private(set) var now: Instant = .zero + .seconds(1000)
   private var alarms: AlarmQueue = AlarmQueue()
   private var background: [@Sendable () -> Void] = []
   /// What the rest of the world does while a thread sleeps.
@@ -11,7 +11,7 @@ final class ManualScheduler: Scheduler, @unchecked Sendable {
 
   var isIdle: Bool { background.isEmpty && alarms.nextDeadline == nil }
 
-  func schedule(at deadline: Moment, _ work: @escaping @Sendable () -> Void) -> Alarm {
+  func schedule(at deadline: Instant, _ work: @escaping @Sendable () -> Void) -> Alarm {
     alarms.add(at: deadline, work)
   }
 
@@ -20,7 +20,7 @@ final class ManualScheduler: Scheduler, @unchecked Sendable {
   }
 
   func sleep(for duration: Duration) {
-    now += max(duration, .zero)
+    now = now + max(duration, .zero)
     whileSleeping()
   }
 

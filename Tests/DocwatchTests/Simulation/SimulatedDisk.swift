@@ -1,4 +1,5 @@
 import Docwatch
+import DocwatchStorage
 import Foundation
 
 /// One document's corner of a disk. For one thread only, which makes it `Sendable`.
@@ -7,14 +8,16 @@ final class SimulatedDisk: DocumentBackend, @unchecked Sendable {
     var content: Data { didSet { version += 1 } }
     var writers: Int = 0
     var isLeasable: Bool = true
-    private(set) var version: Int64 = .random(in: 0..<(1 << 60))
+    private(set) var version: Int = .random(in: 0..<(1 << 60))
 
     init(_ content: Data) {
       self.content = content
     }
 
     var reading: Reading {
-      let stamp = FileStamp(identity: Fingerprint(words: 0), size: 0, modified: 0, changed: version)
+      let stamp = FileStamp(
+        identity: Fingerprint(words: 0), size: 0, modified: .distantPast,
+        changed: Timestamp(nanoseconds: version))
       return Reading(
         content: content, writer: isLeasable ? (writers > 0 ? .present : .absent) : .unknown,
         stamp: stamp, age: .zero)
@@ -78,7 +81,7 @@ final class SimulatedEdit: UnsavedEdit {
   }
 }
 
-private final class SimulatedStorage: Storage, Turn {
+private final class SimulatedStorage: Storage, LockedFile {
   private let disk: SimulatedDisk
   private var seen: (inode: SimulatedDisk.Inode, reading: Reading)?
   private var written: Data = Data()
@@ -87,13 +90,13 @@ private final class SimulatedStorage: Storage, Turn {
     self.disk = disk
   }
 
-  func beginTurn(_ access: TurnAccess) throws -> (any Turn)? {
+  func lock(_ access: LockMode) throws -> (any LockedFile)? {
     try disk.beforeOperation()
     return self
   }
 
   var isInAnothersSave: Bool { false }
-  func end() {}
+  func unlock() {}
   func createFolder() -> Bool { false }
 
   func read(known: Data?) throws -> Reading? {
@@ -102,11 +105,11 @@ private final class SimulatedStorage: Storage, Turn {
     return seen?.reading
   }
 
-  func replace(with content: Data, seen base: Data?, insisting: Bool) throws -> Replacement {
+  func replace(with content: Data, seen base: Data?, force: Bool) throws -> Replacement {
     try disk.beforeOperation()
-    if !insisting, disk.live?.reading.stamp != seen?.reading.stamp { return .overtaken }
+    if !force, disk.live?.reading.stamp != seen?.reading.stamp { return .lostRace }
     try disk.beforeOperation()
-    guard (disk.live == nil) == (seen == nil) else { return .overtaken }
+    guard (disk.live == nil) == (seen == nil) else { return .lostRace }
     let old = disk.live
     disk.live = SimulatedDisk.Inode(content)
     noteWrite()
@@ -187,7 +190,7 @@ private final class SimulatedDisplaced: DisplacedFile {
     return true
   }
 
-  func keepAsConflict(in turn: any Turn) throws -> BytePath {
+  func keepAsConflict(in locked: any LockedFile) throws -> BytePath {
     try disk.beforeOperation()
     disk.temporaries[name] = nil
     disk.copies[name] = inode

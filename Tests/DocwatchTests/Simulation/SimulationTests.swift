@@ -197,7 +197,7 @@ struct SimulationTests {
   @Test func durableRetriesBackOff() {
     let core = disk.open()
     set("edit", in: core)
-    var attempts: [Moment] = []
+    var attempts: [Instant] = []
     disk.beforeOperation = { [time = disk.time] in
       attempts.append(time.now)
       throw SystemError(EIO)

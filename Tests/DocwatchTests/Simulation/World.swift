@@ -20,7 +20,7 @@ final class World: @unchecked Sendable {
   private var isLogging: Bool = false
   /// A writer that follows with no gap on one that was past the bound cannot be told from it, which
   /// is a stated limit of Whole reads.
-  private var pausedUntil: Moment = .zero
+  private var pausedUntil: Instant = .zero
   private var isCalm: Bool = false
   private var isDead: Bool = false
 
@@ -299,7 +299,7 @@ final class World: @unchecked Sendable {
   private func note(_ event: @autoclosure () -> String) {
     guard keepsLog, violations.isEmpty else { return }
     log.append(
-      "\(disk.time.now - .seconds(1000)) [\(lines(disk.live).joined(separator: " "))] \(event())")
+      "\(disk.time.now - Instant.zero) [\(lines(disk.live).joined(separator: " "))] \(event())")
   }
 
   private func check(_ holds: Bool, _ guarantee: @autoclosure () -> String) {

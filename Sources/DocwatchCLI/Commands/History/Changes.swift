@@ -1,6 +1,6 @@
-import DocwatchFiles
 import DocwatchHistory
 import DocwatchService
+import DocwatchSystem
 
 extension Option {
   fileprivate static let cursor: Option = Option(
@@ -21,7 +21,7 @@ extension Command {
   private static func runChanges(_ invocation: Invocation) throws -> ExitStatus {
     let workspace = try invocation.workspace()
     try workspace.requireHistory()
-    let since = invocation[.cursor]?.text ?? Ledger.firstCursor
+    let since = invocation[.cursor]?.text ?? HistoryTransaction.firstCursor
     let page: ChangePage
     do {
       page = try workspace.store.read { try $0.changes(since: since, limit: .max) }

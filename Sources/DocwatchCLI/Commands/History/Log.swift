@@ -1,5 +1,5 @@
-import DocwatchFiles
 import DocwatchHistory
+import DocwatchSystem
 
 extension Option {
   fileprivate static let limit: Option = Option(
@@ -24,7 +24,8 @@ extension Command {
   private static func runLog(_ invocation: Invocation) throws -> ExitStatus {
     let limit = try invocation.count(.limit) ?? .max
     let since =
-      try invocation[.since].map { try invocation.moment($0) - 2 * Invocation.rounding } ?? .min
+      try invocation[.since].map { try invocation.time($0) - Invocation.rounding * 2 }
+      ?? .distantPast
     let (workspace, path) = try invocation.target()
     try workspace.requireHistory()
     let versions: [DocumentVersion]
@@ -34,7 +35,7 @@ extension Command {
       }
     } else {
       versions = Array(
-        try FileLog(path, in: workspace).versions.filter { $0.moment >= since }.prefix(limit))
+        try FileLog(path, in: workspace).versions.filter { $0.timestamp >= since }.prefix(limit))
     }
     let width = String(versions.map(\.number).max() ?? 0).count
     let lines = versions.map {
@@ -50,9 +51,9 @@ extension Workspace {
   func isFolder(_ path: BytePath) throws -> Bool {
     if let status = try? FileStatus(of: path) { return status.kind == .folder }
     let name = historyPath(of: path)
-    return try store.read { ledger in
-      try ledger.newest(at: name) == nil
-        && !ledger.log(ofFolder: name, since: .min, limit: 1).isEmpty
+    return try store.read { transaction in
+      try transaction.newest(at: name) == nil
+        && !transaction.log(ofFolder: name, since: .distantPast, limit: 1).isEmpty
     }
   }
 }

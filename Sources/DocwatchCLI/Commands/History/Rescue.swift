@@ -1,8 +1,8 @@
 import DocwatchEngine
-import DocwatchFiles
 import DocwatchHistory
 import DocwatchMerge
 import DocwatchService
+import DocwatchSystem
 
 extension Option {
   fileprivate static let dismiss: Option = Option(

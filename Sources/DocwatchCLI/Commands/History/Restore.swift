@@ -1,6 +1,6 @@
-import DocwatchFiles
 import DocwatchHistory
 import DocwatchService
+import DocwatchSystem
 
 extension Option {
   fileprivate static let dryRun: Option = Option(
@@ -76,19 +76,22 @@ private struct RestoreStep {
 
   /// Removals come first, as a file may stand where a folder was. If the whole container
   /// `isGone`, history has taken none of its files for deleted.
-  static func plan(for folder: BytePath, at moment: Int, isGone: Bool, in ledger: Ledger) throws
+  static func plan(
+    for folder: BytePath, at moment: Timestamp, isGone: Bool, in transaction: HistoryTransaction
+  ) throws
     -> [RestoreStep]
   {
     var (removals, others): ([RestoreStep], [RestoreStep]) = ([], [])
-    for now in try ledger.newest(in: folder, after: isGone ? .min : moment) {
-      let (path, then) = (now.bytePath, try ledger.version(of: now.bytePath, at: moment))
+    for now in try transaction.newest(in: folder, after: isGone ? .distantPast : moment) {
+      let (path, then) = (now.bytePath, try transaction.version(of: now.bytePath, at: moment))
       if let then, then.size != nil {
         guard isGone || !then.hasContent || then.hash != now.hash else { continue }
         let action: Action =
           then.hasContent ? .restore(then) : .skip(reason: "it was too large to keep")
         others.append(RestoreStep(path: path, action: action))
       } else if !isGone, now.size != nil {
-        if let reason = try reasonToLeave(now, in: folder, at: moment, hasPast: then != nil, ledger)
+        if let reason = try reasonToLeave(
+          now, in: folder, at: moment, hasPast: then != nil, transaction)
         {
           others.append(RestoreStep(path: path, action: .skip(reason: reason)))
         } else {
@@ -101,13 +104,14 @@ private struct RestoreStep {
 
   /// A file is removed only if it is known to be new, or comes back under the name that it had.
   private static func reasonToLeave(
-    _ file: DocumentVersion, in folder: BytePath, at moment: Int, hasPast: Bool, _ ledger: Ledger
+    _ file: DocumentVersion, in folder: BytePath, at moment: Timestamp, hasPast: Bool,
+    _ transaction: HistoryTransaction
   ) throws -> String? {
-    let log = try ledger.log(ofFile: file.bytePath)
-    guard hasPast || log.last.map({ $0.event == .created || $0.moment <= moment }) == true else {
+    let log = try transaction.log(ofFile: file.bytePath)
+    guard hasPast || log.last.map({ $0.event == .created || $0.timestamp <= moment }) == true else {
       return "its history does not go back that far"
     }
-    if let then = log.first(where: { $0.moment <= moment && $0.bytePath != file.bytePath }),
+    if let then = log.first(where: { $0.timestamp <= moment && $0.bytePath != file.bytePath }),
       then.size != nil, then.bytePath.relative(to: folder) == nil
     {
       return "it was outside this folder then"

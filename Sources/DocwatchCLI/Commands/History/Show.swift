@@ -1,4 +1,4 @@
-import DocwatchFiles
+import DocwatchSystem
 
 extension Command {
   static let show: Command = Command(

@@ -1,6 +1,7 @@
-import DocwatchFiles
 import DocwatchHistory
 import DocwatchService
+import DocwatchStorage
+import DocwatchSystem
 import DocwatchWatcher
 import FoundationEssentials
 

@@ -1,7 +1,7 @@
 import DocwatchEngine
-import DocwatchFiles
 import DocwatchHistory
 import DocwatchService
+import DocwatchSystem
 
 extension Option {
   fileprivate static let purge: Option = Option(

@@ -1,6 +1,6 @@
-import DocwatchFiles
 import DocwatchHistory
 import DocwatchService
+import DocwatchSystem
 
 extension Option {
   fileprivate static let syncthingHome: Option = Option(

@@ -1,4 +1,5 @@
 import DocwatchMerge
+import DocwatchStorage
 
 /// Turns a value into a JSON tree that is the same in every process, and notes each container's
 /// ``JSONNode/Shape``. There is one encoder for each value in the tree.

@@ -1,0 +1,61 @@
+import DocwatchSystem
+import FoundationEssentials
+
+/// What a process has read at a path, or written there.
+package struct ObservedVersion: Sendable {
+  package enum Finding: Sendable {
+    case content(Data)
+    /// A file that is too large to be read.
+    case size(Int)
+    case nothing
+  }
+
+  package var path: BytePath
+  package var finding: Finding
+  package var origin: DocumentVersion.Origin = .external
+  package var app: String?
+  /// Where the file was before a rename.
+  package var source: BytePath?
+  /// Whether it is known that there was no file before.
+  package var isNew: Bool = false
+  /// Whether it was in the path's place before the latest version, whatever its time says.
+  package var isDisplaced: Bool = false
+  /// When it came about.
+  package var timestamp: Timestamp
+  /// The file's modification time.
+  package var modified: Timestamp?
+  package let stamp: FileStamp?
+  /// Whether any later write must change the stamp. One in the same tick of the clock need not.
+  package let isStampFirm: Bool
+
+  /// To be made right after the read or the write. `stamp` is that of the file that held it.
+  package init(_ path: BytePath, _ finding: Finding, stamp: FileStamp?) {
+    (self.path, self.finding, self.stamp) = (path, finding, stamp)
+    timestamp = min(stamp?.changed ?? .distantFuture, .now)
+    modified = stamp?.modified
+    let isCoarse = stamp?.changed.nanoseconds.isMultiple(of: 10_000_000) ?? true
+    isStampFirm = stamp.map { $0.age > (isCoarse ? .seconds(2) : .milliseconds(20)) } ?? false
+  }
+
+  package var size: Int? {
+    switch finding {
+    case .content(let content): content.count
+    case .size(let size): size
+    case .nothing: nil
+    }
+  }
+}
+
+extension FileStamp {
+  /// Differs after any write. Without the status-change time it stays the same through `chmod`.
+  package func digest(countingStatus: Bool = true) -> Int {
+    let words = [size, modified.nanoseconds, countingStatus ? changed.nanoseconds : 0].map {
+      UInt64(truncatingIfNeeded: $0)
+    }
+    return Fingerprint(words: identity.value, words[0], words[1], words[2]).stored
+  }
+}
+
+extension Fingerprint {
+  package var stored: Int { Int(truncatingIfNeeded: value) }
+}

@@ -1,0 +1,96 @@
+import DocwatchSystem
+
+/// Finding versions.
+extension HistoryTransaction {
+  /// What is known of a file that history takes to be there.
+  package struct KnownFile {
+    package let path: BytePath
+    private let stamp: Int?
+    package let identity: Int?
+    private let sizeLimit: Int
+
+    fileprivate init(_ row: Database.Row, sizeLimit: Int) {
+      (path, stamp, identity) = (row.path(0), row.optionalInt(1), row.optionalInt(2))
+      self.sizeLimit = sizeLimit
+    }
+
+    /// Whether the newest version must be what a file with this stamp holds, and has the content if
+    /// the size limit allows that.
+    package func isCurrent(_ found: FileStamp) -> Bool {
+      stamp == found.digest()
+        || (found.size > sizeLimit && stamp == found.digest(countingStatus: false))
+    }
+  }
+
+  package func version(_ number: Int) throws -> DocumentVersion? {
+    try versions(where: "v.id = ?", number).first
+  }
+
+  package func newest(at path: BytePath) throws -> DocumentVersion? {
+    try versions(where: "p.name = ? AND v.id = p.head", path).first
+  }
+
+  /// The last thing that had happened at the path by that time.
+  package func version(of path: BytePath, at time: Timestamp) throws -> DocumentVersion? {
+    try versions(where: "p.name = ?1 AND v.time <= ?2 ORDER BY v.time DESC LIMIT 1", path, time)
+      .first
+  }
+
+  /// The versions at a path, and those that its files had under earlier names. Newest first.
+  package func log(ofFile path: BytePath) throws -> [DocumentVersion] {
+    let condition = "p.name = ?1 AND v.time < ?2 ORDER BY v.time DESC"
+    var found = try versions(where: condition, path, Timestamp.distantFuture)
+    var known = Set(found.map(\.number))
+    var index = 0
+    while index < found.count {
+      defer { index += 1 }
+      guard found[index].event == .renamed, let source = found[index].otherPath else { continue }
+      // Before an earlier move, the old name was another file's.
+      let earlier = try versions(where: condition, source, found[index].timestamp)
+      found += earlier.prefix { $0.event != .moved }.filter { known.insert($0.number).inserted }
+    }
+    return found.sorted { $0.timestamp > $1.timestamp }
+  }
+
+  /// The versions of all files in a folder, from a time on. Newest first.
+  package func log(ofFolder folder: BytePath, since time: Timestamp, limit: Int) throws
+    -> [DocumentVersion]
+  {
+    let place = folder.isEmpty ? "?1 = x''" : Self.isWithin
+    return try versions(
+      where: "\(place) AND v.time >= ?2 AND v.event != 'moved' ORDER BY v.time DESC LIMIT ?3",
+      folder, time, limit)
+  }
+
+  /// The newest versions of the paths in a folder that have changed after a time.
+  package func newest(in folder: BytePath, after time: Timestamp) throws -> [DocumentVersion] {
+    try versions(
+      where: "\(Self.isWithin) AND v.id = p.head AND v.time > ?2 ORDER BY p.name", folder, time)
+  }
+
+  /// Up to `limit` files, by path, from the first after `path` on.
+  package func knownFiles(after path: BytePath, limit: Int) throws -> [KnownFile] {
+    try database.rows(
+      "SELECT name, stamp, identity FROM paths WHERE name > ? AND size IS NOT NULL ORDER BY name LIMIT ?",
+      path, limit
+    ) { KnownFile($0, sizeLimit: record.limits.fileSize) }
+  }
+
+  package func conflictCopies() throws -> [BytePath] {
+    try database.rows("SELECT name FROM paths WHERE is_conflict AND size IS NOT NULL") {
+      $0.path(0)
+    }
+  }
+
+  /// How many files there are in a folder, and their bytes.
+  package func totals(in folder: BytePath) throws -> (files: Int, bytes: Int) {
+    let place = folder.isEmpty ? "?1 = x''" : Self.isWithin
+    return try database.rows("SELECT count(size), sum(size) FROM paths p WHERE \(place)", folder) {
+      ($0.int(0), $0.int(1))
+    }.first ?? (0, 0)
+  }
+
+  package func versionCount() throws -> Int {
+    try database.int("SELECT count(*) FROM versions") ?? 0
+  }
+}

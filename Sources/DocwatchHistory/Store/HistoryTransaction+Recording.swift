@@ -1,0 +1,215 @@
+import DocwatchStorage
+import DocwatchSystem
+import FoundationEssentials
+
+/// From sightings to versions.
+///
+/// Processes report what they saw each in their own time. So a sighting is placed among the path's
+/// versions by when the file was written, and is no new version if a neighbour there is the same.
+extension HistoryTransaction {
+  /// What parts two versions of a path that would else have the same time.
+  private static let tick: Duration = .nanoseconds(1)
+
+  package func record(_ observation: ObservedVersion) throws {
+    let head = try newest(at: observation.path)
+    guard observation.size != nil else { return try recordAbsence(observation, after: head) }
+    if observation.isNew, head != nil { try noteCreation(at: observation.path) }
+    var content: (bytes: Data, hash: ContentHash)?
+    if case .content(let bytes) = observation.finding, bytes.count <= record.limits.fileSize {
+      let hash = ContentHash(of: bytes)
+      try mend(bytes, hash)
+      content = (bytes, hash)
+    }
+    guard let head, isOlder(observation, than: head) else {
+      return try append(observation, content, after: head)
+    }
+    if let content { try insert(observation, content, before: head) }
+  }
+
+  /// Stops counting a file that is still there but is no longer watched.
+  package func release(_ path: BytePath) throws {
+    try database.run("UPDATE paths SET size = NULL, stamp = NULL WHERE name = ?", path)
+  }
+
+  /// An app or a command takes any file that it is first to see for an old one. If that was after the
+  /// first scan, it was new.
+  private func noteCreation(at path: BytePath) throws {
+    guard let scan = try fact(.scannedAt) else { return }
+    try database.run(
+      """
+      UPDATE versions SET event = 'created' WHERE event = 'found' AND time > ?2 AND id = (
+        SELECT v.id FROM versions v JOIN paths p ON p.id = v.path WHERE p.name = ?1
+        ORDER BY v.time LIMIT 1)
+      """, path, scan)
+  }
+
+  private func isOlder(_ observation: ObservedVersion, than head: DocumentVersion) -> Bool {
+    if observation.isDisplaced { return true }
+    // The clock can be set back, but what is on disk now is the newest.
+    guard observation.timestamp <= head.timestamp else { return false }
+    return (observation.stamp == nil && observation.size != nil)
+      || observation.stamp != currentStamp(observation.path)
+  }
+
+  func currentStamp(_ path: BytePath) -> FileStamp? {
+    let status = try? FileStatus(of: record.root.appending(path), followLinks: true)
+    return status?.kind == .file ? status?.stamp : nil
+  }
+
+  private func recordAbsence(_ observation: ObservedVersion, after head: DocumentVersion?) throws {
+    guard let head, head.size != nil, !isOlder(observation, than: head) else { return }
+    let id = try add(
+      observation, .deleted, at: max(observation.timestamp, head.timestamp + Self.tick),
+      content: nil)
+    try setHead(id, for: observation, isBirth: false)
+  }
+
+  private func append(
+    _ observation: ObservedVersion, _ content: (bytes: Data, hash: ContentHash)?,
+    after head: DocumentVersion?
+  ) throws {
+    let departure = try departure(of: observation)
+    if let head, head.size == observation.size, head.hash == content?.hash,
+      try content != nil || hasSameStamp(observation)
+    {
+      try credit(head, to: observation)
+      try setHead(head.number, for: observation, isBirth: false)
+      if content != nil, let mode = mode(of: observation.path),
+        mode != head.permissions.map(Int.init)
+      {
+        try database.run("UPDATE versions SET mode = ? WHERE id = ?", mode, head.number)
+      }
+      guard departure != nil else { return }
+      // Another process was first, and did not know that this was a rename.
+      if [.found, .created].contains(head.event) {
+        try database.run("DELETE FROM versions WHERE id = ?", head.number)
+      }
+    }
+    let wasThere = head?.size != nil
+    let time = max(
+      observation.timestamp,
+      max(head?.timestamp ?? .distantPast, departure?.timestamp ?? .distantPast) + Self.tick)
+    let previous = departure?.hash ?? head?.hash
+    let stored = try content.map { try store($0.bytes, $0.hash, after: previous) }
+    let event: DocumentVersion.Event =
+      departure != nil
+      ? .renamed : wasThere ? .modified : head != nil || observation.isNew ? .created : .found
+    let id = try add(observation, event, at: time, content: stored, other: departure?.bytePath)
+    try setHead(id, for: observation, isBirth: !wasThere)
+    if let departure { try recordMove(from: departure, to: observation, at: time) }
+    if let content { try noteSuccessor(id, holding: content.bytes) }
+  }
+
+  /// The last version at the path that the file has left, unless the rename is known already.
+  private func departure(of observation: ObservedVersion) throws -> DocumentVersion? {
+    guard let last = try observation.source.flatMap(newest(at:)), last.event != .moved else {
+      return nil
+    }
+    // The report can come after that of the next file at the old name, which has not left.
+    if last.size != nil, let present = currentStamp(last.bytePath) {
+      let known = try database.int("SELECT identity FROM paths WHERE name = ?", last.bytePath)
+      if known == nil || known == present.identity.stored { return nil }
+    }
+    // A document that stays with its path has taken the rename for a deletion.
+    let isRecent = last.timestamp > observation.timestamp - .seconds(5)
+    return last.event != .deleted || isRecent ? last : nil
+  }
+
+  private func recordMove(
+    from departure: DocumentVersion, to arrival: ObservedVersion, at time: Timestamp
+  )
+    throws
+  {
+    let absence = ObservedVersion(departure.bytePath, .nothing, stamp: nil)
+    if departure.event == .deleted {
+      try database.run("DELETE FROM versions WHERE id = ?", departure.number)
+    }
+    let id = try add(absence, .moved, at: time, content: nil, other: arrival.path)
+    try setHead(id, for: absence, isBirth: false)
+  }
+
+  private func insert(
+    _ observation: ObservedVersion, _ content: (bytes: Data, hash: ContentHash),
+    before head: DocumentVersion
+  ) throws {
+    var time = min(observation.timestamp, head.timestamp - Self.tick)
+    var earlier = try version(of: observation.path, at: time)
+    let later = try versions(
+      where: "p.name = ?1 AND v.time > ?2 ORDER BY v.time LIMIT 1", observation.path, time
+    ).first
+    if let same = [later, earlier].first(where: { $0?.hash == content.hash }) ?? nil {
+      return try credit(same, to: observation)
+    }
+    while earlier?.timestamp == time {
+      time = time - Self.tick
+      earlier = try version(of: observation.path, at: time)
+    }
+    let stored = try store(content.bytes, content.hash, after: earlier?.hash ?? later?.hash)
+    let isFirst = earlier?.size == nil
+    let first: DocumentVersion.Event = observation.isNew || earlier != nil ? .created : .found
+    _ = try add(observation, isFirst ? first : .modified, at: time, content: stored)
+    guard let later else { return }
+    if [.found, .created].contains(later.event) {
+      try database.run("UPDATE versions SET event = 'modified' WHERE id = ?", later.number)
+    }
+    // A displaced version is merged by the save that displaced it.
+    if !observation.isDisplaced,
+      let bytes = try later.hash.flatMap(contentID).flatMap(intactContent)
+    {
+      try noteSuccessor(later.number, holding: bytes)
+    }
+  }
+
+  /// Whoever wrote a version knows better than whoever only saw it.
+  private func credit(_ version: DocumentVersion, to observation: ObservedVersion) throws {
+    guard version.origin == .external, observation.origin != .external else { return }
+    try database.run(
+      "UPDATE versions SET origin = ?, app = ? WHERE id = ?", observation.origin.description,
+      observation.app, version.number)
+    // Docwatch saves over nothing that it has not seen.
+    if let parent = version.parent.flatMap(Int.init) { try dismissOverwrite(of: parent) }
+  }
+
+  private func hasSameStamp(_ observation: ObservedVersion) throws -> Bool {
+    try database.int("SELECT stamp FROM paths WHERE name = ?", observation.path)
+      == observation.stamp?.digest(countingStatus: false)
+  }
+
+  private func add(
+    _ observation: ObservedVersion, _ event: DocumentVersion.Event, at time: Timestamp,
+    content: Int?,
+    other: BytePath? = nil
+  ) throws -> Int {
+    try database.run(
+      "INSERT OR IGNORE INTO paths (name, is_conflict) VALUES (?, ?)", observation.path,
+      ConflictName.key(ofAnyCopy: observation.path.name) == nil ? 0 : 1)
+    return try database.insert(
+      """
+      INSERT INTO versions (path, time, event, origin, app, size, content, mode, mtime, other_path)
+      VALUES ((SELECT id FROM paths WHERE name = ?), ?, ?, ?, ?, ?, ?, ?, ?,
+        (SELECT id FROM paths WHERE name = ?))
+      """, observation.path, time, event.rawValue, observation.origin.description, observation.app,
+      observation.size, content, content == nil ? nil : mode(of: observation.path),
+      observation.modified,
+      other)
+  }
+
+  private func mode(of path: BytePath) -> Int? {
+    record.root.appending(path).permissions.map(Int.init)
+  }
+
+  private func setHead(_ id: Int, for observation: ObservedVersion, isBirth: Bool) throws {
+    // Without the content, the stamp is all there is to tell versions by.
+    let hasContent = try database.int("SELECT content FROM versions WHERE id = ?", id) != nil
+    let stamp =
+      hasContent && !observation.isStampFirm
+      ? nil : observation.stamp?.digest(countingStatus: hasContent)
+    try database.run(
+      """
+      UPDATE paths SET head = ?1, born = iif(?2, ?1, born), size = ?3, stamp = ?4, identity = ?5
+      WHERE name = ?6 AND (head, size, stamp, identity) IS NOT (?1, ?3, ?4, ?5)
+      """, id, isBirth ? 1 : 0, observation.size, stamp, observation.stamp?.identity.stored,
+      observation.path
+    )
+  }
+}

@@ -1,0 +1,93 @@
+import DocwatchSystem
+import FoundationEssentials
+
+/// What sync keeps about each file. It is here so that `forget` erases it and retention spares the
+/// contents that it needs.
+extension HistoryTransaction {
+  package struct SyncState {
+    let bytes: Data
+    let pins: Set<ContentHash>
+
+    package init(bytes: Data, pins: Set<ContentHash>) {
+      self.bytes = bytes
+      self.pins = pins
+    }
+  }
+
+  package func syncState(of path: BytePath) throws -> Data? {
+    try database.rows("SELECT state FROM sync_states WHERE name = ?", path) { $0.data(0) }.first
+  }
+
+  package func setSyncState(_ state: SyncState?, of path: BytePath) throws {
+    try database.run("DELETE FROM sync_states WHERE name = ?", path)
+    try database.run("DELETE FROM pins WHERE name = ?", path)
+    guard let state else { return }
+    try database.run("INSERT INTO sync_states VALUES (?, ?)", path, state.bytes)
+    for hash in state.pins { try database.run("INSERT INTO pins VALUES (?, ?)", path, hash.bytes) }
+  }
+
+  package func clearSyncStates() throws {
+    try database.execute("DELETE FROM sync_states; DELETE FROM pins")
+  }
+
+  /// The files that are there, and those that were when sync last looked.
+  package func syncedPaths() throws -> [BytePath] {
+    try database.rows(
+      "SELECT name FROM paths WHERE size IS NOT NULL UNION SELECT name FROM sync_states"
+    ) { $0.path(0) }
+  }
+
+  /// What has been at a path, oldest first, from the version that was there at a time on.
+  package func timeline(of path: BytePath, from time: Timestamp, limit: Int = 10000) throws
+    -> [DocumentVersion]
+  {
+    let start = try version(of: path, at: time)?.timestamp ?? time
+    return try versions(
+      where: "p.name = ?1 AND v.time >= ?2 ORDER BY v.time DESC LIMIT ?3", path, start, limit
+    ).reversed()
+  }
+
+  /// Says that the latest version with this content came from another device. If it has replaced
+  /// one of the `known` contents, that was not overwritten unseen: sync has it in hand.
+  package func noteDelivery(
+    at path: BytePath, of hash: ContentHash?, replacing known: Set<ContentHash>
+  ) throws {
+    guard
+      let delivered = try timeline(of: path, from: .distantPast, limit: 16).last(where: {
+        $0.hash == hash
+      }),
+      delivered.origin == .external
+    else { return }
+    try database.run(
+      "UPDATE versions SET origin = ? WHERE id = ?", DocumentVersion.Origin.sync.description,
+      delivered.number)
+    if let parent = try delivered.parent.flatMap(Int.init).flatMap(version),
+      parent.hash.map(known.contains) == true
+    {
+      try dismissOverwrite(of: parent.number)
+    }
+  }
+
+  /// Says that a person has dealt with a conflict copy, so that sync does not merge it after all.
+  package func noteResolved(_ copy: BytePath) throws {
+    try database.run(
+      """
+      UPDATE versions SET origin = 'merge', app = 'docwatch' WHERE content IS NOT NULL
+        AND path = (SELECT id FROM paths WHERE name = ?)
+      """, copy)
+  }
+
+  package func isResolved(_ hash: ContentHash, modified: Timestamp) throws -> Bool {
+    let condition = """
+      v.content = (SELECT id FROM contents WHERE hash = ?1) AND v.mtime = ?2 AND v.origin = 'merge'
+        AND p.is_conflict
+      """
+    return try !versions(where: condition, hash.bytes, modified).isEmpty
+  }
+
+  package func dismissOverwrites(at path: BytePath, of hash: ContentHash) throws {
+    for flag in try overwritten() where flag.version.bytePath == path && flag.version.hash == hash {
+      try dismissOverwrite(of: flag.version.number)
+    }
+  }
+}

@@ -1,0 +1,89 @@
+import DocwatchSystem
+import Glibc
+
+/// The names of conflict copies: `notes.conflict-20260105-100000.md`, in UTC, with `-2` and so on
+/// after the time if that name is taken.
+package enum ConflictName {
+  private static let marker: [UInt8] = Array(".conflict-".utf8)
+  /// The marker, the time and a counter.
+  private static let room: Int = 32
+
+  /// What the copies of a document are called without their marker: the document's own name,
+  /// unless that had to be shortened.
+  package static func key(ofDocument name: BytePath) -> BytePath {
+    let (stem, ending) = parts(of: name)
+    return BytePath(stem + ending)
+  }
+
+  /// Nil for a name that is not a conflict copy's.
+  package static func key(ofCopy name: BytePath) -> BytePath? {
+    removing(marker, from: name) { $0.count <= 1 && $0.joined().allSatisfy(digits.contains) }
+  }
+
+  /// The document's name, for one of Syncthing's copies:
+  /// `notes.sync-conflict-20260105-100000-DEVICE7.md`.
+  package static func document(ofSyncthingCopy name: BytePath) -> BytePath? {
+    removing(Array(".sync-conflict-".utf8), from: name) { $0.map(\.count) == [7] }
+  }
+
+  /// As `key(ofCopy:)`, for Syncthing's copies too.
+  package static func key(ofAnyCopy name: BytePath) -> BytePath? {
+    key(ofCopy: name) ?? document(ofSyncthingCopy: name).map(key(ofDocument:))
+  }
+
+  /// The name without the marker, the time, and the fields after that.
+  private static func removing(
+    _ marker: [UInt8], from name: BytePath, allowing isTail: (ArraySlice<ArraySlice<UInt8>>) -> Bool
+  ) -> BytePath? {
+    let bytes = name.bytes
+    guard
+      let start = bytes.indices.last(where: {
+        bytes[$0] == dot && bytes[$0...].starts(with: marker)
+      })
+    else { return nil }
+    let time = bytes[(start + marker.count)...].prefix { $0 != dot }
+    let fields = time.split(separator: UInt8(ascii: "-"), omittingEmptySubsequences: false)
+    guard fields.map(\.count).starts(with: [8, 6]), isTail(fields.dropFirst(2)),
+      fields.prefix(2).joined().allSatisfy(digits.contains)
+    else { return nil }
+    return BytePath(bytes[..<start] + bytes[time.endIndex...])
+  }
+
+  /// Offers names for a new copy until `take` has used one, and returns that.
+  package static func firstFree(for name: BytePath, take: (BytePath) throws -> Bool) rethrows
+    -> BytePath
+  {
+    var attempt = 1
+    while true {
+      let copy = copy(of: name, attempt: attempt)
+      if try take(copy) { return copy }
+      attempt += 1
+    }
+  }
+
+  private static func copy(of name: BytePath, attempt: Int) -> BytePath {
+    var (now, fields) = (time(nil), tm())
+    gmtime_r(&now, &fields)
+    var stamp = [UInt8](repeating: 0, count: room)
+    let length = strftime(&stamp, room, "%Y%m%d-%H%M%S", &fields)
+    let counter = Array((attempt == 1 ? "" : "-\(attempt)").utf8)
+    let (stem, ending) = parts(of: name)
+    return BytePath([stem, marker, Array(stamp[..<length]), counter, ending].joined())
+  }
+
+  private static let digits: ClosedRange<UInt8> = UInt8(ascii: "0")...UInt8(ascii: "9")
+  private static let dot: UInt8 = UInt8(ascii: ".")
+
+  private static func parts(of name: BytePath) -> (stem: [UInt8], ending: [UInt8]) {
+    let bytes = name.bytes
+    let split = bytes.dropFirst().suffix(32).lastIndex(of: dot) ?? bytes.count
+    let ending = Array(bytes[split...])
+    guard bytes.count + room > BytePath.maximumNameLength else {
+      return (Array(bytes[..<split]), ending)
+    }
+    let tag = Array("~\(Fingerprint(bytes))".utf8)
+    var length = BytePath.maximumNameLength - room - tag.count - ending.count
+    while length > 0, UTF8.isContinuation(bytes[length]) { length -= 1 }
+    return (bytes[..<length] + tag, ending)
+  }
+}

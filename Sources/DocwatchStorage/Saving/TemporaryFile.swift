@@ -1,0 +1,55 @@
+import DocwatchSystem
+import FoundationEssentials
+
+/// New content, durable under a temporary name. It is removed unless it is moved or handed over.
+final class TemporaryFile {
+  let folder: SharedFolder
+  private(set) var name: TemporaryName
+  private(set) var identity: Fingerprint = Fingerprint(words: 0)
+  private var isOurs: Bool = false
+
+  /// - Parameters:
+  ///   - content: The bytes.
+  ///   - document: The name of the document that this is for.
+  ///   - folder: Where to put it.
+  ///   - model: The file whose mode, owner and attributes to take.
+  ///   - isPrivate: Whether, without a model, only the owner may read it.
+  init(
+    _ content: Data, for document: BytePath, in folder: SharedFolder, like model: Descriptor?,
+    isPrivate: Bool = false
+  ) throws {
+    self.folder = folder
+    name = TemporaryName(document: document, owner: folder.owner)
+    // Until it has the model's permissions, nobody else may open it.
+    let permissions: UInt32 = model != nil || isPrivate ? 0o600 : 0o666
+    let file = try Descriptor(
+      name.name, in: folder.descriptor, to: .create(permissions: permissions))
+    isOurs = true
+    identity = try file.status().identity
+    try file.write(content)
+    if let model { try file.copyMetadata(from: model) }
+    try file.synchronize()
+  }
+
+  deinit {
+    if isOurs { try? folder.remove(name.name) }
+  }
+
+  func enter(_ stage: TemporaryName.Stage) throws {
+    var next = name
+    next.stage = stage
+    try folder.rename(name.name, over: next.name)
+    name = next
+  }
+
+  /// Returns false if the name is taken.
+  func move(toFree destination: BytePath) throws -> Bool {
+    if try folder.rename(name.name, toFree: destination) { isOurs = false }
+    return !isOurs
+  }
+
+  /// Leaves whatever now has the temporary name where it is.
+  func handOver() {
+    isOurs = false
+  }
+}
