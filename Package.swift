@@ -21,7 +21,7 @@ let package: Package = Package(
       name: "DocwatchCLI",
       dependencies: [
         "DocwatchEngine", "DocwatchHistory", "DocwatchMerge", "DocwatchService", "DocwatchStorage",
-        "DocwatchSystem", "DocwatchWatcher",
+        "DocwatchSystem", "DocwatchWatcher", "DocwatchWorkspace",
       ]),
     .executableTarget(
       name: "DocwatchDaemon",
@@ -30,18 +30,26 @@ let package: Package = Package(
       name: "DocwatchSyncthing",
       dependencies: [
         "CCurl", "CExpat", "DocwatchEngine", "DocwatchHistory", "DocwatchMerge", "DocwatchService",
-        "DocwatchStorage", "DocwatchSystem", "DocwatchWatcher",
+        "DocwatchStorage", "DocwatchSystem", "DocwatchWatcher", "DocwatchWorkspace",
       ]),
     .target(
       name: "DocwatchService",
       dependencies: [
-        "CLinux", "DocwatchHistory", "DocwatchStorage", "DocwatchSystem", "DocwatchWatcher",
+        "CLinux", "DocwatchEngine", "DocwatchHistory", "DocwatchStorage", "DocwatchSystem",
+        "DocwatchWatcher", "DocwatchWorkspace",
       ]),
     .target(name: "DocwatchTesting", dependencies: ["Docwatch", "DocwatchStorage"]),
     .target(
       name: "Docwatch",
       dependencies: [
         "DocwatchEngine", "DocwatchHistory", "DocwatchStorage", "DocwatchSystem", "DocwatchWatcher",
+        "DocwatchWorkspace",
+      ]),
+    .target(
+      name: "DocwatchWorkspace",
+      dependencies: [
+        "DocwatchEngine", "DocwatchHistory", "DocwatchMerge", "DocwatchStorage", "DocwatchSystem",
+        "DocwatchWatcher",
       ]),
     .target(
       name: "DocwatchEngine",
@@ -92,7 +100,7 @@ let package: Package = Package(
       name: "DocwatchSyncTests",
       dependencies: [
         "Docwatch", "DocwatchCLI", "DocwatchDaemon", "DocwatchHistory", "DocwatchService",
-        "DocwatchSyncthing", "DocwatchSystem", "TestSupport",
+        "DocwatchSyncthing", "DocwatchSystem", "DocwatchWorkspace", "TestSupport",
       ]),
     .testTarget(
       name: "DocwatchTests",
@@ -100,7 +108,7 @@ let package: Package = Package(
     .testTarget(
       name: "DocwatchWatcherTests",
       dependencies: [
-        "Docwatch", "DocwatchProbe", "DocwatchWatcher", "TestSupport",
+        "Docwatch", "DocwatchProbe", "DocwatchStorage", "DocwatchWatcher", "TestSupport",
         .target(name: "CInotifyTools", condition: .when(traits: ["InotifyTools"])),
       ]),
     .testTarget(name: "DocwatchFormatTests", dependencies: ["DocwatchEngine", "TestSupport"]),

@@ -13,6 +13,7 @@
 #include <sys/ioctl.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <sys/vfs.h>
 #include <unistd.h>
 
@@ -144,4 +145,30 @@ int dw_start_thread(void *(*run)(void *), void *context) {
   pthread_attr_destroy(&attributes);
   errno = failure;
   return failure ? -1 : 0;
+}
+
+// Headers from before Linux 5.9 lack these.
+#ifndef SYS_close_range
+#define SYS_close_range 436
+#endif
+#ifndef CLOSE_RANGE_UNSHARE
+#define CLOSE_RANGE_UNSHARE (1U << 1)
+#endif
+
+int dw_unshare_descriptors(void) {
+  if (syscall(SYS_close_range, 0U, ~0U, CLOSE_RANGE_UNSHARE) < 0) return -1;
+  // Fills 0, 1 and 2. Otherwise a document could be opened as 2, and receive a crash report.
+  for (int i = 0; i <= STDERR_FILENO; i++)
+    if (openat(AT_FDCWD, "/", O_PATH | O_CLOEXEC) < 0) return -1;
+  return 0;
+}
+
+// These are null unless ThreadSanitizer is linked in.
+extern void AnnotateIgnoreWritesBegin(const char *file, int line) __attribute__((weak));
+extern void AnnotateIgnoreWritesEnd(const char *file, int line) __attribute__((weak));
+
+void dw_ignore_races(bool ignore) {
+  // Despite their names, they cover reads too.
+  void (*annotate)(const char *, int) = ignore ? AnnotateIgnoreWritesBegin : AnnotateIgnoreWritesEnd;
+  if (annotate) annotate(__FILE__, __LINE__);
 }

@@ -16,11 +16,12 @@ enum Program {
       if invocation.has(.version) {
         Terminal.output.write("docwatch \(Release.version)\n")
       } else if invocation.has(.help) {
-        Terminal.output.write(invocation.command?.help ?? Command.overview(of: commands))
+        Terminal.output.write(
+          StyledText(lines: invocation.command?.help ?? Command.overview(of: commands)))
       } else if let command = invocation.command {
         return try command.run(invocation)
       } else {
-        Terminal.errors.write(Command.overview(of: commands))
+        Terminal.errors.write(StyledText(lines: Command.overview(of: commands)))
         return .failure
       }
       return .done
@@ -31,9 +32,12 @@ enum Program {
   }
 }
 
-enum ExitStatus: Int32 {
+/// Of several, the later one stands.
+enum ExitStatus: Int32, Comparable {
   case done = 0
   /// Differences or conflicts were found.
   case found = 1
   case failure = 2
+
+  static func < (left: ExitStatus, right: ExitStatus) -> Bool { left.rawValue < right.rawValue }
 }

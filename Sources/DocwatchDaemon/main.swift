@@ -21,7 +21,9 @@ do {
     print(String(decoding: try JSONEncoder().encode(report), as: UTF8.self))
   case ["--version"]: print("docwatchd \(Release.version)")
   case ["--help"], ["-h"]: print(usage)
-  default: throw Refusal(.system, usage)
+  default:
+    fputs(usage + "\n", fdopen(STDERR_FILENO, "w"))
+    exit(2)
   }
 } catch {
   Log.write((error as? Refusal)?.reason ?? "\(error)")

@@ -118,6 +118,9 @@ package struct ContainerRecord: Equatable, Sendable {
     }
   }
 
+  /// An absolute path as history has it: relative to the container, if it lies there.
+  package func historyPath(of path: BytePath) -> BytePath { path.relative(to: root) ?? path }
+
   /// The state folder's path within the container, if it lies there. It must not be recorded.
   package var innerStateFolder: BytePath? { stateFolder.canonical().relative(to: root) }
 

@@ -1,7 +1,7 @@
 import DocwatchSystem
 import FoundationEssentials
 
-/// Takes an app's sightings to the history in the background, so that no trouble there can hold up
+/// Takes an app's entries to the history in the background, so that no trouble there can hold up
 /// or fail a save.
 package final class HistoryJournal: Sendable {
   /// The flagged versions by the absolute path, without links, that their file has now.
@@ -10,12 +10,11 @@ package final class HistoryJournal: Sendable {
   private struct Queue {
     /// Nil while history is off.
     var record: ContainerRecord?
-    var observations: [ObservedVersion] = []
+    var entries: [HistoryEntry] = []
     var bytes: Int = 0
     var isDraining: Bool = false
     var waiters: [@Sendable () -> Void] = []
-    /// Set from a failure until the next success.
-    var retryDelay: Duration?
+    var backoff: Backoff = Backoff(from: .milliseconds(250), upTo: .seconds(30))
     var isRetryDue: Bool = false
     var flags: Flags = [:]
   }
@@ -68,12 +67,12 @@ package final class HistoryJournal: Sendable {
     queue.withLock { $0.record = found }
   }
 
-  /// Takes a sighting whose paths are absolute. Does no I/O.
-  package func note(_ observation: ObservedVersion) {
+  /// Takes an entry whose paths are absolute. Does no I/O.
+  package func note(_ entry: HistoryEntry) {
     schedule { queue in
-      queue.observations.append(observation)
-      queue.bytes += observation.size ?? 0
-      return queue.retryDelay == nil
+      queue.entries.append(entry)
+      queue.bytes += entry.size ?? 0
+      return !queue.backoff.hasFailed
     }
   }
 
@@ -114,37 +113,31 @@ package final class HistoryJournal: Sendable {
   }
 
   @Sendable private func drain() {
-    let (observations, waiters) = queue.withLock { queue in
-      defer { (queue.observations, queue.waiters) = ([], []) }
-      return (queue.observations, queue.waiters)
+    let (entries, waiters) = queue.withLock { queue in
+      defer { (queue.entries, queue.waiters) = ([], []) }
+      return (queue.entries, queue.waiters)
     }
     var failure: DocwatchError?
     do {
-      try use { try write(observations, to: $0) }
+      try use { try write(entries, to: $0) }
     } catch {
       failure = DocwatchError(cannot: "record", "history", error)
     }
-    finishDrain(of: observations, failure: failure)
+    finishDrain(of: entries, failure: failure)
     for waiter in waiters { waiter() }
   }
 
-  private func write(_ observations: [ObservedVersion], to store: HistoryStore) throws {
+  private func write(_ entries: [HistoryEntry], to store: HistoryStore) throws {
     let root = store.record.root
     let isRecorded = filter(root)
-    let inside: [ObservedVersion] = observations.compactMap { observation in
-      guard let path = observation.path.relative(to: root), isRecorded(path) else {
-        return nil
-      }
-      var observation = observation
-      (observation.path, observation.source) = (path, observation.source?.relative(to: root))
-      return observation
-    }
+    let inside = entries.filter { $0.path.relative(to: root).map(isRecorded) == true }
+      .map { $0.mappingPaths(store.record.historyPath) }
     // Opening a document that has no file is no reason to start a history.
     guard store.exists || inside.contains(where: { $0.size != nil }) else { return }
-    if !inside.isEmpty { try store.write { try inside.forEach($0.record) } }
+    if !inside.isEmpty { try store.write { for entry in inside { try $0.record(entry) } } }
     do {
       try store.tidyIfDue()
-      try reviewFlags(in: store, seen: observations.map(\.path), mayShowNew: false)
+      try reviewFlags(in: store, seen: entries.map(\.path), mayShowNew: false)
     } catch {
       warn(DocwatchError(cannot: "tidy the history in", store.folder, error))
     }
@@ -168,17 +161,17 @@ package final class HistoryJournal: Sendable {
     if flags != known || seen.contains(where: { flags[$0] != nil }) { showFlags(flags) }
   }
 
-  private func finishDrain(of observations: [ObservedVersion], failure: DocwatchError?) {
+  private func finishDrain(of entries: [HistoryEntry], failure: DocwatchError?) {
     let (goesOn, isNewFailure) = queue.withLock { queue in
-      let isNewFailure = failure != nil && queue.retryDelay == nil
+      let isNewFailure = failure != nil && !queue.backoff.hasFailed
       if failure == nil {
-        queue.retryDelay = nil
-        queue.bytes -= observations.reduce(0) { $0 + ($1.size ?? 0) }
+        queue.backoff.reset()
+        queue.bytes -= entries.reduce(0) { $0 + ($1.size ?? 0) }
       } else {
-        keep(observations, in: &queue)
+        keep(entries, in: &queue)
       }
-      queue.isDraining = !queue.waiters.isEmpty || (failure == nil && !queue.observations.isEmpty)
-      if !queue.isDraining, queue.observations.isEmpty {
+      queue.isDraining = !queue.waiters.isEmpty || (failure == nil && !queue.entries.isEmpty)
+      if !queue.isDraining, queue.entries.isEmpty {
         Self.busy.withLock { $0[ObjectIdentifier(self)] = nil }
       }
       return (queue.isDraining, isNewFailure)
@@ -187,19 +180,18 @@ package final class HistoryJournal: Sendable {
     if goesOn { loop.inBackground(drain) }
   }
 
-  private func keep(_ observations: [ObservedVersion], in queue: inout Queue) {
+  private func keep(_ entries: [HistoryEntry], in queue: inout Queue) {
     var excess = queue.bytes - Self.backlogLimit
-    queue.observations = Array(
-      (observations + queue.observations).drop { observation in
+    queue.entries = Array(
+      (entries + queue.entries).drop { entry in
         guard excess > 0 else { return false }
-        excess -= observation.size ?? 0
-        queue.bytes -= observation.size ?? 0
+        excess -= entry.size ?? 0
+        queue.bytes -= entry.size ?? 0
         return true
       })
-    if queue.isRetryDue, queue.retryDelay != nil { return }
-    let delay = queue.retryDelay.map { min($0 * 2, .seconds(30)) } ?? .milliseconds(250)
-    (queue.retryDelay, queue.isRetryDue) = (delay, true)
-    _ = loop.schedule(at: loop.now + delay) { [self] in
+    if queue.isRetryDue, queue.backoff.hasFailed { return }
+    queue.isRetryDue = true
+    _ = loop.schedule(at: loop.now + queue.backoff.nextDelay()) { [self] in
       schedule { queue in
         queue.isRetryDue = false
         return true

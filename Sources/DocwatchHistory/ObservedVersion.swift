@@ -45,17 +45,3 @@ package struct ObservedVersion: Sendable {
     }
   }
 }
-
-extension FileStamp {
-  /// Differs after any write. Without the status-change time it stays the same through `chmod`.
-  package func digest(countingStatus: Bool = true) -> Int {
-    let words = [size, modified.nanoseconds, countingStatus ? changed.nanoseconds : 0].map {
-      UInt64(truncatingIfNeeded: $0)
-    }
-    return Fingerprint(words: identity.value, words[0], words[1], words[2]).stored
-  }
-}
-
-extension Fingerprint {
-  package var stored: Int { Int(truncatingIfNeeded: value) }
-}

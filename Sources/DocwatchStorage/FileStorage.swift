@@ -10,8 +10,9 @@ package final class FileStorage: Storage {
     package var keepsConflictsInState: Bool
     /// A folder that is made, with those above it, for its owner alone.
     package var privateFolder: BytePath?
-    /// Whether a new file is for its owner alone.
-    package var createsPrivately: Bool = false
+    /// The mode of a file that has to be created; nil leaves it to the umask.
+    var newFilePermissions: UInt32?
+    var refusesLinks: Bool = false
 
     package init(
       sizeLimit: Int, stateFolder: BytePath? = nil, keepsConflictsInState: Bool = false,
@@ -23,10 +24,22 @@ package final class FileStorage: Storage {
       self.privateFolder = privateFolder
     }
 
-    package func createFolder(of path: BytePath) throws {
-      try privateFolder?.createFolders(permissions: 0o700)
-      try path.parent.createFolders(permissions: 0o777)
-      try FileStatus(of: path.parent, followLinks: true).require(.folder)
+    /// Returns the folders that were missing, the innermost first.
+    @discardableResult
+    package func createFolder(of path: BytePath) throws -> [BytePath] {
+      let missing = Array(
+        sequence(first: path.parent, next: \.parent).prefix {
+          !$0.isEmpty && (try? FileStatus(of: $0)) == nil
+        })
+      do {
+        try privateFolder?.createFolders(permissions: 0o700)
+        try path.parent.createFolders(permissions: 0o777)
+        try FileStatus(of: path.parent, followLinks: true).require(.folder)
+      } catch {
+        for folder in missing { folder.removeIfEmptyFolder() }
+        throw error
+      }
+      return missing
     }
 
     /// Where conflict copies go for the documents in `folder`, if not beside them.
@@ -36,16 +49,37 @@ package final class FileStorage: Storage {
     }
   }
 
-  let path: BytePath
+  private let path: BytePath
   let settings: Settings
+  private var newFolders: [BytePath] = []
 
   package init(path: BytePath, settings: Settings) {
     self.path = path
     self.settings = settings
   }
 
-  package func lock(_ access: LockMode) throws -> (any LockedFile)? {
-    try LockedDiskFile(path: path.followingLinks(), access: access, settings: settings)
+  package func lock(_ mode: LockMode) throws -> (any LockedFile)? {
+    let target = try target()
+    let file = try LockedDiskFile(path: target, mode: mode, of: self)
+    if file != nil { LockWaits.noteSuccess(mode, of: target.parent) }
+    return file
+  }
+
+  package func lockWait(_ mode: LockMode) -> Duration {
+    LockWaits.noteRefusal(mode, of: ((try? target()) ?? path).parent)
+  }
+
+  private func target() throws -> BytePath {
+    settings.refusesLinks ? path : try path.followingLinks()
+  }
+
+  func createFolder(of target: BytePath) throws {
+    newFolders = try settings.createFolder(of: target)
+  }
+
+  package func removeNewFolders() {
+    for folder in newFolders { folder.removeIfEmptyFolder() }
+    newFolders = []
   }
 
   package func setAside(_ content: Data, base: Data?) throws -> any UnsavedEdit {
@@ -71,11 +105,4 @@ package final class FileStorage: Storage {
     (try? FileStatus(of: copy)) != nil
   }
 
-  package func readConflict(_ copy: BytePath) throws -> Data {
-    try Descriptor.openFile(copy, in: nil).readWhole(limit: settings.sizeLimit).reading.content
-  }
-
-  package func removeConflict(_ copy: BytePath) throws {
-    try copy.remove()
-  }
 }

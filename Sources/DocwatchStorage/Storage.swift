@@ -3,8 +3,12 @@ import FoundationEssentials
 
 /// Where one document is kept: a real file, or a simulated one. Used by one thread at a time.
 package protocol Storage: AnyObject {
-  /// Takes the lock that Docwatch processes share; nil if another holds it.
-  func lock(_ access: LockMode) throws -> (any LockedFile)?
+  /// Takes the lock that Docwatch processes share; nil if another holds it. Callers use `acquire`.
+  func lock(_ mode: LockMode) throws -> (any LockedFile)?
+  /// After a refusal: for how long that lock has been refused.
+  func lockWait(_ mode: LockMode) -> Duration
+  /// Removes the folders that `createFolder` has made, if they are still empty.
+  func removeNewFolders()
 
   /// Puts an edit that could not be saved where the next open finds it.
   func setAside(_ content: Data, base: Data?) throws -> any UnsavedEdit
@@ -12,8 +16,7 @@ package protocol Storage: AnyObject {
   func claimUnsavedEdits(warn: (any Error) -> Void) -> [any UnsavedEdit]
 
   func conflictExists(_ copy: BytePath) -> Bool
-  func readConflict(_ copy: BytePath) throws -> Data
-  func removeConflict(_ copy: BytePath) throws
+
 }
 
 package enum LockMode {
@@ -22,7 +25,7 @@ package enum LockMode {
   case unlocked
 }
 
-/// The time for which a document holds the lock. Each write acts on what the last read found.
+/// A file, for as long as its lock is held. Each write acts on what the last read found.
 package protocol LockedFile: AnyObject {
   /// Nil if there is no file. `known` helps to recognise a file that is only growing.
   func read(known: Data?) throws -> Reading?
@@ -30,11 +33,11 @@ package protocol LockedFile: AnyObject {
   /// Whether an absent file seems to have been moved aside just now by a program that is saving it.
   var isInAnothersSave: Bool { get }
 
-  /// Makes the document's folder if there is none. If so, it returns true, and only a new turn
-  /// holds that folder's lock.
+  /// Makes the document's folder if there is none. If so, it returns true, and the lock has to
+  /// be taken again, as there was no folder to lock.
   func createFolder() throws -> Bool
 
-  /// Puts `content` in the file's place. If this throws or is overtaken, the file is as it was.
+  /// Puts `content` in the file's place. If this throws or loses the race, the file is as it was.
   ///
   /// - Parameters:
   ///   - content: The new bytes.
@@ -62,7 +65,7 @@ package protocol LockedFile: AnyObject {
 /// A file's bytes at one moment.
 package struct Reading {
   package var content: Data
-  /// `.absent` promises that the content is whole.
+  /// `.present` too if the file changed while it was read. Ask `WholeFileJudge` what follows.
   package var writer: WriterPresence
   /// Differs after any write, as far as timestamps can tell.
   package var stamp: FileStamp
@@ -81,6 +84,15 @@ package enum Replacement {
   /// Another program was first. Read again.
   case lostRace
   case done(identity: Fingerprint, displaced: (any DisplacedFile)?)
+}
+
+/// A program that had found a file just before its name was taken away, and has yet to open it. No
+/// lease shows it, so it can only be given time.
+package enum LateWriter {
+  /// What it is always given.
+  package static let shortGrace: Duration = .milliseconds(20)
+  /// What it is given when there is no hurry.
+  package static let longGrace: Duration = .seconds(1)
 }
 
 /// The file that a save took out of the document's place. Other programs may still write to it.

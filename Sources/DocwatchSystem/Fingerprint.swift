@@ -5,6 +5,10 @@ import FoundationEssentials
 package struct Fingerprint: Hashable, Sendable, CustomStringConvertible {
   package let value: UInt64
 
+  package init(value: UInt64) {
+    self.value = value
+  }
+
   package init(words: UInt64...) {
     value = words.reduce(0, Self.mix)
   }
@@ -20,6 +24,9 @@ package struct Fingerprint: Hashable, Sendable, CustomStringConvertible {
       return Self.mix(state, bytes[whole...].reduce(0) { $0 << 8 | UInt64($1) })
     }
   }
+
+  /// As a database holds it.
+  package var stored: Int { Int(truncatingIfNeeded: value) }
 
   /// Sixteen hexadecimal digits.
   package var description: String {

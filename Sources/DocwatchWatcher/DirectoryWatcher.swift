@@ -85,6 +85,17 @@ public final class DirectoryWatcher: Sendable {
 
   /// Calls `handler` with each batch, on a background thread, one call at a time.
   public func observe(_ handler: @escaping @Sendable (WatchBatch) -> Void) {
+    observeUntilDone { batch, done in
+      handler(batch)
+      done()
+    }
+  }
+
+  /// For a handler that has to wait for other work. It calls `done` instead of blocking its thread,
+  /// which that work may need.
+  package func observeUntilDone(
+    _ handler: @escaping @Sendable (WatchBatch, _ done: @escaping @Sendable () -> Void) -> Void
+  ) {
     loop.perform { [delivery] in delivery.start(handler) }
   }
 

@@ -24,6 +24,8 @@ public struct FileChange: Sendable, Equatable {
   public let time: Date
   package let bytePath: BytePath
   package let source: BytePath?
+  /// Whether a program still has the file open, and has been waited for long enough.
+  package let hasWriter: Bool
 
   /// The path within the watched folder. Bytes that are not UTF-8 appear as U+FFFD.
   public var path: String { bytePath.text }
@@ -34,7 +36,11 @@ public struct FileChange: Sendable, Equatable {
   /// The exact path that a renamed file came from.
   public var fromBytes: [UInt8]? { source?.bytes }
 
-  init(_ kind: Kind, _ path: BytePath, from source: BytePath? = nil, size: Int?, time: Date) {
+  init(
+    _ kind: Kind, _ path: BytePath, from source: BytePath? = nil, size: Int?, time: Date,
+    hasWriter: Bool
+  ) {
+    self.hasWriter = hasWriter
     self.kind = kind
     self.size = size
     self.time = time

@@ -1,20 +1,5 @@
+import DocwatchStorage
 import DocwatchSystem
-
-/// Says that a file may have changed.
-package struct FileHint: Sendable {
-  package enum Writer: Sendable {
-    case working, done
-  }
-
-  /// What the latest events say of the file's writer, if anything.
-  package let writer: Writer?
-  package let time: Instant
-
-  package init(_ writer: Writer?, at time: Instant) {
-    self.writer = writer
-    self.time = time
-  }
-}
 
 /// Tells when the file at one path may have changed. Confined to the event loop.
 package final class FileWatch {

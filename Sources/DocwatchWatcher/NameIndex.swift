@@ -4,11 +4,11 @@ import DocwatchSystem
 /// for each question. The folder need not exist. Confined to the event loop.
 package final class NameIndex {
   private let context: WatchContext
-  private let key: (BytePath) -> BytePath?
-  private let onChange: (_ key: BytePath, _ name: BytePath) -> Void
+  private let key: (BytePath) -> Fingerprint?
+  private let onChange: (_ key: Fingerprint, _ name: BytePath, _ exists: Bool) -> Void
   private var watch: PathWatch?
   private var subscription: Subscription?
-  private var names: [BytePath: Set<BytePath>] = [:]
+  private var names: [Fingerprint: Set<BytePath>] = [:]
   private var hinted: Set<BytePath> = []
   private var needsListing: Bool = false
 
@@ -18,8 +18,8 @@ package final class NameIndex {
   ///   - key: Gives nil for a name of no interest.
   ///   - onChange: Told of each name that has come or gone.
   package init(
-    _ folder: BytePath, context: WatchContext, key: @escaping (BytePath) -> BytePath?,
-    onChange: @escaping (_ key: BytePath, _ name: BytePath) -> Void
+    _ folder: BytePath, context: WatchContext, key: @escaping (BytePath) -> Fingerprint?,
+    onChange: @escaping (_ key: Fingerprint, _ name: BytePath, _ exists: Bool) -> Void
   ) {
     self.context = context
     self.key = key
@@ -35,7 +35,7 @@ package final class NameIndex {
     subscription = nil
   }
 
-  package subscript(key: BytePath) -> Set<BytePath> { names[key] ?? [] }
+  package subscript(key: Fingerprint) -> Set<BytePath> { names[key] ?? [] }
 
   private var location: BytePath? { watch?.target?.path }
 
@@ -64,7 +64,7 @@ package final class NameIndex {
     guard let key = key(name), self[key].contains(name) != exists else { return }
     if exists { names[key, default: []].insert(name) } else { names[key]?.remove(name) }
     if self[key].isEmpty { names[key] = nil }
-    onChange(key, name)
+    onChange(key, name, exists)
   }
 }
 

@@ -1,3 +1,5 @@
+import DocwatchStorage
+
 /// Where a watcher learns of changes.
 public struct WatchBackend: Hashable, Sendable, CustomStringConvertible {
   /// The back end's name.
@@ -33,5 +35,9 @@ public struct WatchOptions: Sendable {
     self.pollInterval = pollInterval
     self.settleTime = settleTime
     self.writerTimeout = writerTimeout
+  }
+
+  package var limits: WaitLimits {
+    WaitLimits(settleTime: settleTime, writerTimeout: writerTimeout)
   }
 }

@@ -144,4 +144,18 @@ struct FolderTests {
     #expect(folder.paths == ["notes/a.md"])
     #expect(try await sandbox.watchCount(on: "w/other") == 0)
   }
+
+  @Test(arguments: [true, false])
+  func syncthingsConflictCopyIsAConflictAndNoNote(isReal: Bool) async throws {
+    let (place, copy) = (try Place(isReal: isReal), "n.sync-conflict-20260105-100000-ABCDEFG.md")
+    try await place.write("mine", to: "n.md")
+    let folder = try place.container.folder("*.md")
+    let note = try folder.open("n.md")
+    try await place.write("theirs", to: copy)
+    await folder.barrier()
+    await note.barrier()
+    #expect((folder.paths, note.status) == (["n.md"], .conflicted))
+    try await note.resolve(try #require(note.conflicts.first), keeping: .theirs)
+    #expect((note.value, note.status) == ("theirs", .saved))
+  }
 }

@@ -26,10 +26,13 @@ struct SaveOrderTests {
     }
     let mine = Data("A b c".utf8)
     var observations: [ObservedVersion] = []
-    try SystemCalls.$interceptor.withValue(intrude) {
-      try SafeSave(BytePath(sandbox.path("w/f")), origin: .app) { observations.append($0) }
-        .run(tentative: isTentative ? mine : nil) { _ in mine }
+    var save = SafeSave(BytePath(sandbox.path("w/f")), in: DiskStore())
+    save.givesWay = isTentative
+    let result = try SystemCalls.$interceptor.withValue(intrude) {
+      try save.run(telling: { if case .version(let version) = $0 { observations.append(version) } })
+      { _ in mine }
     }
+    #expect(result == .merged)
     let store = try sandbox.store()
     try store.write { transaction in
       // The daemon can be first with the last of them.

@@ -47,12 +47,12 @@ struct SharingTests {
     #expect(store.damagedStores == [])
   }
 
-  @Test func aHistoryThatHasLostItsFormatIsSetAside() async throws {
+  @Test func aHistoryThatHasLostOnlyItsFormatNumberIsKept() async throws {
     try sandbox.store().see("one", ago: 9)
     let store = try sandbox.store()
     try await sandbox.run("sqlite3 \(store.folder.text)/history.sqlite 'PRAGMA user_version = 0'")
     try store.see("two", ago: 8)
-    #expect(store.damagedStores.count == 1)
+    #expect(try store.damagedStores == [] && store.texts() == ["one", "two"])
   }
 
   @Test func aProcessThatMissedAPurgeDoesNotUndoIt() async throws {

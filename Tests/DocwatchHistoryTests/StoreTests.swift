@@ -4,7 +4,7 @@ import TestSupport
 import Testing
 
 extension HistoryStore {
-  /// Records a sighting from so many seconds ago. Nil is a deletion.
+  /// Records a version from so many seconds ago. Nil is a deletion.
   func see(
     _ text: String?, at path: BytePath = "f", ago: Double,
     origin: DocumentVersion.Origin = .external,
@@ -40,7 +40,7 @@ struct StoreTests {
     store = try sandbox.store()
   }
 
-  @Test func sightingsInAnyOrderGiveEachVersionOnce() throws {
+  @Test func observationsInAnyOrderGiveEachVersionOnce() throws {
     var random = SeededRandom()
     for round in 0..<rounds(20) {
       let path: BytePath = "f\(round)"
@@ -211,15 +211,7 @@ struct StoreTests {
 
   /// The fixture was written by the first release, and must never be written again.
   @Test func aStoreOfFormat1Opens() async throws {
-    let fixture =
-      URL(fileURLWithPath: #filePath).deletingLastPathComponent().path + "/Fixtures/format-1"
-    try await sandbox.run(
-      """
-      mkdir -p \(store.folder.text)
-      cp \(fixture)/history.sqlite \(store.folder.text)
-      sed "s|/home/user/notes|$PWD/w|" \(fixture)/container.json > \(store.record.folder.text)/container.json
-      """)
-    let store = try sandbox.store()
+    let store = try await sandbox.storeOfFormat1()
     #expect(store.record.isRegistered && store.record.limits.age == .seconds(36500 * 86400))
     #expect(try store.check() == [])
     let body = (1...200).map { "line \($0)\n" }.joined()

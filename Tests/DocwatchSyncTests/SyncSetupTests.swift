@@ -1,5 +1,6 @@
 import Docwatch
 import DocwatchService
+import DocwatchWorkspace
 import Foundation
 import TestSupport
 import Testing

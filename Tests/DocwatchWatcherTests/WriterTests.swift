@@ -1,4 +1,5 @@
 import Docwatch
+import DocwatchStorage
 import DocwatchWatcher
 import Glibc
 import TestSupport

@@ -66,3 +66,10 @@ void dw_name_thread(const char *name);
 
 /// Starts a detached thread with an 8 MiB stack that takes none of the app's signals.
 int dw_start_thread(void *(*run)(void *), void *context);
+
+/// Gives the calling thread a descriptor table of its own, with none of the process's files in it.
+int dw_unshare_descriptors(void);
+
+/// Makes ThreadSanitizer overlook what the calling thread does, or heed it again. Without the
+/// sanitizer it does nothing.
+void dw_ignore_races(bool ignore);

@@ -8,7 +8,7 @@ import DocwatchSystem
 public final class DocumentContainer: Sendable {
   let root: BytePath
   let backend: any ContainerBackend
-  private let host: DocumentHost
+  let host: DocumentHost
   let membership: DocumentRegistry.Member = DocumentRegistry.Member()
   let preferenceStores: PreferenceStores = PreferenceStores()
 

@@ -1,6 +1,7 @@
 import DocwatchEngine
 import DocwatchHistory
 import DocwatchSystem
+import DocwatchWorkspace
 import FoundationEssentials
 
 extension DocumentHandle {
@@ -13,9 +14,7 @@ extension DocumentHandle {
   ///
   /// - Throws: `DocwatchError` with the code `noHistory` where history is off.
   public func versions() async throws -> [DocumentVersion] {
-    try await withHistory { store, path in
-      try store.read { try $0.log(ofFile: path) }.filter { $0.event != .moved }
-    }
+    try await withWorkspace { try $0.versions(of: $1).filter { $0.event != .moved } }
   }
 
   /// What one of the ``versions()`` holds.
@@ -24,113 +23,93 @@ extension DocumentHandle {
   ///   this document, or `undecodable`.
   public func value(of version: DocumentVersion) async throws -> Value {
     let core = try core.get()
-    return try core.codec.decode(await content(of: version), from: core.path)
+    let content = try await withWorkspace(for: version) { workspace, _, own in
+      try workspace.content(of: own)
+    }
+    return try core.codec.decode(content, from: core.path)
   }
 
   /// Puts one of the ``versions()`` back, byte for byte. Unsaved edits are saved first, so they stay
-  /// in history like all else that this replaces.
+  /// in history like all else that this replaces. What another program writes in that instant is
+  /// merged, or shows in ``conflicts``.
   ///
   /// - Throws: `DocwatchError`, and leaves the file, if history cannot keep what is there now.
   public func restore(_ version: DocumentVersion) async throws {
-    let (core, content) = (try core.get(), try await content(of: version))
-    // A file that does not decode cannot be saved to, and is what one most wants to restore.
-    if memory.readFailure == nil { try await save() }
-    let app = core.host.backend.history?.app ?? ""
-    try await withHistory { store, path in
-      try RecordedSave(core.path, named: path, in: store, by: app).run(
-        as: .restore, isUndoable: true, sizeLimit: core.host.options.sizeLimit,
-        permissions: version.permissions
-      ) { _ in content }
+    try await changeFile(using: version) { workspace, file, own in
+      try workspace.perform(RestoreStep(file, .restore(own)))
     }
-    await barrier()
   }
 
-  /// Merges the edit in an ``overwritten`` version back into the document, and saves. Where it
-  /// overlaps with later edits, the document's conflict policy decides, with it as "mine".
+  /// Merges the edit in an ``overwritten`` version back into the document, and saves. If it overlaps
+  /// with later edits, the current value stands, and the version becomes one of the ``conflicts``.
   ///
   /// - Throws: `DocwatchError` with the code `notFound` if the version is not flagged.
   public func rescue(_ version: DocumentVersion) async throws {
-    let core = try core.get()
-    guard
-      let sides = try await withTransaction(
-        for: version, { try $0.sides(ofOverwritten: $1.number) })
-    else {
-      throw DocwatchError(
-        .notFound, cannot: "rescue", core.path,
-        "version \(version.id) is not flagged as overwritten")
+    let codec = memory.codec
+    try await changeFile(using: version) { workspace, file, own in
+      guard own.isOverwritten else {
+        throw DocwatchError(
+          .notFound, cannot: "rescue", file, "version \(own.id) is not flagged as overwritten")
+      }
+      return try workspace.rescue(own, into: file) { base, current, lost in
+        try codec.mergeCleanly(contents: current, and: lost, from: base, for: file)
+      }
     }
-    let base = try core.codec.decode(sides.base, from: core.path)
-    let lost = try core.codec.decode(sides.lost, from: core.path)
-    await barrier()
-    edit(to: lost, from: base)
-    try await save()
-    try await dismiss(version)
+    try removeFlag(from: version)
   }
 
   /// Takes a version out of ``overwritten``, and leaves the document as it is.
   public func dismiss(_ version: DocumentVersion) async throws {
-    try await withTransaction(for: version, writing: true) {
-      try $0.dismissOverwrite(of: $1.number)
-    }
-    let core = try core.get()
-    core.noteOverwritten(memory.overwritten.filter { $0.number != version.number })
+    try await withWorkspace(for: version) { workspace, _, own in try workspace.dismiss([own]) }
+    try removeFlag(from: version)
   }
 
-  private func edit(to value: Value, from ancestor: Value) {
-    memory.beginEdit()
-    commit(value, from: ancestor)
+  private func removeFlag(from version: DocumentVersion) throws {
+    try core.get().noteOverwritten(memory.overwritten.filter { $0.number != version.number })
   }
 
-  private func content(of version: DocumentVersion) async throws -> Data {
-    try await withTransaction(for: version) { try $0.content(of: $1) }
+  /// Saves unsaved edits, has `change` work on the file, and returns once the value shows that.
+  private func changeFile(
+    using version: DocumentVersion,
+    _ change: @escaping @Sendable (Workspace, BytePath, DocumentVersion) throws -> SaveResult
+  ) async throws {
+    // A file that does not decode cannot be saved to, and is what one most wants to restore.
+    if memory.readFailure == nil { try await save() }
+    _ = try await withWorkspace(for: version, change)
+    // The status and the conflicts are how the app learns what the save did.
+    await barrier()
   }
 
   /// Throws unless the version is this document's. Its number alone could be another history's.
-  private func withTransaction<Result: Sendable>(
-    for version: DocumentVersion, writing: Bool = false,
-    _ body: @escaping @Sendable (HistoryTransaction, DocumentVersion) throws -> Result
+  /// `body` gets the version as history has it now.
+  private func withWorkspace<Result: Sendable>(
+    for version: DocumentVersion,
+    _ body: @escaping @Sendable (Workspace, _ file: BytePath, DocumentVersion) throws -> Result
   ) async throws -> Result {
-    let failure = DocwatchError(
-      .notFound, cannot: "find version \(version.id) of", try core.get().path,
-      "its history has no such version")
-    return try await withHistory { store, path in
-      func work(_ transaction: HistoryTransaction) throws -> Result {
-        let own = try transaction.log(ofFile: path).first {
-          $0.number == version.number && $0.timestamp == version.timestamp
-        }
-        guard let own else { throw failure }
-        return try body(transaction, own)
+    try await withWorkspace { workspace, file in
+      let own = try workspace.versions(of: file).first {
+        $0.number == version.number && $0.timestamp == version.timestamp
       }
-      return try writing ? store.write(work) : store.read(work)
+      guard let own else {
+        throw DocwatchError(
+          .notFound, cannot: "find version \(version.id) of", file,
+          "its history has no such version")
+      }
+      return try body(workspace, file, own)
     }
   }
 
-  /// `body` gets the document's path within the history, which holds all that came before the call.
-  private func withHistory<Result: Sendable>(
-    _ body: @escaping @Sendable (HistoryStore, BytePath) throws -> Result
+  /// History holds all that came before the call.
+  private func withWorkspace<Result: Sendable>(
+    _ body: @escaping @Sendable (Workspace, _ file: BytePath) throws -> Result
   ) async throws -> Result {
     let core = try core.get()
-    let failure = DocwatchError(
-      .noHistory, cannot: "use the history of", core.path, "history is off")
-    guard let history = core.host.backend.history else { throw failure }
     await barrier()
-    await withCheckedContinuation { continuation in history.journal.flush { continuation.resume() }
-    }
-    return try await inBackground {
-      let result = try history.journal.use { store in
-        try body(store, history.place(of: core.path).relative(to: store.record.root) ?? core.path)
+    return try await core.host.withFiles { access in
+      guard let workspace = access.workspace else {
+        throw DocwatchError(.noHistory, cannot: "use the history of", core.path, "history is off")
       }
-      guard let result else { throw failure }
-      return result
-    }
-  }
-
-  private func inBackground<Result: Sendable>(_ work: @escaping @Sendable () throws -> Result)
-    async throws -> Result
-  {
-    let scheduler = try core.get().host.scheduler
-    return try await withCheckedThrowingContinuation { continuation in
-      scheduler.inBackground { continuation.resume(with: Swift.Result(catching: work)) }
+      return try body(workspace, access.place(core.path))
     }
   }
 }

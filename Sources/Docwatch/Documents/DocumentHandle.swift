@@ -9,18 +9,23 @@ import Observation
 @dynamicMemberLookup
 public final class DocumentHandle<Value: Equatable & Sendable>: Observable, Sendable {
   let memory: Memory<Value>
-  /// A failure for a wrapper whose document could not be opened; its edits stay in memory.
-  let core: Result<DocumentCore<Value>, DocwatchError>
-  /// The same core. Taking it out of the result would be a quarter of an assignment's time.
+  /// Nil for a wrapper whose document could not be opened. Its edits stay in memory, which also has
+  /// the reason as its read failure.
   private let openCore: DocumentCore<Value>?
 
+  var core: Result<DocumentCore<Value>, DocwatchError> {
+    if let openCore { return .success(openCore) }
+    return .failure(
+      memory.readFailure ?? DocwatchError(.closed, cannot: "open", "", "it is closed"))
+  }
+
   init(_ core: DocumentCore<Value>) {
-    (self.core, openCore) = (.success(core), core)
+    openCore = core
     memory = core.memory
   }
 
   init(failure: DocwatchError, value: Value, codec: Codec<Value>) {
-    (core, openCore) = (.failure(failure), nil)
+    openCore = nil
     memory = Memory(value, codec: codec)
     memory.noteReadFailure(failure)
   }
@@ -65,8 +70,9 @@ public final class DocumentHandle<Value: Equatable & Sendable>: Observable, Send
 
   /// Changes the value atomically in this process. If `change` throws, nothing changes.
   ///
-  /// `change` edits a copy, and may read this or any document. Other edits of this document wait
-  /// for it.
+  /// `change` edits a copy, and may read or edit this or any document. Other edits of this document
+  /// wait for it, with one exception: if two threads each edit the other's document from inside
+  /// their own edit, one goes ahead, and the two edits of that document are merged.
   @discardableResult
   public func update<Result, Failure>(
     _ change: (inout Value) throws(Failure) -> Result

@@ -43,7 +43,7 @@ public final class DocumentFolder<Value: Equatable & Sendable>: Observable, Send
 
   /// Where an open document is now, spelled as in ``paths``; nil if it is not of this container.
   public func path(of document: DocumentHandle<Value>) -> String? {
-    relative(BytePath(document.path), to: container.root)?.text
+    BytePath(document.path).relative(to: container.root)?.text
   }
 
   /// Opens one of the documents. It follows its file through renames within the folder, unsaved
@@ -71,16 +71,25 @@ public final class DocumentFolder<Value: Equatable & Sendable>: Observable, Send
 
   /// Deletes a file. Returns its last value, unsaved edits included, so that the app can offer to
   /// undo this with ``create(_:value:)``; nil if the file could not be read.
+  ///
+  /// - Throws: `DocwatchError` with the code `busy`, and leaves the file, if a program goes on
+  ///   writing to it.
   @discardableResult
   public func delete(_ path: String) async throws -> Value? {
     let document = try handle(path)
     try await document.save()
-    let value = document.memory.readFailure == nil ? document.memory.untrackedValue : nil
-    try await perform("delete", path) { backend, location in
-      try backend.remove(location)
-      return true
+    let location = try location(of: path, toDo: "delete")
+    let shown = document.memory.readFailure == nil ? document.memory.untrackedValue : nil
+    let removed = try await container.host.withFiles {
+      try $0.editor.remove($0.place(location), undo: .ifRecorded)
     }
-    return value
+    await barrier()
+    switch removed {
+    case .nothing: return shown
+    case .unreadFile: return nil
+    // Another program may have written since the document last read the file.
+    case .file(let content): return try? codec.decode(content, from: location)
+    }
   }
 
   /// Returns once every change made to the folder before the call shows in ``paths``.
@@ -96,7 +105,7 @@ public final class DocumentFolder<Value: Equatable & Sendable>: Observable, Send
         watch.locate(file).flatMap { listing.includes($0) ? root.appending($0) : nil }
       },
       didMove: { document, location in
-        guard let path = relative(location, to: root) else { return }
+        guard let path = location.relative(to: root) else { return }
         DocumentRegistry.shared.move(document, to: key.appending(path))
       })
     return try container.handle(path, initial: defaultValue, codec: codec, tracker: tracker)
@@ -140,11 +149,6 @@ public final class DocumentFolder<Value: Equatable & Sendable>: Observable, Send
     }
     await barrier()
   }
-}
-
-private func relative(_ path: BytePath, to root: BytePath) -> BytePath? {
-  guard path.isWithin(root) else { return nil }
-  return path.components.dropFirst(root.components.count).reduce("") { $0.appending($1) }
 }
 
 extension DocumentFolder: Sequence {

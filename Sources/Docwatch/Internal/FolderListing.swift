@@ -34,17 +34,23 @@ final class FolderListing: Sendable {
   }
 
   func includes(_ path: BytePath) -> Bool {
-    glob.matches(path: path.bytes) && ConflictName.key(ofCopy: path.name) == nil
+    glob.matches(path: path.bytes) && ConflictName.key(ofAnyCopy: path.name) == nil
       && String(validating: path.bytes, as: UTF8.self) != nil
   }
 
-  @Sendable func apply(_ changes: [BytePath: Bool]) {
+  @Sendable func apply(_ changes: [BytePath: Bool], then done: @escaping @Sendable () -> Void) {
     let relevant = changes.filter { includes($0.key) }
     // Open documents follow their files first, so that opening the new path finds them there.
     let left = relevant.filter { !$0.value }.keys.compactMap {
       DocumentRegistry.shared.document(at: registryKey.appending($0))
     }
-    _ = blocking { left.reach(.current, then: $0) }
+    left.reach(.current) { [self] _ in
+      show(relevant)
+      done()
+    }
+  }
+
+  private func show(_ relevant: [BytePath: Bool]) {
 
     let isChanged = state.withLock { state in
       let effective = relevant.filter { state.paths.contains($0.key) != $0.value }

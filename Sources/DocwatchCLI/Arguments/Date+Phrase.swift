@@ -1,3 +1,4 @@
+import DocwatchSystem
 import FoundationEssentials
 import Glibc
 
@@ -44,86 +45,48 @@ extension Date {
   }
 
   private static func date(onCalendar text: String, now: Date) -> Date? {
-    let (today, yesterday) = (Day(of: now), Day(of: now).previous)
+    let (today, yesterday) = (localDay(of: now, adding: 0), localDay(of: now, adding: -1))
     guard
       let match = text.wholeMatch(of: /(today|yesterday|[0-9]{4}-[0-9]{2}-[0-9]{2})(?:[ t](.+))?/)
     else {
-      if let date = today.date(at: text[...]), date <= now { return date }
-      return yesterday.date(at: text[...])
+      if let date = date(on: today, at: text[...]), date <= now { return date }
+      return date(on: yesterday, at: text[...])
     }
-    let numbers = match.1.split(separator: "-").compactMap { Int32($0) }
-    let day =
-      numbers.count == 3
-      ? Day(year: numbers[0], month: numbers[1], day: numbers[2])
-      : match.1 == "today" ? today : yesterday
-    guard let time = match.2 else { return day.start }
-    return day.date(at: time)
-  }
-}
-
-/// A day of the calendar, which need not exist. The C library wraps those that do not.
-private struct Day: Equatable {
-  let year: Int32
-  let month: Int32
-  let day: Int32
-}
-
-extension Day {
-  private init(_ parts: tm) {
-    self.init(year: parts.tm_year + 1900, month: parts.tm_mon + 1, day: parts.tm_mday)
+    let day = ["today": today, "yesterday": yesterday][match.1] ?? match.1
+    // A day starts at one o'clock where the clocks skip midnight.
+    guard let time = match.2 else { return date(on: day, at: "0:00") ?? date(on: day, at: "1:00") }
+    return date(on: day, at: time)
   }
 
-  init(of date: Date) {
+  /// Such as `2026-01-05`.
+  private static func localDay(of date: Date, adding days: Int) -> Substring {
     var (seconds, parts) = (time_t(date.timeIntervalSince1970.rounded(.down)), tm())
     tzset()
     localtime_r(&seconds, &parts)
-    self.init(parts)
+    let shifted = CalendarTime(secondsSince1970: seconds + parts.tm_gmtoff + days * 86400)
+    return shifted?.iso8601.prefix(10) ?? ""
   }
 
-  private var midnight: tm {
-    var parts = tm()
-    (parts.tm_year, parts.tm_mon, parts.tm_mday, parts.tm_isdst) = (year - 1900, month - 1, day, -1)
-    return parts
-  }
-
-  var previous: Day {
-    var parts = midnight
-    parts.tm_mday -= 1
-    timegm(&parts)
-    return Day(parts)
-  }
-
-  /// Midnight, or one o'clock where the clocks skip it.
-  var start: Date? { date(at: "0:00") ?? date(at: "1:00") }
-
-  /// The moment at a time such as `9:30`, `2pm` or `10:00:00.123+02:00`, in lower case.
-  func date(at time: Substring) -> Date? {
+  /// The moment at a time such as `9:30`, `2pm` or `10:00:00.123 +02:00`, in lower case.
+  private static func date(on day: Substring, at time: Substring) -> Date? {
     if let match = time.wholeMatch(of: /(1[0-2]|0?[1-9])(:[0-9:]+)? ?([ap])m/) {
       let hours = (Int(match.1) ?? 0) % 12 + (match.3 == "p" ? 12 : 0)
-      return date(at: "\(hours)\(match.2 ?? ":00")")
+      return date(on: day, at: "\(hours)\(match.2 ?? ":00")")
     }
-    let pattern =
-      /([0-9]{1,2}):([0-9]{2})(?::([0-9]{2})(?:[.,]([0-9]+))?)? ?(z|utc|[+\-][0-9:]+)?/
-    guard let (_, hours, minutes, seconds, fraction, zone) = time.wholeMatch(of: pattern)?.output,
-      let offset = Self.offset(of: zone ?? "z")
+    let padded = (time.dropFirst().hasPrefix(":") ? "0" : "") + time
+    let strict = padded.replacing(/\s?(?:utc|z)$/, with: "z").replacing(/\s(?=[+\-])/, with: "")
+    guard let time = CalendarTime(iso8601: "\(day)T\(strict)".utf8), time.second < 60,
+      let whole = time.offset == nil ? localSeconds(of: time) : time.secondsSince1970
     else { return nil }
-    let clock = [hours, minutes, seconds ?? "0"].map { Int32($0) ?? 0 }
-    var parts = midnight
-    (parts.tm_hour, parts.tm_min, parts.tm_sec) = (clock[0], clock[1], clock[2])
-    let whole = zone == nil ? mktime(&parts) : timegm(&parts) - offset
-    guard Day(parts) == self, [parts.tm_hour, parts.tm_min, parts.tm_sec] == clock else {
-      return nil
-    }
-    return Date(timeIntervalSince1970: Double(whole) + (Double("0.\(fraction ?? "0")") ?? 0))
+    return Date(timeIntervalSince1970: Double(whole) + time.subsecond)
   }
 
-  /// Seconds east of Greenwich.
-  private static func offset(of zone: Substring) -> Int? {
-    if zone == "z" || zone == "utc" { return 0 }
-    guard let match = zone.wholeMatch(of: /(.)([01][0-9]|2[0-3])(?::?([0-5][0-9]))?/) else {
-      return nil
-    }
-    let minutes = (Int(match.2) ?? 0) * 60 + (Int(match.3 ?? "0") ?? 0)
-    return minutes * (match.1 == "-" ? -60 : 60)
+  /// Seconds since 1970; nil for a time that the clocks skip here.
+  private static func localSeconds(of time: CalendarTime) -> Int? {
+    var (seconds, parts) = (time.secondsSince1970, tm())
+    gmtime_r(&seconds, &parts)
+    parts.tm_isdst = -1
+    let local = mktime(&parts)
+    return local + parts.tm_gmtoff == seconds ? local : nil
   }
 }

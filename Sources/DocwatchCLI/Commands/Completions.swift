@@ -17,7 +17,7 @@ extension Command {
       case "zsh": ZshCompletions(commands: Program.commands).script
       default: FishCompletions(commands: Program.commands).script
       }
-    Terminal.output.write(script)
+    Terminal.output.write(StyledText(lines: script))
     return .done
   }
 }

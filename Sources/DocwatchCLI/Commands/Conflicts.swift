@@ -1,3 +1,4 @@
+import DocwatchHistory
 import DocwatchService
 import DocwatchSystem
 
@@ -17,14 +18,29 @@ extension Command {
     let conflicts = try workspace.conflicts()
     for conflict in conflicts {
       let (document, copy) = (workspace.shown(conflict.document), workspace.shown(conflict.copy))
+      let origins = try workspace.origins(of: conflict)
       invocation.report("\(document)  <>  \(copy)") { line in
         line.add("path", bytes: document.bytes)
         line.add("copy", bytes: copy.bytes)
+        line.add("base", origins?.baseVersion?.id)
+        line.add("mine", origins?.mine.json)
+        line.add("theirs", origins?.theirs.json)
       }
     }
     if conflicts.isEmpty, !invocation.has(.json), Terminal.output.isInteractive {
       Terminal.output.write("No conflicts.\n")
     }
     return conflicts.isEmpty ? .done : .found
+  }
+}
+
+extension ConflictSide {
+  fileprivate var json: JSONLine {
+    JSONLine { line in
+      line.add("origin", origin.description)
+      line.add("app", app)
+      line.add("device", device)
+      line.add("time", time.date.asTimestamp)
+    }
   }
 }

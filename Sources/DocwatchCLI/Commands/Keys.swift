@@ -3,6 +3,8 @@ import DocwatchMerge
 import DocwatchService
 import DocwatchStorage
 import DocwatchSystem
+import DocwatchWatcher
+import DocwatchWorkspace
 import FoundationEssentials
 
 extension Option {
@@ -38,22 +40,24 @@ extension Command {
 
   private static func runGet(_ invocation: Invocation) throws -> ExitStatus {
     let (name, key) = (invocation.operands[0], invocation.operands[1])
-    let storage = FileStorage(
-      path: try invocation.targetPath(),
-      settings: FileStorage.Settings(sizeLimit: ContainerOptions().sizeLimit))
-    let content: Data?
+    let path = try invocation.targetPath()
+    let reading: Reading?
     do {
-      content = try storage.read()?.content
+      reading = try DiskStore().read(path)
     } catch {
       throw DocwatchError(cannot: "read", name, error)
     }
-    guard let content else {
+    guard let reading else {
       throw DocwatchError(.notFound, cannot: "read", name, "there is no such file")
     }
-    guard
-      let value = try explaining(
-        "read", name, { try JSONKey(key.text).value(in: [UInt8](content)) })
-    else {
+    let found = Result {
+      try explaining("read", name) { try JSONKey(key.text).value(in: [UInt8](reading.content)) }
+    }
+    // What a file lacks while its writer is overdue may be yet to come.
+    if reading.writer == .present, (try? found.get()) == nil {
+      throw DocwatchError(cannot: "read", name, Refusal.stillBeingWritten)
+    }
+    guard let value = try found.get() else {
       Terminal.errors.report("\(name) has no key '\(key)'.")
       return .found
     }
@@ -74,8 +78,15 @@ extension Command {
       Terminal.errors.report("\(error) This change is not recorded.")
     }
     let name = workspace?.shown(path) ?? invocation.operands[0]
+    var settings = FileStorage.Settings(
+      sizeLimit: max(workspace?.record.limits.fileSize ?? 0, ContainerOptions().sizeLimit))
+    // An app makes its container private only if it is the one to make it.
+    if invocation.has(.app) { settings.privateFolder = try invocation.container() }
+    let editor = FileEditor(
+      DiskStore(settings, limits: WatchOptions().limits), history: workspace?.store,
+      warn: Terminal.errors.warn)
     var isChanged = false
-    let change: (Data?) throws -> Data? = { current in
+    let result = try editor.save(path, as: .app, undo: .ifRecorded) { current in
       let content = try explaining("change", name) {
         Data(
           try JSONKey(key.text).setting(
@@ -84,22 +95,13 @@ extension Command {
       isChanged = content != current
       return content
     }
-    // An app makes its container private only if it is the one to make it.
-    if invocation.has(.app) { try? invocation.container().createFolders(permissions: 0o700) }
-    if let workspace {
-      try workspace.save(path, as: .app, undo: .ifHistoryIsOn, change)
-    } else {
-      try SafeSave(path, origin: .app, sink: nil).run(change)
-    }
     if !invocation.has(.string), try isBrokenJSON(value.bytes) {
       Terminal.errors.report("The value is not valid JSON, so it was stored as a string.")
     }
-    guard invocation.has(.json) else { return .done }
-    var line = JSONLine()
-    line.add("path", bytes: name.bytes)
-    line.add("changed", isChanged)
-    Terminal.output.write(line.text)
-    return .done
+    return invocation.report(result, of: name, shown: { workspace?.shown($0) ?? $0 }, nil) { line in
+      line.add("path", bytes: name.bytes)
+      line.add("changed", isChanged)
+    }
   }
 
   /// Whether a value starts like an object or an array, but is none.

@@ -2,6 +2,7 @@ import DocwatchHistory
 import DocwatchService
 import DocwatchSystem
 import DocwatchWatcher
+import DocwatchWorkspace
 import Glibc
 
 extension Command {
@@ -30,29 +31,33 @@ extension Command {
         Terminal.errors.report("\(error)")
       }
     }
-    let lines = files.map { file in
+    let entries = files.map { file in
       let path = folder.appending(file.bytePath)
       var condition = conditions[path] ?? DocumentCondition()
       condition.isDenied = path.withCString { access($0, R_OK) != 0 && errno == EACCES }
-      return invocation.has(.json) ? file.jsonLine(condition) : file.row(condition)
+      return (file, condition)
     }
-    Terminal.output.write(lines.joined())
+    if invocation.has(.json) {
+      Terminal.output.write(entries.map { $0.json($1) })
+    } else {
+      Terminal.output.write(StyledText(entries.map { $0.row($1) }))
+    }
     for warning in watcher.waitingWarnings { Terminal.errors.warn(warning) }
     return .done
   }
 }
 
 extension WatchedFile {
-  fileprivate func jsonLine(_ condition: DocumentCondition) -> String {
+  fileprivate func json(_ condition: DocumentCondition) -> JSONLine {
     var line = JSONLine()
     line.add("path", bytes: pathBytes)
     line.add("size", size)
     line.add("time", modified.asTimestamp)
     condition.add(to: &line)
-    return line.text
+    return line
   }
 
-  fileprivate func row(_ condition: DocumentCondition) -> String {
+  fileprivate func row(_ condition: DocumentCondition) -> StyledText {
     let age = Terminal.output.paint(modified.asAge.padded(toRight: 10), .faint)
     return "\(size.asSize.padded(toRight: 10))  \(age)  \(bytePath)\(condition.remarks)\n"
   }

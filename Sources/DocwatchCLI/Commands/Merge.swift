@@ -1,7 +1,9 @@
 import DocwatchEngine
 import DocwatchMerge
 import DocwatchService
+import DocwatchStorage
 import DocwatchSystem
+import DocwatchWorkspace
 import FoundationEssentials
 
 extension Option {
@@ -39,30 +41,45 @@ extension Command {
         throw DocwatchError(cannot: "read", path, error)
       }
     }
-    let result: (bytes: [UInt8], conflicts: Int)
-    do {
-      // A merge driver's files have random names.
-      let labels = invocation.has(.name) ? ("ours", "theirs") : ("\(paths[1])", "\(paths[2])")
-      result = try FileMerge.merge(
-        base: versions[0], ours: versions[1], theirs: versions[2], as: kind, labels: labels)
-    } catch {
-      throw DocwatchError(.undecodable, cannot: "merge", invocation[.name] ?? paths[1], "\(error)")
-    }
-
-    let output = invocation[.output].map((invocation[.directory] ?? "").appending)
-    if let output { try write(Data(result.bytes), to: output) }
-    if invocation.has(.json) {
-      var line = JSONLine()
-      line.add("conflicts", result.conflicts)
-      if output == nil { line.add("content", bytes: result.bytes) }
-      Terminal.output.write(line.text)
-    } else {
-      if output == nil { Terminal.output.write(content: result.bytes) }
-      if result.conflicts > 0 {
-        Terminal.errors.report("\(result.conflicts.counting("conflict")).")
+    func merge(_ versions: [[UInt8]]) throws -> (bytes: [UInt8], conflicts: Int) {
+      do {
+        // A merge driver's files have random names.
+        let labels = invocation.has(.name) ? ("ours", "theirs") : ("\(paths[1])", "\(paths[2])")
+        return try FileMerge.merge(
+          base: versions[0], ours: versions[1], theirs: versions[2], as: kind, labels: labels)
+      } catch {
+        throw DocwatchError(
+          .undecodable, cannot: "merge", invocation[.name] ?? paths[1], "\(error)")
       }
     }
-    return result.conflicts == 0 ? .done : .found
+    var merged = try merge(versions)
+    var status = ExitStatus.done
+    if let output = invocation[.output].map((invocation[.directory] ?? "").appending) {
+      let inputs = paths.indices.filter { paths[$0].canonical() == output.canonical() }
+      let result = try save(output, sizeLimit: limit) { current in
+        // The output is often one of the inputs, which may have been edited since it was read.
+        if let current = current.map([UInt8].init),
+          inputs.contains(where: { versions[$0] != current })
+        {
+          merged = try merge(versions.indices.map { inputs.contains($0) ? current : versions[$0] })
+        }
+        return Data(merged.bytes)
+      }
+      status = invocation.report(result, of: output, shown: { $0 }, nil) {
+        $0.add("conflicts", merged.conflicts)
+      }
+    } else if invocation.has(.json) {
+      var line = JSONLine()
+      line.add("conflicts", merged.conflicts)
+      line.add("content", bytes: merged.bytes)
+      Terminal.output.write(line)
+    } else {
+      Terminal.output.write(content: merged.bytes)
+    }
+    if merged.conflicts > 0, !invocation.has(.json) {
+      Terminal.errors.report("\(merged.conflicts.counting("conflict")).")
+    }
+    return merged.conflicts == 0 ? status : .found
   }
 
   private static func kind(_ invocation: Invocation) throws(UsageError) -> FileMerge.Kind {
@@ -76,10 +93,16 @@ extension Command {
     }
   }
 
-  /// The output is often one of the inputs, so a failure must leave it whole.
-  private static func write(_ content: Data, to path: BytePath) throws(DocwatchError) {
+  /// `sizeLimit` is for each input. A result with markers can hold two of them and more.
+  private static func save(_ path: BytePath, sizeLimit: Int, _ change: @escaping SafeSave.Change)
+    throws -> SaveResult
+  {
     do {
-      try path.absolute().replace(with: content)
+      let file = try path.absolute()
+      // A folder that is missing is more likely a slip than meant.
+      try FileStatus(of: file.parent, followLinks: true).require(.folder)
+      return try FileEditor(DiskStore(sizeLimit: 8 * sizeLimit), warn: Terminal.errors.warn).save(
+        file, as: .merge, undo: .ifRecorded, change)
     } catch {
       throw DocwatchError(cannot: "write", path, error)
     }

@@ -1,7 +1,9 @@
 import DocwatchEngine
 import DocwatchMerge
 import DocwatchService
+import DocwatchStorage
 import DocwatchSystem
+import DocwatchWorkspace
 import FoundationEssentials
 
 extension Option {
@@ -39,40 +41,40 @@ extension Command {
       let copies = conflicts.map { workspace.shown($0.copy).description }.joined(separator: ", ")
       throw UsageError("It has several copies, so name the one to keep: \(copies).", in: .resolve)
     }
-    for conflict in conflicts {
-      guard let theirs = try workspace.read(conflict.copy)?.content else { continue }
-      if choices == [.edit] {
-        try edit(conflict, theirs: theirs, in: workspace)
-      } else if try choices == [.theirs] || workspace.read(conflict.document) != nil {
-        try workspace.save(conflict.document, as: .merge, permissions: conflict.copy.permissions) {
-          _ in
-          choices == [.theirs] ? theirs : nil
-        }
-      }
-      let isBeside = conflict.copy.parent == conflict.document.parent
-      try workspace.remove(
-        conflict.copy, ifHolding: theirs, recordingAs: isBeside ? nil : conflict.document)
-      try workspace.store.write { try $0.noteResolved(workspace.historyPath(of: conflict.copy)) }
+    // A copy that cannot be used must be found before any other is settled.
+    let copies = try conflicts.map { try workspace.editor.readCopy($0.copy) }
+    var status = ExitStatus.done
+    for case (let conflict, let seen?) in zip(conflicts, copies) {
+      let result =
+        try choices == [.edit]
+        ? edit(conflict, seen: seen, in: workspace)
+        : workspace.editor.resolve(
+          conflict, seen: seen, as: choices == [.mine] ? .mine : .theirs, undo: .required)
       let (document, copy) = (workspace.shown(conflict.document), workspace.shown(conflict.copy))
-      invocation.report("Resolved \(document), and removed \(copy).") { line in
+      let reported = invocation.report(
+        result, of: document, shown: workspace.shown, "Resolved \(document), and removed \(copy)."
+      ) { line in
         line.add("path", bytes: document.bytes)
         line.add("copy", bytes: copy.bytes)
       }
+      status = max(status, reported)
     }
     if !hadHistory {
       Terminal.errors.report(
         "Both versions are kept in \(workspace.store.folder); `docwatch remove --purge` erases that."
       )
     }
-    return .done
+    return status
   }
 
-  private static func edit(_ conflict: Conflict, theirs: Data, in workspace: Workspace) throws {
+  private static func edit(_ conflict: Conflict, seen: Reading, in workspace: Workspace) throws
+    -> SaveResult
+  {
     let name = workspace.shown(conflict.document)
-    let mine = try workspace.read(conflict.document)?.content ?? Data()
+    let mine = try workspace.editor.files.read(conflict.document)?.content ?? Data()
     guard
       let marked = FileDiff.marked(
-        ours: [UInt8](mine), theirs: [UInt8](theirs), labels: ("mine", "theirs"))
+        ours: [UInt8](mine), theirs: [UInt8](seen.content), labels: ("mine", "theirs"))
     else {
       throw DocwatchError(
         .undecodable, cannot: "edit", name, "it is not text; use --mine or --theirs")
@@ -86,6 +88,7 @@ extension Command {
     try draft.replace(with: Data(marked), isPrivate: true)
     // By custom the variable is a shell command. The path stays an argument.
     let editor = BytePath(environment: "VISUAL") ?? BytePath(environment: "EDITOR") ?? "vi"
+    let result: SaveResult
     do {
       let shell = try ChildProgram([
         "/bin/sh", "-c", BytePath(editor.bytes + #" "$@""#.utf8), editor, draft,
@@ -95,13 +98,8 @@ extension Command {
       if FileDiff.hasMarkers([UInt8](edited)) {
         throw Refusal(.undecodable, "conflict markers are left")
       }
-      try workspace.save(conflict.document, as: .merge) { current in
-        guard
-          let merged = FileMerge.Kind(of: name).mergeCleanly(base: mine, edited, current ?? mine)
-            ?? (current == mine ? edited : nil)
-        else { throw Refusal(.busy, "it was changed in the same place meanwhile") }
-        return merged
-      }
+      result = try workspace.editor.resolve(
+        conflict, seen: seen, as: .combined(edited, from: mine), undo: .required)
     } catch {
       let isTouched = (try? draft.contents(limit: .max)) != Data(marked)
       if !isTouched { try? folder.removeTree() }
@@ -109,5 +107,6 @@ extension Command {
         isTouched ? "Nothing was changed; your text is in \(draft)." : "Nothing was changed.")
     }
     try folder.removeTree()
+    return result
   }
 }

@@ -12,7 +12,7 @@ struct SeenContents {
   }
 
   private enum Entry {
-    case kept([UInt8], turn: Int)
+    case kept([UInt8], order: Int)
     case unknown(reason: String)
 
     static let dropped: Entry = .unknown(
@@ -25,19 +25,18 @@ struct SeenContents {
 
   static let fileLimit: Int = 4 << 20
   static let totalLimit: Int = 64 << 20
-  /// How long a batch waits for other programs' saves, before it reads without the lock.
-  static let lockWait: Duration = .seconds(1)
+  /// How long a folder's lock is waited for, before its files are read without it.
+  private static let lockWait: Duration = .seconds(1)
 
   private let folder: BytePath
   private var entries: [BytePath: Entry] = [:]
   private var total: Int = 0
   /// Rises with each change, to tell which contents are the oldest.
-  private var turn: Int = 0
+  private var order: Int = 0
 
   /// Reads the newest files, up to the limit.
   init(of files: [WatchedFile], in folder: BytePath) {
     self.folder = folder
-    let deadline = Instant.now + Self.lockWait
     var room = Self.totalLimit
     for (rank, file) in files.sorted(by: { $0.modified > $1.modified }).enumerated() {
       guard file.size <= min(room, Self.fileLimit) else {
@@ -45,24 +44,24 @@ struct SeenContents {
         continue
       }
       room -= file.size
-      let entry = look(at: file.bytePath, known: nil, turn: -rank, waitingUntil: deadline)
+      let entry = look(at: file.bytePath, takingItAsItIs: true, order: -rank)
       store(entry, at: file.bytePath)
     }
   }
 
   /// Takes in a change, and says what it did to the content.
   mutating func update(
-    for change: FileChange, waitingUntil deadline: Instant
+    for change: FileChange
   ) -> Difference {
     let path = change.bytePath
     // A file that is moved over another is a save of that other.
     let oldName = entries[path] == nil ? change.source ?? path : path
     let old = entries[oldName]
     if let source = change.source { store(nil, at: source) }
-    turn += 1
+    order += 1
     var new: Entry?
     if change.kind != .deleted {
-      new = look(at: path, known: old?.content, turn: turn, waitingUntil: deadline)
+      new = look(at: path, takingItAsItIs: change.hasWriter, order: order)
       guard new != nil else {
         store(old, at: path)
         return .unknown(reason: "The file is changing again; a later diff includes this change.")
@@ -75,20 +74,35 @@ struct SeenContents {
 
   /// Nil if the file is gone or half written, in which case another change will be reported.
   private func look(
-    at path: BytePath, known: [UInt8]?, turn: Int, waitingUntil deadline: Instant
+    at path: BytePath, takingItAsItIs: Bool, order: Int
   ) -> Entry? {
     do {
-      let settings = FileStorage.Settings(sizeLimit: Self.fileLimit)
-      let storage = FileStorage(path: folder.appending(path), settings: settings)
-      guard let reading = try storage.read(waitingUntil: deadline) else { return nil }
+      guard let reading = try read(folder.appending(path), takingItAsItIs: takingItAsItIs) else {
+        return nil
+      }
       let content = Array(reading.content)
-      if reading.writer == .present, !content.starts(with: known ?? []) { return nil }
-      if FileDiff.isText(content) { return .kept(content, turn: turn) }
+      if FileDiff.isText(content) { return .kept(content, order: order) }
       // A diff says only whether binary files differ, so a short binary stand-in will do.
-      return .kept([0] + "\(Fingerprint(content))".utf8, turn: turn)
+      return .kept([0] + "\(Fingerprint(content))".utf8, order: order)
     } catch {
       let error = DocwatchError(cannot: "read", path, error)
       return error.code == .tooLarge ? .tooLarge : .unknown(reason: error.description)
+    }
+  }
+
+  /// It does not wait for a writer, whose close brings another change.
+  private func read(_ file: BytePath, takingItAsItIs: Bool) throws -> Reading? {
+    var limits = WatchOptions().limits
+    limits.lockTimeout = Self.lockWait
+    let storage = FileStorage(path: file, settings: FileStorage.Settings(sizeLimit: Self.fileLimit))
+    var read = WholeRead(storage, limits: limits)
+    if takingItAsItIs { read.noteOverdueWriter(now: .now) }
+    while true {
+      switch try read.step(now: .now) {
+      case .done(let reading): return reading
+      case .later(let delay) where delay.isForWriter: return nil
+      case .later(let delay): SystemClock().nap(until: delay.until)
+      }
     }
   }
 
@@ -100,11 +114,11 @@ struct SeenContents {
 
   /// Frees more than is needed, so that the sorting is rare.
   private mutating func dropOldest() {
-    var kept: [(path: BytePath, size: Int, turn: Int)] = []
-    for case (let path, .kept(let content, let turn)) in entries {
-      kept.append((path, content.count, turn))
+    var kept: [(path: BytePath, size: Int, order: Int)] = []
+    for case (let path, .kept(let content, let order)) in entries {
+      kept.append((path, content.count, order))
     }
-    for file in kept.sorted(by: { $0.turn < $1.turn })
+    for file in kept.sorted(by: { $0.order < $1.order })
     where total > Self.totalLimit - Self.fileLimit {
       entries[file.path] = .dropped
       total -= file.size

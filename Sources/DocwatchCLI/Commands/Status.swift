@@ -1,6 +1,7 @@
 import DocwatchHistory
 import DocwatchService
 import DocwatchSystem
+import DocwatchWorkspace
 
 extension Command {
   static let status: Command = Command(
@@ -14,14 +15,14 @@ extension Command {
 
   private static func runStatus(_ invocation: Invocation) throws -> ExitStatus {
     let workspace = try invocation.workspace()
-    try workspace.refresh()
+    let daemon = try workspace.refresh()
     let files = workspace.record.isRegistered ? nil : try workspace.listing()
     let totals =
       try files.map { (files: $0.count, bytes: $0.reduce(0) { $0 + $1.size }) }
       ?? workspace.store.read { try $0.totals(in: workspace.prefix) }
     let documents = try workspace.conditions(files: files?.map(\.bytePath))
       .map { (name: workspace.shown($0.key), condition: $0.value) }.sorted { $0.name < $1.name }
-    let summary = try workspace.summary()
+    let summary = try workspace.summary(daemon: daemon)
 
     var rows =
       [("Folder", "\(workspace.folder)"), ("Files", "\(totals.files), \(totals.bytes.asSize)")]
@@ -30,11 +31,11 @@ extension Command {
       rows.append(
         ("Apps", "\(workspace.silentApps.counting("running app")) did not say what is open"))
     }
-    let details = documents.map {
-      "  \($0.name)\($0.condition.remarks)" + advice(on: $0.condition, in: workspace)
+    let details: [StyledText] = documents.map {
+      "\n  \($0.name)\($0.condition.remarks)\(advice(on: $0.condition, in: workspace))"
     }
-    let text = rows.map { $0.padded(to: 9) + $1 } + (details.isEmpty ? [] : [""] + details)
-    invocation.report(text.joined(separator: "\n")) { line in
+    let table = StyledText(table: rows, width: 9)
+    invocation.report(details.isEmpty ? table : "\(table)\n\(StyledText(details))") { line in
       line.add("container", bytes: workspace.folder.bytes)
       line.add("files", totals.files)
       line.add("size", totals.bytes)
@@ -44,9 +45,10 @@ extension Command {
     return .done
   }
 
-  private static func advice(on condition: DocumentCondition, in workspace: Workspace) -> String {
+  private static func advice(on condition: DocumentCondition, in workspace: Workspace) -> StyledText
+  {
     let lines =
-      [condition.error.map { BytePath($0).description }]
+      [condition.error]
       + [
         condition.isSetAside
           ? "An edit waits in the state folder; the app's next open merges it." : nil
@@ -55,7 +57,8 @@ extension Command {
       + condition.overwritten.map {
         "Version \($0.id) was overwritten unseen. See `docwatch rescue`."
       }
-    return lines.compactMap { $0.map { "\n      " + Terminal.output.paint($0, .faint) } }.joined()
+    return StyledText(
+      lines.compactMap { $0.map { "\n      \(Terminal.output.paint($0, .faint))" } })
   }
 
   private static func json(
@@ -64,19 +67,19 @@ extension Command {
     JSONLine { line in
       line.add("path", bytes: name.bytes)
       condition.add(to: &line)
-      line.add(
-        "conflicts",
-        condition.copies.map { copy in
-          JSONLine { $0.add("path", bytes: workspace.shown(copy).bytes) }
-        })
+      line.add("conflicts", paths: condition.copies.map(workspace.shown))
       line.add("overwritten", condition.overwritten.map { $0.json(in: workspace) })
     }
   }
 }
 
 extension Workspace {
-  /// What `status` and `add` say of the daemon and the history. After `refresh()`.
-  func summary() throws -> (rows: [(String, String)], add: (inout JSONLine) -> Void) {
+  /// What `status` and `add` say of the daemon and the history.
+  func summary(daemon presence: DaemonPresence) throws -> (
+    rows: [(String, String)], add: (inout JSONLine) -> Void
+  ) {
+    let watch = presence.watch
+    let isDaemonSilent = if case .silent = presence { true } else { false }
     let versions = store.exists ? try store.read { try $0.versionCount() } : nil
     let (size, limits) = (store.sizeOnDisk, record.limits)
     let days = Int(limits.age / .seconds(86400))
@@ -114,7 +117,7 @@ extension Workspace {
     }
     return (
       rows,
-      { [record, watch] line in
+      { [record] line in
         line.add("registered", record.isRegistered)
         line.add("watched", watch != nil && watch?.warning == nil)
         line.add("warning", watch?.warning ?? watch?.syncWarning)

@@ -56,7 +56,7 @@ extension Command {
       var line = JSONLine()
       line.add("event", "ready")
       line.add("files", watcher.fileCount)
-      Terminal.output.write(line.text)
+      Terminal.output.write(line)
     } else {
       Terminal.output.write("Watching \(watcher.fileCount.counting("file")) in \(folder)\n")
     }
@@ -70,9 +70,9 @@ extension Command {
           writeDiffs(of: batch.changes, since: &$0, isJSON: isJSON, byWords: byWords)
         }
       } else if isJSON {
-        Terminal.output.write(batch.jsonLines)
+        Terminal.output.write(bytes: batch.jsonLines)
       } else {
-        Terminal.output.write(batch.changes.map(\.row).joined())
+        Terminal.output.write(StyledText(batch.changes.map(\.row)))
       }
       guard let program, !batch.changes.isEmpty else { return }
       do {
@@ -88,11 +88,10 @@ extension Command {
   private static func writeDiffs(
     of changes: [FileChange], since seen: inout SeenContents, isJSON: Bool, byWords: Bool
   ) {
-    let deadline = Instant.now + SeenContents.lockWait
     for change in changes {
       var line = change.json(timestamp: change.time.asTimestamp)
       if !isJSON { Terminal.output.write(change.row) }
-      switch seen.update(for: change, waitingUntil: deadline) {
+      switch seen.update(for: change) {
       case .edit(let old, let new, let oldName) where isJSON:
         let diff = unifiedDiff(
           old: old, new: new, oldName: oldName, newName: change.bytePath, byWords: byWords)
@@ -103,9 +102,9 @@ extension Command {
       case .unknown(let reason) where isJSON:
         line.add("diff_note", reason)
       case .unknown(let reason):
-        Terminal.output.write(Terminal.output.paint("No diff. \(reason)", .faint) + "\n")
+        Terminal.output.write("\(Terminal.output.paint("No diff. \(reason)", .faint))\n")
       }
-      if isJSON { Terminal.output.write(line.text) }
+      if isJSON { Terminal.output.write(line) }
     }
   }
 }
@@ -135,30 +134,30 @@ extension FileChange {
     return line
   }
 
-  fileprivate var row: String {
-    let colour: Terminal.Colour =
+  fileprivate var row: StyledText {
+    let colour: StyledText.Colour =
       switch kind {
       case .created: .green
       case .modified: .yellow
       case .renamed: .blue
       case .deleted: .red
       }
-    let columns = [
+    let path = (source.map { "\($0) -> " } ?? "") + bytePath.description
+    let columns: [StyledText] = [
       Terminal.output.paint(time.asClockTime, .faint),
       Terminal.output.paint(kind.rawValue.padded(to: 8), colour),
-      (size?.asSize ?? "").padded(toRight: 10),
-      (source.map { "\($0) -> " } ?? "") + bytePath.description,
+      "\((size?.asSize ?? "").padded(toRight: 10))", "\(path)\n",
     ]
-    return columns.joined(separator: "  ") + "\n"
+    return StyledText(columns, separator: "  ")
   }
 }
 
 extension DocwatchError {
-  fileprivate var jsonLine: String {
+  fileprivate var jsonLine: JSONLine {
     var line = JSONLine()
     line.add("event", "warning")
     line.add("code", code.description)
     line.add("message", description)
-    return line.text
+    return line
   }
 }

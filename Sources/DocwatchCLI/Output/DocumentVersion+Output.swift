@@ -1,6 +1,7 @@
 import DocwatchHistory
 import DocwatchService
 import DocwatchSystem
+import DocwatchWorkspace
 
 extension DocumentVersion {
   func json(in workspace: Workspace) -> JSONLine {
@@ -20,17 +21,20 @@ extension DocumentVersion {
     }
   }
 
-  func row(in workspace: Workspace, idWidth: Int) -> String {
+  func row(in workspace: Workspace, idWidth: Int) -> StyledText {
     let terminal = Terminal.output
     let names = [event == .renamed ? otherPath : nil, bytePath, event == .moved ? otherPath : nil]
-    let columns = [
-      terminal.paint(id.padded(toRight: idWidth), .yellow), time.asLocalTime,
-      (size?.asSize ?? "").padded(toRight: 10), event.rawValue.padded(to: 8),
-      (origin.description + (app.map { " (\(BytePath($0)))" } ?? "")).padded(to: 18),
-      names.compactMap { $0.map(workspace.shown)?.description }.joined(separator: " -> "),
+    let author = origin.description + (app.map { " (\(BytePath($0)))" } ?? "")
+    let path = names.compactMap { $0.map(workspace.shown)?.description }.joined(separator: " -> ")
+    let plain = [
+      time.asLocalTime, (size?.asSize ?? "").padded(toRight: 10), event.rawValue.padded(to: 8),
+      author.padded(to: 18), path,
+    ]
+    let columns: [StyledText?] = [
+      terminal.paint(id.padded(toRight: idWidth), .yellow), "\(plain.joined(separator: "  "))",
       size != nil && !hasContent ? terminal.paint("[too large to keep]", .faint) : nil,
       isOverwritten ? terminal.paint("[overwritten]", .red) : nil,
     ]
-    return columns.compactMap { $0 }.joined(separator: "  ") + "\n"
+    return "\(StyledText(columns.compactMap { $0 }, separator: "  "))\n"
   }
 }

@@ -4,14 +4,6 @@ import Glibc
 
 /// Standard output or standard error, unbuffered.
 struct Terminal {
-  enum Colour: Int {
-    case bold = 1
-    case faint = 2
-    case inverse = 7
-    case red = 31
-    case green, yellow, blue
-    case cyan = 36
-  }
 
   static let output: Terminal = Terminal(STDOUT_FILENO)
   static let errors: Terminal = Terminal(STDERR_FILENO)
@@ -30,17 +22,27 @@ struct Terminal {
     signal(SIGPIPE, SIG_IGN)
   }
 
-  func paint(_ text: String, _ colour: Colour) -> String {
-    usesColour ? "\u{1B}[\(colour.rawValue)m\(text)\u{1B}[0m" : text
+  func paint(_ text: String, _ colour: StyledText.Colour) -> StyledText {
+    usesColour ? ("\(text)" as StyledText).painted(colour) : "\(text)"
   }
 
-  func write(_ text: String) {
-    write(Array(text.utf8))
+  func write(_ text: StyledText) {
+    write(bytes: Array(text.raw.utf8))
+  }
+
+  func write(_ lines: JSONLine...) {
+    write(lines)
+  }
+
+  func write(_ lines: [JSONLine]) {
+    var bytes: [UInt8] = []
+    for line in lines { line.write(to: &bytes) }
+    write(bytes: bytes)
   }
 
   /// Writes a file's content exactly, except that a terminal gets control characters escaped.
   func write(content: [UInt8]) {
-    write(isInteractive ? Self.escaping(LineEnds.normalize(content)) : content)
+    write(bytes: isInteractive ? Self.escaping(LineEnds.normalize(content)) : content)
   }
 
   /// `content` as UTF-8 that is safe to show. Tabs, line feeds and backslashes stay as they are.
@@ -55,7 +57,7 @@ struct Terminal {
   }
 
   /// Writes exactly these bytes. Ends the program if it cannot; quietly, if the reader has left.
-  func write(_ bytes: [UInt8]) {
+  func write(bytes: [UInt8]) {
     var rest = bytes[...]
     while !rest.isEmpty {
       do {
@@ -78,6 +80,10 @@ struct Terminal {
 
   func report(_ message: String) {
     write("\(paint("docwatch:", .red)) \(message)\n")
+  }
+
+  func warn(_ warning: DocwatchError) {
+    report(warning.description)
   }
 
   /// Blocks until nobody reads any more; for a file, that is never.

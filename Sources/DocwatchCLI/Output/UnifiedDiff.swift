@@ -16,7 +16,7 @@ extension Terminal {
   ) {
     let diff = UnifiedDiff(old: old, new: new, oldName: oldName, newName: newName)
     let mode: FileDiff.Mode = byWords ? .words : isInteractive ? .lines : .patch
-    write(diff.text(as: mode, on: isInteractive ? self : nil))
+    write(bytes: diff.text(as: mode, on: isInteractive ? self : nil))
   }
 }
 
@@ -38,7 +38,7 @@ private struct UnifiedDiff {
       "\($0) \($1)\($1.utf8.contains(32) ? "\t" : "")"
     }
     let header = ((mode == .patch ? gitHeader : []) + names).map {
-      (terminal?.paint($0, .bold) ?? $0) + "\n"
+      (terminal?.usesColour == true ? StyledText(lines: $0).painted(.bold).raw : $0) + "\n"
     }
     return header.joined().utf8 + spans.flatMap { Self.text(of: $0, on: terminal) }
   }
@@ -87,7 +87,7 @@ private struct UnifiedDiff {
       default: return bytes
       }
     }
-    let colour: Terminal.Colour
+    let colour: StyledText.Colour
     switch span.role {
     case .plain: return bytes
     case .position: colour = .cyan
@@ -95,9 +95,9 @@ private struct UnifiedDiff {
     case .addedLine, .addedWords: colour = .green
     }
     let line = bytes.prefix { $0 != 10 }
-    var text = terminal.paint(String(decoding: line, as: UTF8.self), colour)
+    var text = StyledText(lines: String(decoding: line, as: UTF8.self)).painted(colour)
     // Blanks have no ink to colour.
-    if line.allSatisfy({ $0 == 32 || $0 == 9 }) { text = terminal.paint(text, .inverse) }
-    return Array(text.utf8) + bytes[line.endIndex...]
+    if line.allSatisfy({ $0 == 32 || $0 == 9 }) { text = text.painted(.inverse) }
+    return Array(text.raw.utf8) + bytes[line.endIndex...]
   }
 }

@@ -8,14 +8,14 @@ extension Memory {
   func dropEditsThatChangeNothing() {
     guard isDirty else { return }
     let before = snapshot
-    if before.isDirty, isSame(before.value, before.base) { noteSaved(before) }
+    if before.isDirty, codec.isSame(before.value, before.base) { noteSaved(before) }
   }
 
   /// The file holds `base`, and memory `value`. Within `editing`.
   func rebase(onto base: Value, showing value: Value) {
     let before = snapshot
-    let isSaved = !before.isDirty || isSame(value, base)
-    let isNewValue = !isSame(value, before.value)
+    let isSaved = !before.isDirty || codec.isSame(value, base)
+    let isNewValue = !codec.isSame(value, before.value)
     change(before.isDirty ? .merge : .external, isNewValue: isNewValue) { state in
       if isNewValue, keepsFormerValue { former = current }
       (current, self.base) = (value, base)
@@ -44,7 +44,7 @@ extension Memory {
   func noteMissing(showing value: Value?) {
     let before = snapshot
     let shown = before.isDirty ? nil : value
-    change(.external, isNewValue: shown.map { !isSame($0, before.value) } ?? false) { state in
+    change(.external, isNewValue: shown.map { !codec.isSame($0, before.value) } ?? false) { state in
       if shown != nil, state.condition.hasFile, keepsFormerValue { former = current }
       if let shown { (current, base) = (shown, shown) }
       state.noteRead(hasFile: false)
@@ -97,6 +97,8 @@ extension Memory {
 
 extension MemoryState {
   fileprivate mutating func noteRead(hasFile: Bool) {
-    (isLoaded, condition.hasFile, condition.readFailure) = (true, hasFile, nil)
+    isLoaded = true
+    condition.hasFile = hasFile
+    condition.readFailure = nil
   }
 }

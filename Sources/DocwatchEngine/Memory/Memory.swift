@@ -30,11 +30,11 @@ package final class Memory<Value: Equatable & Sendable>: @unchecked Sendable {
 
   private let editLock: EditLock = EditLock()
   private let valueSignal: ObservationSignal = ObservationSignal()
-  let isSame: @Sendable (Value, Value) -> Bool
+  package let codec: Codec<Value>
 
   package init(_ value: Value, codec: Codec<Value>) {
     (current, base) = (value, value)
-    isSame = codec.isSame
+    self.codec = codec
   }
 
   package var value: Value {
@@ -82,18 +82,28 @@ package final class Memory<Value: Equatable & Sendable>: @unchecked Sendable {
     // Holding the old value here also keeps it from being freed under the lock.
     let old = untrackedValue
     defer { extendLifetime(old) }
-    guard !areCopies(value, old), !isSame(value, old) else { return false }
+    guard !areCopies(value, old), !codec.isSame(value, old) else { return false }
     return state.withLock { state in
       current = value
       state.noteEdit()
       if state.isObserved { post(state, origin: origin) }
-      return state.closedError == nil
+      return !state.isClosed
     }
   }
 
-  /// Has `value` kept as a conflict copy before the edit that overrides it is saved.
-  func addLoser(_ value: Value, from ancestor: Value) {
-    state.withLock { _ in losers.append((ancestor, value)) }
+  /// An edit that was made from `ancestor`, merged with all that has happened since. Where the two
+  /// overlap the edit stands, and the next save keeps the other value as a copy. Within `editing`.
+  func merging(_ edited: Value, madeFrom ancestor: Value) -> Value {
+    let current = untrackedValue
+    let merged = codec.merge(base: ancestor, mine: edited, theirs: current)
+    if merged.hasConflict { state.withLock { _ in losers.append((ancestor, current)) } }
+    return merged.value
+  }
+
+  /// The same for a value that the app's code has made from `start`. That code can itself have
+  /// edited this document, or have waited for a thread that did.
+  func including(editsSince start: Snapshot, in edited: Value) -> Value {
+    revision == start.revision ? edited : merging(edited, madeFrom: start.value)
   }
 
   /// The value before the last change that came from the disk, if a binding may need it.
@@ -103,7 +113,7 @@ package final class Memory<Value: Equatable & Sendable>: @unchecked Sendable {
     editing {
       let before = snapshot
       guard before.isDirty else { return }
-      change(.app, isNewValue: !isSame(before.value, before.base)) { state in
+      change(.app, isNewValue: !codec.isSame(before.value, before.base)) { state in
         current = base
         // A save under way now ends with the document dirty, so its effect is undone too.
         state.revision += 1
@@ -121,7 +131,7 @@ package final class Memory<Value: Equatable & Sendable>: @unchecked Sendable {
     let observer = ChangeObserver(handler)
     state.withLock { state in
       observer.post(change(to: state, origin: .initial))
-      if state.closedError == nil { observers.append(observer) } else { observer.end() }
+      if !state.isClosed { observers.append(observer) } else { observer.end() }
       state.isObserved = !observers.isEmpty
     }
     observer.deliver()

@@ -6,8 +6,8 @@ struct MemoryState {
   /// What the status and its details follow from, besides edits.
   struct Condition: Equatable {
     var hasFile: Bool = false
-    var readFailure: DocwatchError?
-    var saveFailure: DocwatchError?
+    @RareError var readFailure: DocwatchError?
+    @RareError var saveFailure: DocwatchError?
     var conflicts: [ConflictCopy] = []
     var overwritten: [DocumentVersion] = []
   }
@@ -18,13 +18,14 @@ struct MemoryState {
   var isLoaded: Bool = false
   var condition: Condition = Condition()
   /// Set once edits can no longer be saved.
-  var closedError: DocwatchError?
-  /// Whether there are mailboxes.
+  @RareError var closedError: DocwatchError?
+  /// Whether there are observers.
   var isObserved: Bool = false
   /// Made by the first read of the status.
   var statusSignal: ObservationSignal?
   var unannounced: (value: Bool, status: Bool) = (false, false)
 
+  var isClosed: Bool { _closedError != .none }
   var isDirty: Bool { revision != savedRevision }
 
   var error: DocwatchError? {
@@ -44,5 +45,21 @@ struct MemoryState {
     revision += 1
     unannounced.value = true
     if let before, status != before { unannounced.status = true }
+  }
+}
+
+/// An optional error that takes up one word while it is nil, which it nearly always is.
+@propertyWrapper
+enum RareError: Equatable {
+  case none
+  indirect case some(DocwatchError)
+
+  init(wrappedValue: DocwatchError?) {
+    self = wrappedValue.map(RareError.some) ?? .none
+  }
+
+  var wrappedValue: DocwatchError? {
+    get { if case .some(let error) = self { error } else { nil } }
+    set { self = RareError(wrappedValue: newValue) }
   }
 }

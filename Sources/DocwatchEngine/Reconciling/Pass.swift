@@ -22,7 +22,7 @@ package struct PassRequest<Value> {
   /// Leaves newer edits unsaved, so that finishing comes to an end while the app goes on editing.
   var holdsEdits: Bool = false
   package var hints: [FileHint] = []
-  /// Temporary files that a crash may have left.
+  /// Temporary files that a crash may have left. A pass that saves clears them up.
   package var leftovers: Set<BytePath> = []
   /// Conflict copies that may have come or gone.
   package var conflicts: Set<BytePath> = []
@@ -37,6 +37,7 @@ package struct PassRequest<Value> {
 package struct PassOutcome {
   package var isCurrent: Bool = false
   package var isSaved: Bool = false
+  package var result: SaveResult = .unchanged
   package var failure: DocwatchError?
   /// When to make another pass, even if no event comes.
   package var retryAt: Instant?
@@ -53,17 +54,28 @@ package struct PassOutcome {
     }
   }
 
-  mutating func retry(at moment: Instant?) {
-    if let moment { retryAt = min(retryAt ?? moment, moment) }
+  mutating func retry(at time: Instant?) {
+    if let time { retryAt = min(retryAt ?? time, time) }
   }
 }
 
-/// A change to make between the read and the write of one turn. It belongs to one pass at a time.
+/// Why a stage of a pass ends early. Any other error is a failure to save.
+enum Interruption: Error {
+  /// Another program is in the middle of something.
+  case wait(until: Instant)
+  /// The document's folder has just been made, and its lock has yet to be taken.
+  case lockAgain
+  /// The file has been renamed, and the document is to follow it.
+  case moved(to: BytePath)
+  case readFailed(DocwatchError)
+}
+
+/// A change to make between the read and the write, under the lock. It belongs to one pass at a time.
 package final class Transaction<Value> {
   /// Gives nil if there is no new value. Nil itself once it has run.
-  var change: ((Value, any Storage) -> Value?)?
+  var change: ((Value) -> Value?)?
 
-  package init(_ change: @escaping (Value, any Storage) -> Value?) {
+  package init(_ change: @escaping (Value) -> Value?) {
     self.change = change
   }
 }

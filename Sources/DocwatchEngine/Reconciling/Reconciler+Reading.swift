@@ -4,109 +4,141 @@ import FoundationEssentials
 
 /// From disk to memory.
 ///
-/// | memory | disk        | action                                  |
-/// |--------|-------------|-----------------------------------------|
-/// | any    | = base      | nothing                                 |
-/// | = base | changed     | reload                                  |
-/// | dirty  | changed     | merge                                   |
-/// | = base | gone        | the default, or the last value          |
+/// | memory | disk        | action                                   |
+/// |--------|-------------|------------------------------------------|
+/// | any    | = base      | nothing                                  |
+/// | = base | changed     | reload                                   |
+/// | dirty  | changed     | merge                                    |
+/// | = base | gone        | the default, or the last value           |
 /// | dirty  | gone        | nothing, so that the save brings it back |
-/// | any    | undecodable | nothing, and no save until it decodes   |
+/// | any    | undecodable | nothing, and no save until it decodes    |
 extension Reconciler {
   /// Afterwards, base is what is on disk, or as much of that as a writer has finished.
   func catchUp(in locked: any LockedFile) throws -> Disk {
-    let disk = try look(in: locked)
+    let disk = try file.look(in: locked)
     switch disk {
     case .gone:
-      if let destination = identity.take().flatMap(locate) { throw Moved(destination: destination) }
-      tell(read: nil, stamp: nil)
+      try file.noteGone()
       guard let defaultValue = codec.defaultValue else {
-        throw Unreadable(
-          error: DocwatchError(.notFound, cannot: "read", path, "there is no such file"))
+        throw Interruption.readFailed(
+          DocwatchError(.notFound, cannot: "read", path, "there is no such file"))
       }
       memory.editing {
-        if !memory.isDirty { (base, needsRewrite, durableBase) = (nil, false, nil) }
+        if !memory.isDirty { file.dropBase() }
         memory.noteMissing(showing: codec.whenMissing == .useDefault ? defaultValue : nil)
       }
     case .whole(let content):
       try absorb(content, in: locked)
-    case .open(let content):
-      try absorbUnfinished(content, in: locked)
+    case .unfinished(let open):
+      // Leaving out the unfinished part must not let a save go over a file that does not decode.
+      if memory.readFailure != nil || !open.showable.hasPrefix(open.mergeable) {
+        _ = try decode(open.content)
+      }
+      try absorb(open.showable, orIfDirty: open.mergeable, in: locked)
     }
     return disk
-  }
-
-  /// The part of a file with a writer that is safe to merge.
-  func finishedPart(of content: Data) -> Data {
-    let base = base ?? Data()
-    return clock() < judge.growthDeadline
-      ? base : codec.finishedPart(of: content, growingFrom: base)
-  }
-
-  private func absorbUnfinished(_ content: Data, in locked: any LockedFile) throws {
-    let finished = finishedPart(of: content)
-    let isGrowth = content.hasPrefix(finished)
-    // Shown half a line, the app might append to it.
-    let lineDeadline = codec.isAppendable(finished) ? judge.lastLineDeadline : .zero
-    let showsAt = isGrowth ? max(judge.growthDeadline, lineDeadline) : judge.rewriteDeadline
-    let isHeldBack = clock() < showsAt
-    if isHeldBack { recheckAt = recheckAt.map { min($0, showsAt) } }
-    // Leaving out the unfinished part must not let a save go over a file that does not decode.
-    if memory.readFailure != nil || (!isGrowth && !isHeldBack) { _ = try decode(content) }
-    try absorb(isHeldBack ? finished : content, orIfDirty: finished, in: locked)
   }
 
   /// Makes `content` the base, and brings what is new in it into memory.
   ///
   /// - Parameters:
   ///   - content: What is on disk.
-  ///   - finished: The part of it that is safe to merge with an edit, if not all of it is.
+  ///   - mergeable: The part of it that is safe to merge with an edit, if not all of it is.
   ///   - locked: For a conflict copy.
-  func absorb(_ content: Data, orIfDirty finished: Data? = nil, in locked: any LockedFile) throws {
-    let isDirty = memory.isDirty
-    let taken = isDirty ? finished ?? content : content
-    if taken == base || (taken.isEmpty && base == nil && finished != nil) {
+  func absorb(_ content: Data, orIfDirty mergeable: Data? = nil, in locked: any LockedFile) throws {
+    let taken = memory.isDirty ? mergeable ?? content : content
+    if taken == file.base || (taken.isEmpty && file.base == nil && mergeable != nil) {
       return memory.noteUnchanged()
     }
     let theirs = try decode(taken)
-    // The copy is written with no lock held, since an edit must never wait for the disk.
+    // The copy is written between two tries, since an edit must never wait for the disk.
     var isKept = false
     while true {
-      let isDone = memory.editing {
+      let needsCopy = memory.editing {
         let state = memory.snapshot
-        if state.isDirty, taken != finished ?? taken { return true }
-        let merged =
-          state.isDirty
-          ? codec.merge(base: state.base, mine: state.value, theirs: theirs) : MergeResult(theirs)
-        if merged.hasConflict, !isKept { return false }
-        base = taken
-        if state.isDirty { lastRecorded.hasMerged = true }
-        memory.rebase(onto: theirs, showing: merged.value)
-        return true
+        if state.isDirty, taken != mergeable ?? taken { return false }
+        var value = theirs
+        if state.isDirty {
+          let merged = codec.merge(base: state.base, mine: state.value, theirs: theirs)
+          if !isKept,
+            merged.hasConflict
+              || savingWouldErase(taken, holding: theirs, with: merged.value, from: file.base)
+          {
+            return true
+          }
+          value = memory.including(editsSince: state, in: merged.value)
+        }
+        file.rebase(onto: taken, isMerge: state.isDirty)
+        memory.rebase(onto: theirs, showing: value)
+        return false
       }
-      if isDone { break }
-      try keepConflict(taken, in: locked)
+      guard needsCopy else { break }
+      try file.keepConflict(taken, from: file.base, in: locked)
       isKept = true
     }
     // An edit arrived just now, so the unfinished content will not do after all.
-    if base != taken { try absorb(content, orIfDirty: finished, in: locked) }
+    if file.base != taken { try absorb(content, orIfDirty: mergeable, in: locked) }
   }
 
-  private func decode(_ content: Data) throws(Unreadable) -> Value {
+  /// Brings an edit that an earlier run set aside into memory. Returns false if it has become a
+  /// conflict copy instead.
+  func merge(_ edit: any UnsavedEdit, isFileGone: Bool, in locked: any LockedFile) throws -> Bool {
+    let mine: Value
+    let ancestor: Value?
+    do {
+      mine = try codec.decode(edit.content, from: path)
+      ancestor = try edit.base.map { try codec.decode($0, from: path) } ?? codec.defaultValue
+    } catch {
+      // The app's type has changed since. A person can still read the edit.
+      try file.keepConflict(edit.content, from: edit.base, by: .app, in: locked)
+      return false
+    }
+    if isFileGone, let ancestor, let base = edit.base {
+      // The file may yet come back, as in an editor's save, and is then merged against this base.
+      memory.editing {
+        guard !memory.isDirty else { return }
+        file.rebase(onto: base, isMerge: false)
+        memory.noteMissing(showing: ancestor)
+      }
+    }
+    var keptRevision: Int?
+    while true {
+      let loser: Memory<Value>.Snapshot? = memory.editing {
+        let state = memory.snapshot
+        let merged =
+          isFileGone && !state.isDirty
+          ? MergeResult(mine) : codec.merge(base: ancestor ?? mine, mine: mine, theirs: state.value)
+        let erases =
+          !isFileGone
+          && file.base.map {
+            savingWouldErase($0, holding: state.base, with: merged.value, from: edit.base)
+          } == true
+        if merged.hasConflict || erases, keptRevision != state.revision { return state }
+        memory.set(memory.including(editsSince: state, in: merged.value), origin: .merge)
+        return nil
+      }
+      guard let loser else { return true }
+      let content = try (loser.isDirty ? nil : file.base) ?? encode(loser.value)
+      try file.keepConflict(content, from: edit.base, in: locked)
+      keptRevision = loser.revision
+    }
+  }
+
+  /// Whether saving `merged` over another program's `content` would drop a part of its edit that is
+  /// in no value, such as a comment.
+  private func savingWouldErase(
+    _ content: Data, holding value: Value, with merged: Value, from base: Data?
+  )
+    -> Bool
+  {
+    codec.cannotKeepEdit(from: base, to: content) && !codec.isSame(merged, value)
+  }
+
+  private func decode(_ content: Data) throws(Interruption) -> Value {
     do {
       return try codec.decode(content, from: path)
     } catch {
-      throw Unreadable(error: error)
+      throw .readFailed(error)
     }
-  }
-
-  func keepConflict(_ content: Data, in locked: any LockedFile) throws {
-    let fingerprint = Fingerprint(content)
-    if let lastKept, lastKept.content == fingerprint, storage.conflictExists(lastKept.copy) {
-      return
-    }
-    let copy = try locked.keepConflict(content)
-    lastKept = (fingerprint, copy)
-    memory.noteConflict(copy)
   }
 }

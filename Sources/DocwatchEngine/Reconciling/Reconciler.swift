@@ -1,142 +1,128 @@
 import DocwatchStorage
 import DocwatchSystem
-import DocwatchWatcher
 import FoundationEssentials
 
-/// The state machine of one document. It holds *base*, and each pass compares that with *memory*
-/// and *disk* and acts on the difference.
+/// Brings a document's memory and its file into line. Each pass compares the two with the *base*,
+/// the last content that both had, and acts on the difference:
 ///
-/// It has no thread, timer or file of its own, so a test can run it against a simulated disk.
-/// One pass runs at a time.
+/// 1. take the folder's lock, and clear up what a crash has left;
+/// 2. read the file into memory (`Reconciler+Reading.swift`);
+/// 3. save memory, if that is asked for (`Reconciler+Saving.swift`);
+/// 4. look after the files that saves have displaced (`DisplacedFiles`).
+///
+/// It exists only while a document is busy; an idle one keeps a `RestingFile`. It has no thread,
+/// timer or file of its own, so a test can run it against a simulated disk. One pass runs at a time.
 package final class Reconciler<Value: Equatable & Sendable> {
-  private static var longestBackoff: Duration { .seconds(30) }
-
-  private(set) var path: BytePath
-  let codec: Codec<Value>
   let memory: Memory<Value>
-  private(set) var storage: any Storage
-  let options: WatchOptions
-  let clock: () -> Instant
-  let warn: (DocwatchError) -> Void
+  let file: LiveFile
+  let displaced: DisplacedFiles
+  private let context: PassContext
+  private var setAside: SetAsideEdits = SetAsideEdits()
+  /// The temporary files that were there at the opening, until they have been dealt with.
+  private var leftoversAtOpening: Set<BytePath> = []
+  private var backoff: Backoff = Backoff(from: .milliseconds(250), upTo: .seconds(30))
+  /// After a failure, nothing is written before this unless it is urgent.
+  private var nextTry: Instant?
 
-  /// The bytes of the base; nil if that is no file. Its value is in `memory`.
-  var base: Data?
-  /// Of the file last read or written.
-  var identity: Fingerprint?
-  /// Where a file has gone, for a document that follows it.
-  var locate: (Fingerprint) -> BytePath? = { _ in nil }
-  /// Gives nil while no history is kept.
-  var sink: () -> VersionSink? = { nil }
-  var lastRecorded: LastRecorded = LastRecorded()
-  var judge: DiskJudge
-  var displaced: [Displaced] = []
-  /// Edits of an earlier run that are yet to be merged.
-  var unmergedEdits: [any UnsavedEdit] = []
-  /// Edits in the state folder that memory includes, to be removed once it is saved.
-  var mergedEdits: [any UnsavedEdit] = []
-  /// Set from a write until it is known to be durable. After a failed `fsync` the kernel may have
-  /// dropped the data, so only writing it again helps.
-  var needsRewrite: Bool = false
-  /// While `needsRewrite` is set after a save, the base before that save.
-  var durableBase: Data??
-  /// How often in a row another program has been first to write.
-  var lostRaceCount: Int = 0
-  /// The version last kept as a conflict copy, so that a retry does not keep it again.
-  var lastKept: (content: Fingerprint, copy: BytePath)?
-  /// When to look again at a file that has a writer.
-  var recheckAt: Instant?
-
-  private var leftovers: Set<BytePath> = []
-  private var lockWantedSince: Instant?
-  private var backoff: (delay: Duration, until: Instant)?
+  var codec: Codec<Value> { memory.codec }
+  var path: BytePath { file.path }
 
   package init(
-    path: BytePath, codec: Codec<Value>, memory: Memory<Value>, storage: any Storage,
-    options: WatchOptions, clock: @escaping () -> Instant, warn: @escaping (DocwatchError) -> Void
+    path: BytePath, memory: Memory<Value>, storage: any Storage, from resting: RestingFile,
+    context: PassContext
   ) {
-    self.path = path
-    self.codec = codec
     self.memory = memory
-    self.storage = storage
-    self.options = options
-    self.clock = clock
-    self.warn = warn
-    judge = DiskJudge(options: options)
-    guard !codec.isReadOnly else { return }
-    unmergedEdits = storage.claimUnsavedEdits { warn(DocwatchError(cannot: "open", path, $0)) }
+    self.context = context
+    file = LiveFile(
+      path, storage: storage, from: resting, hasLines: memory.codec.hasLines, context: context
+    ) { memory.noteConflict($0) }
+    displaced = DisplacedFiles(of: file, merger: memory.codec, context: context)
+  }
+
+  /// What to keep in place of this object; nil while it is still needed.
+  var resting: RestingFile? {
+    let hasWork = !displaced.isEmpty || !setAside.isEmpty || !leftoversAtOpening.isEmpty
+    return hasWork || nextTry != nil || memory.isDirty ? nil : file.resting
+  }
+
+  /// For a document that is being opened: takes over the edits that an earlier run could not save,
+  /// and the temporary files that a crash may have left.
+  package func takeOver(leftovers: Set<BytePath>) {
+    leftoversAtOpening = leftovers
+    setAside = SetAsideEdits(
+      file.storage.claimUnsavedEdits { context.warn(DocwatchError(cannot: "open", path, $0)) })
   }
 
   func move(to path: BytePath, storage: any Storage) {
-    lastRecorded.source = lastRecorded.source ?? self.path
-    (self.path, self.storage) = (path, storage)
+    file.move(to: path, storage: storage)
     memory.noteMove()
   }
 
   package func pass(_ request: PassRequest<Value>) -> PassOutcome {
-    for hint in request.hints { judge.note(hint) }
-    leftovers.formUnion(request.leftovers)
-    memory.updateConflicts(adding: request.conflicts, where: storage.conflictExists)
-    if !needsRewrite { memory.dropEditsThatChangeNothing() }
+    for hint in request.hints { file.note(hint) }
+    memory.updateConflicts(adding: request.conflicts, where: file.storage.conflictExists)
+    if file.isDurable { memory.dropEditsThatChangeNothing() }
 
-    let mayWrite = request.isUrgent || backoff.map { clock() >= $0.until } ?? true
+    let mayWrite = request.isUrgent || context.clock.now >= nextTry ?? .zero
     var outcome = PassOutcome()
-    recheckAt = nil
-    attempt(&outcome) { outcome in try lockAndReconcile(request, mayWrite: mayWrite, &outcome) }
+    attempt(&outcome) { outcome in try reconcile(request, mayWrite: mayWrite, &outcome) }
 
     if outcome.isSaved, outcome.failure == nil, mayWrite { memory.noteSaveFailure(nil) }
     if let failure = outcome.failure {
       if mayWrite { backOff(after: failure) }
       if request.goal >= .secured { outcome.failure = setEditsAside(after: failure) }
-      if request.goal == .finished { displaced = [] }
+      if request.goal == .finished { displaced.abandon() }
     } else if mayWrite, outcome.isCurrent {
-      backoff = nil
+      stopBackingOff()
     }
-    outcome.retry(at: recheckAt)
-    if let backoff, !mayWrite || backoff.until > clock() {
-      outcome.retry(at: backoff.until)
+    let (result, nextLook) = file.endPass()
+    outcome.result = result
+    outcome.retry(at: nextLook)
+    let now = context.clock.now
+    if let nextTry, !mayWrite || nextTry > now {
+      outcome.retry(at: nextTry)
     } else {
-      outcome.retry(
-        at: displaced.map { $0.nextLook }.min().map { max($0, clock() + .milliseconds(1)) })
+      outcome.retry(at: displaced.nextLook.map { max($0, now + .milliseconds(1)) })
     }
     outcome.isFollowing = !displaced.isEmpty
     return outcome
   }
 
-  private func lockAndReconcile(
+  private func reconcile(
     _ request: PassRequest<Value>, mayWrite: Bool, _ outcome: inout PassOutcome
   )
     throws
   {
     let transactions = request.transactions.filter { $0.change != nil }
-    let hasEdits = memory.isDirty || needsRewrite || !unmergedEdits.isEmpty
+    let hasEdits = memory.isDirty || !file.isDurable || setAside.hasUnmerged
     // No debounce will come for what an earlier run or a failed write has left.
-    let isOwed = needsRewrite || !unmergedEdits.isEmpty || !mergedEdits.isEmpty
+    let isOwed = !file.isDurable || !setAside.isEmpty
     let isAsked =
       request.goal >= .saved && !request.holdsEdits && (hasEdits || !transactions.isEmpty)
     let saves = mayWrite && (isAsked || isOwed)
     let follows = mayWrite && !displaced.isEmpty
+    let leftovers = leftoversAtOpening.union(saves ? request.leftovers : [])
     outcome.isSaved = request.holdsEdits || (!hasEdits && transactions.isEmpty)
     // An edit that was set aside and then undone must not come back, even if the file is busy.
-    if outcome.isSaved { try removeMergedEdits() }
+    if outcome.isSaved { try setAside.removeMerged() }
 
     let locked = try lock(toWrite: saves || follows || !leftovers.isEmpty)
     defer { locked.unlock() }
     attempt(&outcome) { outcome in
-      recoverLeftovers(in: locked)
+      recover(leftovers, in: locked)
       var disk = try catchUp(in: locked)
       outcome.isCurrent = true
-      try mergeUnsavedEdits(into: disk, in: locked)
-      if saves {
-        while try !save(over: disk, in: locked, running: transactions) {
-          disk = try catchUp(in: locked)
-        }
-        outcome.isSaved = true
-        try removeMergedEdits()
+      try setAside.mergeAll { try merge($0, isFileGone: disk.content == nil, in: locked) }
+      guard saves else { return }
+      while try !save(over: disk, in: locked, running: transactions) {
+        disk = try catchUp(in: locked)
       }
+      outcome.isSaved = true
+      try setAside.removeMerged()
     }
-    guard mayWrite, saves || follows, outcome.movedTo == nil else { return }
+    guard saves || follows, outcome.movedTo == nil else { return }
     attempt(&outcome) { _ in
-      if try followDisplaced(in: locked, isFinal: request.goal == .finished) {
+      if try displaced.follow(in: locked, isFinal: request.goal == .finished) {
         _ = try catchUp(in: locked)
       }
     }
@@ -146,13 +132,15 @@ package final class Reconciler<Value: Equatable & Sendable> {
   private func attempt(_ outcome: inout PassOutcome, _ stage: (inout PassOutcome) throws -> Void) {
     do {
       try stage(&outcome)
-    } catch let wait as Wait {
-      outcome.retry(at: wait.until)
-    } catch let move as Moved {
-      outcome.movedTo = move.destination
-    } catch let unreadable as Unreadable {
-      memory.noteReadFailure(unreadable.error)
-      outcome.failure = outcome.failure ?? unreadable.error
+    } catch Interruption.wait(let until) {
+      outcome.retry(at: until)
+    } catch Interruption.lockAgain {
+      outcome.retry(at: context.clock.now)
+    } catch Interruption.moved(let destination) {
+      outcome.movedTo = destination
+    } catch Interruption.readFailed(let failure) {
+      memory.noteReadFailure(failure)
+      outcome.failure = outcome.failure ?? failure
     } catch {
       let failure = DocwatchError(cannot: "save", path, error)
       memory.noteSaveFailure(failure)
@@ -160,74 +148,66 @@ package final class Reconciler<Value: Equatable & Sendable> {
     }
   }
 
+  private func lock(toWrite: Bool) throws -> any LockedFile {
+    let attempt: LockAttempt
+    do {
+      attempt = try file.storage.acquire(toWrite: toWrite, limits: context.limits)
+    } catch let refusal as Refusal where refusal.code == .busy {
+      // Nothing can be written, but a document that is being opened still needs its value.
+      if !memory.isLoaded, let unlocked = try file.storage.lock(.unlocked) {
+        defer { unlocked.unlock() }
+        _ = try catchUp(in: unlocked)
+      }
+      throw refusal
+    } catch  where !toWrite || !memory.isLoaded || memory.readFailure != nil {
+      throw Interruption.readFailed(DocwatchError(cannot: "read", path, error))
+    }
+    switch attempt {
+    case .locked(let locked): return locked
+    case .later(let delay): throw Interruption.wait(until: context.clock.now + delay)
+    }
+  }
+
+  private func recover(_ leftovers: Set<BytePath>, in locked: any LockedFile) {
+    leftoversAtOpening = []
+    for leftover in leftovers {
+      do {
+        guard let copy = try locked.recover(leftover: leftover) else { continue }
+        file.noteConflict(copy, holding: nil, from: nil)
+      } catch {
+        context.warn(DocwatchError(cannot: "recover", path.parent.appending(leftover), error))
+      }
+    }
+  }
+
   private func backOff(after failure: DocwatchError) {
     // These last until the file or the value changes, and either brings a pass of its own.
     let lasting: [DocwatchError.Code] = [.undecodable, .unencodable, .tooLarge]
     let awaitsEvent = memory.readFailure == failure && failure.code != .system && !memory.isDirty
-    guard !lasting.contains(failure.code), !awaitsEvent else {
-      backoff = nil
-      return
-    }
-    let delay = backoff.map { min($0.delay * 2, Self.longestBackoff) } ?? .milliseconds(250)
-    backoff = (delay, clock() + delay)
+    if lasting.contains(failure.code) || awaitsEvent { return stopBackingOff() }
+    nextTry = context.clock.now + backoff.nextDelay()
   }
 
-  private func lock(toWrite: Bool) throws -> any LockedFile {
-    func begin(_ access: LockMode) throws -> (any LockedFile)? {
-      do {
-        return try storage.lock(access)
-      } catch  where !toWrite || !memory.isLoaded || memory.readFailure != nil {
-        throw Unreadable(error: DocwatchError(cannot: "read", path, error))
-      }
-    }
-    let now = clock()
-    let since = lockWantedSince ?? now
-    lockWantedSince = nil
-    if let locked = try begin(toWrite ? .exclusive : .shared) { return locked }
-    if now < since + options.writerTimeout {
-      lockWantedSince = since
-      throw Wait(until: now + min(max((now - since) / 8, .microseconds(100)), .milliseconds(20)))
-    }
-    // Reading without the lock risks no more than a glimpse of a save's middle step.
-    if !toWrite || !memory.isLoaded, let locked = try begin(.unlocked) { return locked }
-    throw Refusal(.busy, "another process has held the lock on its folder for too long")
+  private func stopBackingOff() {
+    backoff.reset()
+    nextTry = nil
   }
 
-  private func recoverLeftovers(in locked: any LockedFile) {
-    while let leftover = leftovers.popFirst() {
-      do {
-        if let copy = try locked.recover(leftover: leftover) { memory.noteConflict(copy) }
-      } catch {
-        warn(DocwatchError(cannot: "recover", path.parent.appending(leftover), error))
-      }
-    }
-  }
-
-  /// Reads the file. Throws `Wait` until it can be acted on.
-  func look(in locked: any LockedFile) throws -> Disk {
-    let reading: Reading?
+  /// Puts memory in the state folder. Returns the failure, saying what became of the edit.
+  private func setEditsAside(after failure: DocwatchError) -> DocwatchError {
+    let state = memory.snapshot
+    guard state.isDirty else { return failure }
     do {
-      reading = try locked.read(known: base)
+      let content = try encode(state.value)
+      // From the older base, the next open finds the conflict whose copy could not be written.
+      let ancestor = try state.losers.first.map { try encode($0.ancestor) }
+      setAside.supersede(
+        with: try file.storage.setAside(content, base: ancestor ?? file.durableBase))
+      return failure.adding(
+        "The edit is kept in the state folder, and the next open will merge it.")
     } catch {
-      judge.notePresence()
-      throw Unreadable(error: DocwatchError(cannot: "read", path, error))
+      let reason = DocwatchError(cannot: "keep the edit of", path, error)
+      return reason == failure ? failure : failure.adding(reason.description)
     }
-    if reading == nil, judge.isFirstLook, locked.isInAnothersSave { judge.notePresence() }
-    identity = reading?.stamp.identity ?? identity
-    let disk = try judge.judge(reading, base: base, now: clock())
-    if reading != nil { tell(read: disk.content, stamp: reading?.stamp) }
-    // Writes through `mmap` bring no event.
-    if case .open = disk { recheckAt = clock() + options.writerTimeout / 2 }
-    return disk
   }
-}
-
-/// A failure to read, as opposed to one to save.
-struct Unreadable: Error {
-  let error: DocwatchError
-}
-
-/// Ends a pass whose file has been renamed.
-struct Moved: Error {
-  let destination: BytePath
 }

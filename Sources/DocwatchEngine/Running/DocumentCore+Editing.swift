@@ -13,22 +13,18 @@ extension DocumentCore {
   /// The same for an edit made from `ancestor`, a value that may be out of date. It is merged with
   /// what has happened since.
   package func set(_ value: Value, from ancestor: Value) {
-    if codec.isReadOnly { return set(value) }
-    let current = memory.untrackedValue
-    let merged = codec.merge(base: ancestor, mine: value, theirs: current)
-    if merged.hasConflict { memory.addLoser(current, from: ancestor) }
-    set(merged.value)
+    set(codec.isReadOnly ? value : memory.merging(value, madeFrom: ancestor))
   }
 
   package func transact<Answer: Sendable>(
-    _ change: @escaping @Sendable (inout Value, any Storage) throws -> Answer,
+    _ change: @escaping @Sendable (inout Value) throws -> Answer,
     then completion: @escaping @Sendable (Result<Answer, any Error>) -> Void
   ) {
     if codec.isReadOnly { return completion(.failure(readOnlyFailure)) }
     let answer = Guarded<Result<Answer, any Error>>(.failure(closedError))
-    let transaction = Transaction<Value> { value, storage in
+    let transaction = Transaction<Value> { value in
       var value = value
-      let result = Result { try change(&value, storage) }
+      let result = Result { try change(&value) }
       answer.withLock { $0 = result }
       guard case .success = result else { return nil }
       return value

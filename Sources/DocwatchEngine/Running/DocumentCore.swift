@@ -1,4 +1,5 @@
 import DocwatchHistory
+import DocwatchStorage
 import DocwatchSystem
 import DocwatchWatcher
 import FoundationEssentials
@@ -6,35 +7,47 @@ import Synchronization
 
 /// One open document: it decides when its reconciler makes a pass, and answers those who wait.
 ///
-/// `pending` makes it `Sendable`: the reconciler is touched only by the thread that set `isRunning`.
+/// | State  | Has                                   | Left when                             |
+/// |--------|---------------------------------------|---------------------------------------|
+/// | Idle   | A `RestingFile`                       | An event, a save or a barrier comes   |
+/// | Busy   | `PendingWork`, and a `Reconciler`     | It is saved, and waits for nothing    |
+/// | Closed | Neither                               | Never                                 |
+///
+/// The lock of `state` makes it `Sendable`.
 package final class DocumentCore<Value: Equatable & Sendable>: OpenDocument, @unchecked Sendable {
-  typealias Waiter = PendingWork<Value>.Waiter
+  typealias Work = PendingWork<Value>
+  typealias Waiter = Work.Waiter
+
+  private struct State {
+    var path: BytePath
+    var tracker: RenameTracker?
+    var stopWatching: (@Sendable () -> Void)?
+    /// Blank while there is a reconciler.
+    var resting: RestingFile = RestingFile()
+    var work: Work? = Work(.loading(Guarded(false)))
+    var isClosed: Bool = false
+  }
 
   package let memory: Memory<Value>
-  package let codec: Codec<Value>
   package let host: DocumentHost
-  private let location: Guarded<(path: BytePath, tracker: RenameTracker?)>
-  private var reconciler: Reconciler<Value>?
-  private let pending: Guarded<PendingWork<Value>> = Guarded(PendingWork())
-  private let isLoaded: Guarded<Bool> = Guarded(false)
+  private let state: Guarded<State>
   private let held: Atomic<Bool> = Atomic(false)
 
   /// Does no I/O; `load()` must follow.
   package init(path: BytePath, initial: Value, codec: Codec<Value>, host: DocumentHost) {
-    location = Guarded((path, nil))
-    self.codec = codec
+    state = Guarded(State(path: path))
     self.host = host
     memory = Memory(initial, codec: codec)
   }
 
   deinit {
-    pending.withLock { $0.stopWatching }?()
+    state.withLock { $0.stopWatching }?()
   }
 
   /// Set for a document that follows its file through renames.
   package var tracker: RenameTracker? {
-    get { location.withLock { $0.tracker } }
-    set { location.withLock { $0.tracker = newValue } }
+    get { state.withLock { $0.tracker } }
+    set { state.withLock { $0.tracker = newValue } }
   }
 
   package var isHeld: Bool {
@@ -42,73 +55,69 @@ package final class DocumentCore<Value: Equatable & Sendable>: OpenDocument, @un
     set { held.store(newValue, ordering: .sequentiallyConsistent) }
   }
 
-  package var path: BytePath { location.withLock { $0.path } }
+  package var codec: Codec<Value> { memory.codec }
+  package var path: BytePath { state.withLock { $0.path } }
   package var isDirty: Bool { memory.isDirty }
   package var condition: (status: DocumentStatus, error: DocwatchError?) {
     (memory.status, memory.error)
   }
   package var typeName: String { "\(Value.self) (\(codec.formatName))" }
+  /// Whether it keeps nothing but a `RestingFile`.
+  package var isIdle: Bool { state.withLock { $0.work == nil } }
+  package var isClosed: Bool { state.withLock { $0.isClosed } }
+
+  package var closedError: DocwatchError {
+    DocwatchError(.closed, cannot: "save", path, "its container is closed")
+  }
 
   /// Makes the first pass on this thread, so that the default never flashes. Later callers wait
   /// for the first. `base` is the content that the initial value came from, if any.
   package func load(from base: Data? = nil) {
-    let outcome: PassOutcome? = isLoaded.withLock { isLoaded in
+    guard case .loading(let gate) = state.withLock({ $0.work?.phase }) else { return }
+    let first: (Reconciler<Value>, PassOutcome)? = gate.withLock { isLoaded in
       if isLoaded { return nil }
       isLoaded = true
       let request = startWatching()
-      let reconciler = Reconciler(
-        path: path, codec: codec, memory: memory, storage: host.backend.storage(for: path),
-        options: host.options.watching, clock: { [host] in host.scheduler.now }, warn: host.warn)
-      reconciler.base = base
-      reconciler.locate = { [location] file in location.withLock { $0.tracker }?.locate(file) }
-      if let history = host.backend.history { reconciler.sink = { history.sink } }
-      self.reconciler = reconciler
+      let reconciler = makeReconciler(from: RestingFile(base: base))
+      if !codec.isReadOnly { reconciler.takeOver(leftovers: request.leftovers) }
       var outcome = reconciler.pass(request)
       while !memory.isLoaded, outcome.failure == nil, let retry = outcome.retryAt {
-        // No event wakes this thread, so it looks more often than a background pass would.
-        host.scheduler.sleep(for: min(retry - host.scheduler.now, .milliseconds(20)))
-        outcome = reconciler.pass(PassRequest())
+        host.scheduler.nap(until: retry)
+        outcome = reconciler.pass(request)
       }
       memory.publish()
-      return outcome
+      return (reconciler, outcome)
     }
-    if let outcome { endPass(.current, for: [], outcome) }
-  }
-
-  /// Returns what the next pass has to know of the files beside the document.
-  private func startWatching() -> PassRequest<Value> {
-    let watch = host.backend.watch(path, for: self, withSidecars: !codec.isReadOnly)
-    pending.withLock { pending in
-      let needless = pending.isClosed ? watch.stop : pending.stopWatching
-      if !pending.isClosed { pending.stopWatching = watch.stop }
-      return needless
-    }?()
-    var request = PassRequest<Value>()
-    (request.leftovers, request.conflicts) = (watch.leftovers, watch.conflicts)
-    return request
+    if let (reconciler, outcome) = first { endPass(of: reconciler, .current, for: [], outcome) }
   }
 
   package func saveSoon() {
-    plan { pending in
-      pending.request.goal = max(pending.request.goal, .saved)
-      pending.request.isUrgent = true
-      pending.isPassDue = true
+    plan { work in
+      work.request.goal = max(work.request.goal, .saved)
+      work.request.isUrgent = true
+      work.isPassDue = true
     }
   }
 
   package func note(_ hint: FileHint) {
-    plan { pending in
-      pending.add(hint)
+    plan { work in
+      work.add(hint)
       // While a writer is at work there is nothing to read, and its close brings another hint.
-      if hint.writer != .working { pending.isPassDue = true }
-      pending.requirePass(by: host.scheduler.now + host.options.watching.settleTime)
+      if hint.writer != .working { work.isPassDue = true }
+      work.requirePass(by: host.scheduler.now + host.options.watching.settleTime)
     }
   }
 
   package func noteConflictCopy(_ copy: BytePath) {
-    plan { pending in
-      pending.request.conflicts.insert(copy)
-      pending.isPassDue = true
+    plan { work in
+      work.request.conflicts.insert(copy)
+      work.isPassDue = true
+    }
+  }
+
+  package func noteTemporaryFile(_ name: BytePath, exists: Bool) {
+    plan { work in
+      if exists { work.request.leftovers.insert(name) } else { work.request.leftovers.remove(name) }
     }
   }
 
@@ -122,29 +131,23 @@ package final class DocumentCore<Value: Equatable & Sendable>: OpenDocument, @un
   }
 
   package func close() {
-    let (stop, waiters) = pending.withLock { pending in
-      pending.isClosed = true
-      pending.alarm.take().map(host.scheduler.cancel)
-      if !pending.isRunning { reconciler = nil }
-      defer { pending.waiters = [] }
-      return (pending.stopWatching.take(), pending.waiters)
+    let (stop, work) = state.withLock { state in
+      state.isClosed = true
+      state.resting = RestingFile()
+      return (state.stopWatching.take(), state.work.take())
     }
+    if case .waiting(let alarm?) = work?.phase { host.scheduler.cancel(alarm) }
     stop?()
     memory.close(closedError)
     host.unfinished.remove(self) { true }
-    for waiter in waiters { enqueue(waiter) }
-  }
-
-  private var isClosed: Bool { pending.withLock { $0.isClosed } }
-
-  var closedError: DocwatchError {
-    DocwatchError(.closed, cannot: "save", path, "its container is closed")
+    for waiter in work?.waiters ?? [] { enqueue(waiter) }
+    for release in work?.heldBarriers ?? [] { release() }
   }
 
   func enqueue(_ waiter: Waiter) {
-    let isOpen = plan { pending in
-      pending.waiters.append(waiter)
-      pending.isPassDue = true
+    let isOpen = plan { work in
+      work.waiters.append(waiter)
+      work.isPassDue = true
     }
     if isOpen { return }
     let hasWork = waiter.goal >= .saved && (isDirty || waiter.transaction != nil)
@@ -152,96 +155,126 @@ package final class DocumentCore<Value: Equatable & Sendable>: OpenDocument, @un
     host.scheduler.inBackground { completion(failure) }
   }
 
-  /// Changes the agenda, and starts the pass or sets the alarm that it then calls for. Returns false
-  /// if the document is closed.
+  /// Returns what the next pass has to know of the files beside the document.
+  private func startWatching() -> PassRequest<Value> {
+    let watch = host.backend.watch(path, for: self, withSidecars: !codec.isReadOnly)
+    state.withLock { state in
+      let needless = state.isClosed ? watch.stop : state.stopWatching
+      if !state.isClosed { state.stopWatching = watch.stop }
+      return needless
+    }?()
+    var request = PassRequest<Value>()
+    request.leftovers = watch.leftovers
+    request.conflicts = watch.conflicts
+    // One that is still in use may be left behind later.
+    if !watch.leftovers.isEmpty { plan { $0.request.leftovers.formUnion(watch.leftovers) } }
+    return request
+  }
+
+  private func makeReconciler(from resting: RestingFile) -> Reconciler<Value> {
+    var context = PassContext(
+      limits: host.options.watching.limits, clock: host.scheduler, warn: host.warn)
+    context.locate = { [weak self] in self?.tracker?.locate($0) }
+    if let history = host.backend.history { context.sink = { history.sink } }
+    let path = path
+    return Reconciler(
+      path: path, memory: memory, storage: host.backend.storage(for: path), from: resting,
+      context: context)
+  }
+
+  /// Changes the pending work, and starts the pass or sets the alarm that it then calls for. Returns
+  /// false if the document is closed.
   @discardableResult
-  private func plan(_ change: (inout PendingWork<Value>) -> Void) -> Bool {
-    let (isOpen, starts) = pending.withLock { pending in
-      if pending.isClosed { return (false, false) }
-      change(&pending)
-      if pending.isRunning { return (true, false) }
-      pending.isRunning = pending.isPassDue
-      let deadline = pending.isPassDue ? nil : pending.passBy
-      if deadline != pending.alarm?.deadline {
-        pending.alarm.map(host.scheduler.cancel)
-        pending.alarm = deadline.map { deadline in
-          host.scheduler.schedule(at: deadline) { [weak self] in self?.plan { $0.isPassDue = true }
-          }
-        }
-      }
-      return (true, pending.isPassDue)
+  private func plan(_ change: (Work) -> Void) -> Bool {
+    let (isOpen, starts) = state.withLock { state in
+      if state.isClosed { return (false, false) }
+      let work = state.work ?? Work(.waiting(nil))
+      change(work)
+      let starts = advance(work)
+      state.work = work.isEmpty ? nil : work
+      return (true, starts)
     }
     if starts { host.scheduler.inBackground { self.makePass() } }
     return isOpen
   }
 
+  /// Returns whether a pass is to start now.
+  private func advance(_ work: Work) -> Bool {
+    guard case .waiting(let alarm) = work.phase else { return false }
+    guard work.isPassDue || work.passBy != alarm?.deadline else { return false }
+    alarm.map(host.scheduler.cancel)
+    work.phase =
+      work.isPassDue
+      ? .running
+      : .waiting(
+        work.passBy.map { deadline in
+          host.scheduler.schedule(at: deadline) { [weak self] in self?.plan { $0.isPassDue = true }
+          }
+        })
+    return work.isPassDue
+  }
+
   private func makePass() {
-    guard let reconciler else { return }
-    var (request, waiters) = pending.withLock { $0.takePass() }
+    let taken = state.withLock { state in
+      state.work.map { (pass: $0.takePass(), reconciler: $0.reconciler, resting: state.resting) }
+    }
+    guard let taken else { return }
+    let reconciler = taken.reconciler ?? makeReconciler(from: taken.resting)
+    var request = taken.pass.request
     var outcome = reconciler.pass(request)
     while let destination = outcome.movedTo {
-      location.withLock { $0.path = destination }
+      state.withLock { state in
+        state.path = destination
+        state.work?.request.leftovers = []
+      }
       reconciler.move(to: destination, storage: host.backend.storage(for: destination))
       tracker?.didMove(self, destination)
-      request.conflicts = startWatching().conflicts
+      let sidecars = startWatching()
+      request.conflicts = sidecars.conflicts
+      request.leftovers = sidecars.leftovers
       outcome = reconciler.pass(request)
     }
     if request.holdsEdits, isDirty { host.writer.noteEdit(of: self) }
-    endPass(request.goal, for: waiters, outcome)
+    endPass(of: reconciler, request.goal, for: taken.pass.waiters, outcome)
   }
 
-  private func endPass(_ goal: Goal, for waiters: [Waiter], _ outcome: PassOutcome) {
+  private func endPass(
+    of reconciler: Reconciler<Value>, _ goal: Goal, for waiters: [Waiter], _ outcome: PassOutcome
+  ) {
     let isAnswered: (Waiter) -> Bool = { outcome.reaches($0.goal) || outcome.failure != nil }
     // With nothing to save, an unreadable file is no failure of a save.
     let failure = outcome.isSaved && memory.readFailure == outcome.failure ? nil : outcome.failure
     if outcome.isFollowing || isDirty { host.unfinished.add(self) }
     host.unfinished.remove(self) { isClosed || !(outcome.isFollowing || isDirty) }
 
-    pending.withLock { pending in
-      pending.publishers += 1
-      for waiter in waiters where waiter.goal == .current && isAnswered(waiter) {
-        pending.heldBarriers.append { waiter.completion(nil) }
-      }
-    }
     var waiting = waiters.filter { !isAnswered($0) }
     for index in waiting.indices where outcome.isSaved { waiting[index].hasSaved = true }
-    let isOpen = plan { pending in
-      pending.isRunning = false
-      pending.waiters = waiting + pending.waiters
+    var barriers: [() -> Void] = waiters.filter { $0.goal == .current && isAnswered($0) }
+      .map { waiter in { waiter.completion(nil) } }
+    let resting = outcome.retryAt == nil ? reconciler.resting : nil
+    state.withLock { $0.resting = $0.isClosed ? RestingFile() : resting ?? RestingFile() }
+    let isOpen = plan { work in
+      work.phase = .waiting(nil)
+      work.reconciler = resting == nil ? reconciler : nil
+      work.waiters = waiting + work.waiters
+      work.publishers += 1
+      work.heldBarriers += barriers
       // A save that did not happen stays wanted.
-      if goal >= .saved, !outcome.isSaved { pending.request.goal = .saved }
-      pending.requirePass(by: outcome.retryAt)
+      if goal >= .saved, !outcome.isSaved { work.request.goal = .saved }
+      work.requirePass(by: outcome.retryAt)
     }
-    if !isOpen {
-      reconciler = nil
-      for waiter in waiting { enqueue(waiter) }
-    }
+    if !isOpen { for waiter in waiting { enqueue(waiter) } }
 
     // The next pass may already be running, so an observer can wait for a save, or exit.
     memory.publish()
     for waiter in waiters where waiter.goal != .current && isAnswered(waiter) {
       waiter.completion(outcome.reaches(waiter.goal) ? nil : failure)
     }
-    let barriers = pending.withLock { pending in
-      pending.publishers -= 1
-      defer { if pending.publishers == 0 { pending.heldBarriers = [] } }
-      return pending.publishers == 0 ? pending.heldBarriers : []
+    if isOpen { barriers = [] }
+    plan { work in
+      work.publishers -= 1
+      if work.publishers == 0 { swap(&barriers, &work.heldBarriers) }
     }
     for release in barriers { release() }
-  }
-}
-
-/// How a document finds its file again after a rename.
-package struct RenameTracker: Sendable {
-  /// Where the file with this identity is now, if the document should go there.
-  let locate: @Sendable (Fingerprint) -> BytePath?
-  let didMove: @Sendable (any OpenDocument, BytePath) -> Void
-
-  package init(
-    locate: @escaping @Sendable (Fingerprint) -> BytePath?,
-    didMove: @escaping @Sendable (any OpenDocument, BytePath) -> Void
-  ) {
-    self.locate = locate
-    self.didMove = didMove
   }
 }

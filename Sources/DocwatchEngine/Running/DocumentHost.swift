@@ -9,6 +9,8 @@ package protocol DocumentBackend: Sendable {
   /// Nil where there can be none.
   var history: ContainerHistory? { get }
   func storage(for path: BytePath) -> any Storage
+  /// For operations that go past the open documents.
+  var files: any FileStore { get }
 
   /// Starts to send hints to `document`, without keeping it alive. With `withSidecars`, it also
   /// hears of conflict copies.
@@ -29,10 +31,10 @@ package protocol ContainerBackend: DocumentBackend {
   func watchFolder(_ folder: BytePath, matching glob: Glob, handler: @escaping FolderHandler) throws
     -> any FolderWatch
 
-  /// These two return false if a file is already there. All three are durable.
+  /// These are durable, and return false if a file is already there.
   func create(_ path: BytePath, with content: Data) throws -> Bool
   func move(_ source: BytePath, to destination: BytePath) throws -> Bool
-  func remove(_ path: BytePath) throws
+
 }
 
 /// A running watch, and what lay beside the document when it began.
@@ -68,7 +70,7 @@ package final class DocumentHost: Sendable {
     writer = DebouncedWriter(scheduler: scheduler, options: options)
   }
 
-  @Sendable func warn(_ warning: DocwatchError) {
+  @Sendable package func warn(_ warning: DocwatchError) {
     options.warn(warning, on: scheduler)
   }
 }

@@ -7,31 +7,40 @@ import FoundationEssentials
 /// Real files, watched through the kernel. Its mutable state is confined to the event loop, which
 /// makes it `Sendable`.
 package final class FileBackend: ContainerBackend, @unchecked Sendable {
-  /// The watches of one document. Confined to the event loop.
-  private final class Watch: @unchecked Sendable {
-    weak var document: (any OpenDocument)?
+  /// The watches of one document. Confined to the event loop, which makes it `Sendable`. Its
+  /// closures capture nothing else, so that they take up no memory.
+  private final class Watch: SidecarIndex.Member, @unchecked Sendable {
+    let backend: FileBackend
+    /// Nil for a document that has no sidecars.
+    let path: BytePath?
     var file: FileWatch?
-    /// The document's path with any last link followed, while its sidecars are followed.
-    var target: BytePath?
-  }
 
-  /// The temporary files and conflict copies in one folder, and the documents that care.
-  private struct Folder {
-    let index: NameIndex
-    var watches: [BytePath: [Watch]] = [:]
+    init(of path: BytePath?, in backend: FileBackend) {
+      self.path = path
+      self.backend = backend
+    }
+
+    func note(_ hint: FileHint) {
+      if let found = path.map({ backend.sidecars.follow($0, for: self) }) {
+        for copy in found.copies { document?.noteConflictCopy(copy) }
+        for name in found.leftovers { document?.noteTemporaryFile(name, exists: true) }
+      }
+      document?.note(hint)
+    }
   }
 
   private let options: ContainerOptions
   private let context: WatchContext
   private let loop: EventLoop
   private let settings: FileStorage.Settings
-  private var folders: [BytePath: Folder] = [:]
+  private let sidecars: SidecarIndex
   /// Answers the command line while any document is open.
   private var server: LineServer?
 
   /// Set once, before any document is opened.
   package private(set) var history: ContainerHistory?
   package var scheduler: any Scheduler { loop }
+  package var files: any FileStore { DiskStore(settings, limits: options.watching.limits) }
 
   package init(options: ContainerOptions, privateFolder: BytePath? = nil) throws {
     let loop = try EventLoop.shared()
@@ -42,6 +51,7 @@ package final class FileBackend: ContainerBackend, @unchecked Sendable {
       sizeLimit: options.sizeLimit,
       stateFolder: try options.stateDirectory.map { try BytePath($0).absolute() } ?? Places.state,
       keepsConflictsInState: options.conflictLocation == .stateFolder, privateFolder: privateFolder)
+    sidecars = SidecarIndex(context: context, settings: settings)
   }
 
   /// For the container at `root`. `isApps` tells an app's own container from just any folder.
@@ -55,15 +65,9 @@ package final class FileBackend: ContainerBackend, @unchecked Sendable {
     ) { [weak self] in self?.show($0) }
   }
 
-  private var documents: [any OpenDocument] {
-    folders.flatMap { location, folder in
-      folder.watches.values.joined().filter { $0.target?.parent == location }
-    }.compactMap { $0.document }
-  }
-
   private func show(_ flags: HistoryJournal.Flags) {
     loop.perform { [self] in
-      let documents = documents
+      let documents = sidecars.documents
       loop.inBackground { [history] in
         for document in documents {
           document.noteOverwritten(history.flatMap { flags[$0.place(of: document.path)] } ?? [])
@@ -95,10 +99,6 @@ package final class FileBackend: ContainerBackend, @unchecked Sendable {
     return try source.move(toFree: destination)
   }
 
-  package func remove(_ path: BytePath) throws {
-    try path.remove()
-  }
-
   package func catchUp(then completion: @escaping @Sendable () -> Void) {
     loop.perform { [context] in
       context.hub.cycle(catchingUp: true)
@@ -109,75 +109,28 @@ package final class FileBackend: ContainerBackend, @unchecked Sendable {
   package func watch(_ path: BytePath, for document: any OpenDocument, withSidecars: Bool)
     -> DocumentWatch
   {
-    let watch = Watch()
+    let watch = Watch(of: withSidecars ? path : nil, in: self)
     watch.document = document
     return loop.performAndWait { [self] in
       context.hub.cycle()
-      watch.file = FileWatch(path, context: context) { [self] hint in
-        if withSidecars {
-          for copy in followSidecars(of: path, for: watch) {
-            watch.document?.noteConflictCopy(copy)
-          }
-        }
-        watch.document?.note(hint)
-      }
-      if folders.isEmpty, let history {
-        server = RunningApp.serve(history, on: loop) { [weak self] in self?.documents ?? [] }
-      }
-      let conflicts = withSidecars ? followSidecars(of: path, for: watch) : []
-      let leftovers = watch.target.flatMap { target in
-        folders[target.parent]?.index[TemporaryName.key(ofDocument: target.name)]
-      }
-      return DocumentWatch(leftovers: leftovers ?? [], conflicts: conflicts) { [self] in
-        loop.perform { [self] in
-          watch.file.take()?.stop()
-          leaveFolders(watch)
-          if folders.isEmpty { server.take()?.stop() }
-          context.hub.cycle()
+      watch.file = FileWatch(path, context: context) { watch.note($0) }
+      if sidecars.isEmpty, let history {
+        server = RunningApp.serve(history, on: loop) { [weak self] in self?.sidecars.documents ?? []
         }
       }
-    }
-  }
-
-  /// Returns the conflict copies, if the path has come to lead somewhere new.
-  private func followSidecars(of path: BytePath, for watch: Watch) -> Set<BytePath> {
-    let target = (try? path.followingLinks()) ?? path
-    guard target != watch.target else { return [] }
-    leaveFolders(watch)
-    watch.target = target
-    let key = ConflictName.key(ofDocument: target.name)
-    var copies: Set<BytePath> = []
-    for location in sidecarFolders(of: target) {
-      if folders[location] == nil { folders[location] = Folder(index: index(of: location)) }
-      folders[location]?.watches[key, default: []].append(watch)
-      copies.formUnion((folders[location]?.index[key] ?? []).map(location.appending))
-    }
-    return copies
-  }
-
-  private func leaveFolders(_ watch: Watch) {
-    guard let target = watch.target.take() else { return }
-    let key = ConflictName.key(ofDocument: target.name)
-    for location in sidecarFolders(of: target) {
-      let others = folders[location]?.watches[key]?.filter { $0 !== watch } ?? []
-      folders[location]?.watches[key] = others.isEmpty ? nil : others
-      if folders[location]?.watches.isEmpty == true {
-        folders.removeValue(forKey: location)?.index.stop()
+      let found = withSidecars ? sidecars.follow(path, for: watch) : (copies: [], leftovers: [])
+      return DocumentWatch(leftovers: found.leftovers, conflicts: found.copies) {
+        watch.backend.stop(watch)
       }
     }
   }
 
-  private func sidecarFolders(of target: BytePath) -> [BytePath] {
-    [target.parent, settings.conflictFolder(for: target.parent)].compactMap { $0 }
-  }
-
-  private func index(of location: BytePath) -> NameIndex {
-    NameIndex(location, context: context) { name in
-      TemporaryName(name)?.documentKey ?? ConflictName.key(ofCopy: name)
-    } onChange: { [self] key, name in
-      for watch in folders[location]?.watches[key] ?? [] {
-        watch.document?.noteConflictCopy(location.appending(name))
-      }
+  private func stop(_ watch: Watch) {
+    loop.perform { [self] in
+      watch.file.take()?.stop()
+      sidecars.remove(watch)
+      if sidecars.isEmpty { server.take()?.stop() }
+      context.hub.cycle()
     }
   }
 }

@@ -10,7 +10,9 @@ package protocol FolderWatch: Sendable {
 }
 
 /// Told, one call at a time, of each path that has come (true) or gone; first of all that exist.
-package typealias FolderHandler = @Sendable (_ changes: [BytePath: Bool]) -> Void
+/// It calls `done` when it has taken them in, and must not block until then.
+package typealias FolderHandler =
+  @Sendable (_ changes: [BytePath: Bool], _ done: @escaping @Sendable () -> Void) -> Void
 
 extension DirectoryWatcher: FolderWatch {
   convenience init(
@@ -20,15 +22,15 @@ extension DirectoryWatcher: FolderWatch {
     var rules = IgnoreRules()
     rules.scope = glob
     try self.init(folder, mustExist: false, ignoring: rules, options: options.watching)
-    handler(Dictionary(uniqueKeysWithValues: files().map { ($0.bytePath, true) }))
-    observe { batch in
+    handler(Dictionary(uniqueKeysWithValues: files().map { ($0.bytePath, true) })) {}
+    observeUntilDone { batch, done in
       for warning in batch.warnings { options.warn(warning, on: scheduler) }
       var changes: [BytePath: Bool] = [:]
       for change in batch.changes where change.kind != .modified {
         if let source = change.source { changes[source] = false }
         changes[change.bytePath] = change.kind != .deleted
       }
-      handler(changes)
+      handler(changes, done)
     }
   }
 

@@ -1,4 +1,5 @@
 import DocwatchHistory
+import DocwatchStorage
 import DocwatchSystem
 import DocwatchWatcher
 
@@ -13,6 +14,8 @@ package protocol OpenDocument: AnyObject, Sendable {
   func saveSoon()
   func note(_ hint: FileHint)
   func noteConflictCopy(_ copy: BytePath)
+  /// One of its temporary files has come or gone. The next save clears up any that was abandoned.
+  func noteTemporaryFile(_ name: BytePath, exists: Bool)
   /// Calls observers, so it is not for the event loop.
   func noteOverwritten(_ versions: [DocumentVersion])
   /// Calls back, on a background thread, once the goal is reached or cannot be.

@@ -1,36 +1,53 @@
+import DocwatchStorage
 import DocwatchSystem
-import DocwatchWatcher
 
-/// What a document's next pass is to do, when, and for whom.
+/// What a busy document's next pass is to do, when, and for whom. An idle document has none. The
+/// lock of its document guards it.
 ///
 /// Generic code on the way of each pass uses closures, since a key path there is built at each use.
-struct PendingWork<Value> {
-  typealias Completion = @Sendable (DocwatchError?) -> Void
-
+final class PendingWork<Value: Equatable & Sendable> {
   struct Waiter {
     var goal: Goal
     var transaction: Transaction<Value>?
     /// Whether the edits from before its call have been saved.
     var hasSaved: Bool = false
-    var completion: Completion
+    var completion: @Sendable (DocwatchError?) -> Void
   }
 
-  /// The first load is the first pass.
-  var isRunning: Bool = true
+  enum Phase {
+    /// The first pass is to come, or under way. The thread that makes it holds this lock, for which
+    /// all others who open the document wait; the value says whether it has been made.
+    case loading(Guarded<Bool>)
+    case running
+    /// No pass is under way. The alarm, if there is one, starts the next.
+    case waiting(Alarm?)
+  }
+
+  var phase: Phase
+  /// Nil while a `RestingFile` is enough. Only the thread that makes a pass uses it.
+  var reconciler: Reconciler<Value>?
   var isPassDue: Bool = false
   /// When a pass must follow at the latest, if it is not due at once.
-  var passBy: Instant?
-  var alarm: Alarm?
+  private(set) var passBy: Instant?
   var request: PassRequest<Value> = PassRequest()
   var waiters: [Waiter] = []
-  var isClosed: Bool = false
-  var stopWatching: (@Sendable () -> Void)?
 
   /// How many ended passes are still telling their observers, and the barriers that wait for that.
   var publishers: Int = 0
   var heldBarriers: [() -> Void] = []
 
-  mutating func add(_ hint: FileHint) {
+  init(_ phase: Phase) {
+    self.phase = phase
+  }
+
+  /// Whether the document can do without this object.
+  var isEmpty: Bool {
+    guard case .waiting(nil) = phase else { return false }
+    return reconciler == nil && waiters.isEmpty && publishers == 0 && request.goal == .current
+      && request.leftovers.isEmpty
+  }
+
+  func add(_ hint: FileHint) {
     // The first tells since when; of the rest, the latest of each kind is enough.
     if let earlier = request.hints.dropFirst().firstIndex(where: { $0.writer == hint.writer }) {
       request.hints.remove(at: earlier)
@@ -38,19 +55,25 @@ struct PendingWork<Value> {
     request.hints.append(hint)
   }
 
-  mutating func requirePass(by deadline: Instant?) {
+  func requirePass(by deadline: Instant?) {
     if let deadline { passBy = min(passBy ?? deadline, deadline) }
   }
 
-  mutating func takePass() -> (request: PassRequest<Value>, waiters: [Waiter]) {
-    defer { (request, waiters, isPassDue, passBy) = (PassRequest(), [], false, nil) }
-    if waiters.isEmpty { return (request, waiters) }
-    var request = request
-    request.goal = waiters.map { $0.goal }.reduce(request.goal, max)
-    request.isUrgent = request.isUrgent || waiters.contains { $0.goal >= .saved }
-    request.transactions = waiters.compactMap { $0.transaction }
-    let savers = waiters.filter { $0.goal >= .saved }
-    request.holdsEdits = !savers.isEmpty && savers.allSatisfy { $0.hasSaved }
-    return (request, waiters)
+  /// Hands over the work for one pass. Leftovers stay listed until their files are gone.
+  func takePass() -> (request: PassRequest<Value>, waiters: [Waiter]) {
+    var taken = (request: request, waiters: waiters)
+    request = PassRequest()
+    request.leftovers = taken.request.leftovers
+    waiters = []
+    isPassDue = false
+    passBy = nil
+    if taken.waiters.isEmpty { return taken }
+
+    let savers = taken.waiters.filter { $0.goal >= .saved }
+    taken.request.goal = savers.map { $0.goal }.reduce(taken.request.goal, max)
+    taken.request.isUrgent = taken.request.isUrgent || !savers.isEmpty
+    taken.request.transactions = savers.compactMap { $0.transaction }
+    taken.request.holdsEdits = !savers.isEmpty && savers.allSatisfy { $0.hasSaved }
+    return taken
   }
 }

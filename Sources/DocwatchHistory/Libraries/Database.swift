@@ -13,6 +13,7 @@ final class Database {
     func optionalInt(_ column: Int32) -> Int? { isNull(column) ? nil : int(column) }
     func timestamp(_ column: Int32) -> Timestamp { Timestamp(nanoseconds: int(column)) }
     func text(_ column: Int32) -> String { String(decoding: data(column), as: UTF8.self) }
+    func optionalText(_ column: Int32) -> String? { isNull(column) ? nil : text(column) }
     func path(_ column: Int32) -> BytePath { BytePath(data(column)) }
 
     func data(_ column: Int32) -> Data {
@@ -21,7 +22,8 @@ final class Database {
     }
   }
 
-  /// SQLite has found that the file is not a sound database.
+  /// SQLite has found that the file is not a sound database. An error in a statement, such as "no
+  /// such column", is not that: the data may be perfectly good.
   struct Corruption: Error, CustomStringConvertible {
     let description: String
   }
@@ -124,11 +126,6 @@ final class Database {
     case SQLITE_IOERR, SQLITE_CANTOPEN:
       let cause = sqlite3_system_errno(connection)
       throw cause == 0 ? Refusal(.system, message) : SystemError(cause)
-    // The statements are fixed, so only a schema that is not ours can make one fail.
-    case SQLITE_ERROR
-    where ["no such table", "no such column"].contains(where: message.hasPrefix)
-      || message.hasSuffix("already exists"):
-      throw Corruption(description: message)
     default: throw Refusal(.system, message)
     }
   }

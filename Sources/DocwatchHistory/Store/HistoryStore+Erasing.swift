@@ -63,6 +63,7 @@ extension HistoryTransaction {
   /// An earlier name stays if another file has had it too.
   private func erasePathIfEmpty(_ name: BytePath) throws {
     try setSyncState(nil, of: name)
+    try database.run("DELETE FROM conflicts WHERE document = ?1 OR copy = ?1", name)
     guard let id = try database.int("SELECT id FROM paths WHERE name = ?", name),
       try database.int("SELECT count(*) FROM versions WHERE path = ? AND event != 'moved'", id) == 0
     else { return }

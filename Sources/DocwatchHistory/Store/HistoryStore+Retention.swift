@@ -24,6 +24,7 @@ extension HistoryStore {
   package func tidy(at now: Timestamp = .now) throws(DocwatchError) {
     let expiry = now - record.limits.age
     try write { transaction in
+      try transaction.forgetConflictsWithoutCopy()
       try transaction.drop(
         transaction.replacedVersions().filter { version in
           // After a day the last version of each hour stays, and after a week that of each day.

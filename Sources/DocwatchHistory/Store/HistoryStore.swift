@@ -13,6 +13,9 @@ package final class HistoryStore {
   var file: BytePath { folder.appending("history.sqlite") }
   package var exists: Bool { (try? FileStatus(of: file)) != nil }
 
+  /// Whether the container has a history, or is about to get one from the daemon.
+  package var isKept: Bool { record.isRegistered || exists }
+
   /// The first use creates the database.
   package init(_ record: ContainerRecord, warn: @escaping (DocwatchError) -> Void) {
     self.record = record

@@ -54,7 +54,8 @@ extension HistoryTransaction {
   func collectGarbage() throws {
     let query = """
       SELECT id FROM contents c WHERE NOT EXISTS (SELECT 1 FROM versions WHERE content = c.id)
-        AND hash NOT IN (SELECT hash FROM pins) ORDER BY id
+        AND hash NOT IN (SELECT hash FROM pins)
+        AND hash NOT IN (SELECT hash FROM conflicts WHERE hash IS NOT NULL) ORDER BY id
       """
     let unused = try database.rows(query) { $0.int(0) }
     let isUnused = Set(unused)

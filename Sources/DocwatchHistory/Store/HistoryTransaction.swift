@@ -62,7 +62,7 @@ package final class HistoryTransaction {
         permissions: row.optionalInt(11).map { UInt32(truncatingIfNeeded: $0) },
         modified: row.isNull(12) ? nil : row.timestamp(12), size: row.optionalInt(7),
         origin: DocumentVersion.Origin(description: row.text(8)),
-        app: row.isNull(9) ? nil : row.text(9), parent: row.optionalInt(10).map(String.init))
+        app: row.optionalText(9), parent: row.optionalInt(10).map(String.init))
     }
   }
 

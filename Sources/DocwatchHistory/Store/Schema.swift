@@ -1,10 +1,17 @@
 import DocwatchSystem
 
-/// The tables of a history. `docs/history.md` describes them.
+/// The tables of a history, and how an older history gets them. `docs/history.md` describes them.
+///
+/// Processes of several releases share one database, so it carries two numbers:
+/// - `user_version` is the *format*. A release refuses a later one, so it rises only for a change
+///   that an older release would misread or damage.
+/// - The fact `migrations` counts the steps of `migrations` that have been applied. A release
+///   ignores steps that it does not know, so a step must leave older releases working.
 enum Schema {
   static let format: Int = 1
 
-  private static let tables: String = """
+  /// As the first release made them. A new database starts here too, and is then migrated.
+  private static let firstTables: String = """
     CREATE TABLE facts (name TEXT PRIMARY KEY, value INTEGER NOT NULL) WITHOUT ROWID;
     CREATE TABLE paths (
       id INTEGER PRIMARY KEY AUTOINCREMENT, name BLOB NOT NULL UNIQUE,
@@ -28,22 +35,55 @@ enum Schema {
     CREATE TABLE sync_states (name BLOB PRIMARY KEY, state BLOB NOT NULL);
     CREATE TABLE pins (name BLOB, hash BLOB, PRIMARY KEY (name, hash)) WITHOUT ROWID;
     INSERT INTO facts VALUES ('epoch', random() & 0xFFFFFFFFFFFF);
-    PRAGMA user_version = \(format);
     """
 
-  /// Makes the tables of a new database, and refuses a later format before anything is written.
+  /// Add steps at the end, and never change one that has been released.
+  private static let migrations: [String] = [
+    // The trigger has a release that knows nothing of the table erase from it too.
+    """
+    CREATE TABLE conflicts (
+      copy BLOB, role TEXT, document BLOB NOT NULL, hash BLOB, origin TEXT NOT NULL, app TEXT,
+      device TEXT, time INTEGER NOT NULL, PRIMARY KEY (copy, role)) WITHOUT ROWID;
+    CREATE TRIGGER forget_conflicts AFTER DELETE ON paths BEGIN
+      DELETE FROM conflicts WHERE document = old.name OR copy = old.name;
+    END;
+    """
+  ]
+
+  /// Brings a database up to date, in one transaction, so that a kill leaves it as it was. A later
+  /// format is refused before anything is written.
   static func prepare(_ database: Database) throws {
-    let wasNew = try requireKnownFormat(database) == 0
+    let isUnmarked = try requireKnownFormat(database) == 0
     try database.execute(
       """
       PRAGMA synchronous = FULL; PRAGMA secure_delete = ON; PRAGMA temp_store = MEMORY;
       PRAGMA wal_autocheckpoint = 100; PRAGMA journal_size_limit = 524288
       """)
-    guard wasNew else { return }
-    try switchToLog(database)
-    try database.transaction(writing: true) {
-      if try requireKnownFormat(database) == 0 { try database.execute(tables) }
+    if isUnmarked {
+      try switchToLog(database)
+    } else if try appliedMigrations(database) >= migrations.count {
+      return
     }
+    try database.transaction(writing: true) { try migrate(database) }
+  }
+
+  /// It looks at the database again, since another process may have been first.
+  private static func migrate(_ database: Database) throws {
+    if try requireKnownFormat(database) == 0 {
+      // A copy made with `.dump` or `.recover` has its tables, and has lost only the number.
+      if try database.int("SELECT count(*) FROM sqlite_schema WHERE name = 'versions'") == 0 {
+        try database.execute(firstTables)
+      }
+      try database.execute("PRAGMA user_version = \(format)")
+    }
+    for (index, step) in migrations.enumerated().dropFirst(try appliedMigrations(database)) {
+      try database.execute(step)
+      try database.run("INSERT OR REPLACE INTO facts VALUES ('migrations', ?)", index + 1)
+    }
+  }
+
+  private static func appliedMigrations(_ database: Database) throws -> Int {
+    max(try database.int("SELECT value FROM facts WHERE name = 'migrations'") ?? 0, 0)
   }
 
   /// Returns the database's format, which is 0 before it has tables.

@@ -53,22 +53,25 @@ package enum TextEncoding: Sendable {
     guard isUTF16 else { return self == .utf8 ? file : Array(file.dropFirst(mark.count)) }
     // The mark of little-endian UTF-32 starts like that of UTF-16.
     if file.starts(with: [0xFF, 0xFE, 0, 0]) { throw TextEncodingError(offset: 2) }
-    let high = self == .utf16BigEndian ? 0 : 1
-    func unit(at offset: Int) -> UInt32? {
-      guard offset + 1 < file.count else { return nil }
-      return UInt32(file[offset + high]) << 8 | UInt32(file[offset + 1 - high])
+    let units = file.dropFirst(mark.count).withUnsafeBytes { bytes in
+      (0..<bytes.count / 2).map {
+        ordered(bytes.loadUnaligned(fromByteOffset: 2 * $0, as: UInt16.self))
+      }
     }
     var text: [UInt8] = []
-    var offset = mark.count
-    while offset < file.count {
-      guard let first = unit(at: offset),
-        let scalar = Unicode.Scalar(first)
-          ?? Unicode.Scalar(lead: first, trail: unit(at: offset + 2))
-      else { throw TextEncodingError(offset: offset) }
-      text += scalar.utf8
-      offset += 2 * scalar.utf16.count
+    let isBroken = Swift.transcode(
+      units.makeIterator(), from: UTF16.self, to: UTF8.self, stoppingOnError: true
+    ) { text.append($0) }
+    guard !isBroken, file.count.isMultiple(of: 2) else {
+      let good = String(decoding: text, as: UTF8.self).utf16.count
+      throw TextEncodingError(offset: mark.count + 2 * good)
     }
     return text
+  }
+
+  /// Converts between the file's byte order and this machine's.
+  private func ordered(_ unit: UInt16) -> UInt16 {
+    self == .utf16BigEndian ? unit.bigEndian : unit.littleEndian
   }
 
   /// The file that holds `text`, which is UTF-8.
@@ -78,13 +81,7 @@ package enum TextEncoding: Sendable {
       let needsMark = self == .utf8WithMark || Self.firstNullOfUnmarkedUTF16(text) != nil
       return needsMark ? Self.utf8WithMark.mark + text : text
     }
-    var file = mark
-    for unit in String(decoding: text, as: UTF8.self).utf16 {
-      let ordered = self == .utf16BigEndian ? unit : unit.byteSwapped
-      file.append(UInt8(ordered >> 8))
-      file.append(UInt8(ordered & 0xFF))
-    }
-    return file
+    return String(decoding: text, as: UTF8.self).utf16.map(ordered).withUnsafeBytes { mark + $0 }
   }
 
   /// UTF-16 without a mark is often valid UTF-8 too, but editing it as such would ruin it.
@@ -92,14 +89,5 @@ package enum TextEncoding: Sendable {
     let start = text.prefix(16)
     guard start.count >= 4, let first = start.prefix(2).firstIndex(of: 0) else { return nil }
     return start.indices.allSatisfy { (start[$0] == 0) == ($0 % 2 == first) } ? first : nil
-  }
-}
-
-extension Unicode.Scalar {
-  /// The character that a UTF-16 surrogate pair stands for.
-  init?(lead: UInt32, trail: UInt32?) {
-    guard let trail, (0xD800..<0xDC00).contains(lead), (0xDC00..<0xE000).contains(trail)
-    else { return nil }
-    self.init(0x10000 + (lead - 0xD800) << 10 + (trail - 0xDC00))
   }
 }

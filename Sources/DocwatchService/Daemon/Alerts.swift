@@ -1,5 +1,7 @@
 import DocwatchHistory
+import DocwatchStorage
 import DocwatchSystem
+import DocwatchWorkspace
 
 /// Tells of a container's new conflicts and overwrites: in the log, and through its command.
 ///
@@ -40,6 +42,7 @@ final class Alerts: @unchecked Sendable {
   /// An app may yet own up to what looks like an overwrite, and sync merges most conflicts. So only
   /// what lasts a moment is announced.
   func review() throws {
+    queue.assertIsCurrent()
     guard let known else { return }
     let current = try troubles()
     self.known = known.intersection(current)
@@ -89,7 +92,7 @@ final class Alerts: @unchecked Sendable {
 
   private func notice(ofConflict copy: BytePath) -> Notice {
     let root = store.record.root
-    let document = Conflict(copy: root.appending(copy)).document
+    let document = ConflictName.document(of: root.appending(copy))
     let details = JSONLine { line in
       line.add("container", bytes: root.bytes)
       line.add("event", "conflict")

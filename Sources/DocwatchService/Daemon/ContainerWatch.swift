@@ -27,8 +27,12 @@ final class ContainerWatch: @unchecked Sendable {
   private let didRecord: @Sendable () -> Void
   private var watcher: DirectoryWatcher?
   private var isStopped: Bool = false
-  private var retryDelay: Duration?
-  private var isRetryDue: Bool = false
+  private var leftovers: LeftoverWatch
+  private var backoff: Backoff = Backoff(from: .milliseconds(20), upTo: .seconds(60))
+  /// When the earliest retry that has been scheduled is due.
+  private var retryAt: Instant?
+  /// Each waits until these files are no longer briefly delayed.
+  private var barriers: [(paths: Set<BytePath>, release: @Sendable () -> Void)] = []
 
   init(
     _ record: ContainerRecord, makeSync: SyncAgentMaker, didRecord: @escaping @Sendable () -> Void
@@ -38,6 +42,7 @@ final class ContainerWatch: @unchecked Sendable {
     (self.record, self.didRecord) = (record, didRecord)
     queue = try SerialQueue()
     recorder = ContainerRecorder(HistoryStore(record, warn: Log.warn), warn: Log.warn)
+    leftovers = LeftoverWatch(recorder.store)
     alerts = Alerts(recorder.store, queue: queue)
     sync = try record.sync.map { try makeSync(record, $0) }
     queue.run { self.take([]) }
@@ -49,7 +54,8 @@ final class ContainerWatch: @unchecked Sendable {
       let finish: @Sendable () -> Void = { [self] in
         queue.run { [self] in
           take([])
-          completion()
+          barriers.append((recorder.brieflyDelayed, completion))
+          releaseBarriers()
         }
       }
       if let watcher { watcher.barrier(finish) } else { finish() }
@@ -68,6 +74,7 @@ final class ContainerWatch: @unchecked Sendable {
       alerts.stop()
       watcher.take()?.stop()
       sync?.stop()
+      releaseBarriers()
       // Its subscribers are to learn what has become of it.
       didRecord()
       completion()
@@ -75,6 +82,7 @@ final class ContainerWatch: @unchecked Sendable {
   }
 
   private func take(_ changes: [FileChange]) {
+    queue.assertIsCurrent()
     if isStopped { return }
     let before = condition.withLock { $0 }
     var failure: DocwatchError?
@@ -87,6 +95,7 @@ final class ContainerWatch: @unchecked Sendable {
         try record(changes)
         if try !isScanned() { try catchUp() }
       }
+      leftovers.recoverIfDue()
       try alerts.review()
     } catch {
       failure = DocwatchError(cannot: "record", record.root, error)
@@ -98,7 +107,13 @@ final class ContainerWatch: @unchecked Sendable {
     }
     // A folder's return brings events. Room on the disk, or a lock's release, does not.
     let awaitsEvent = [.notFound, .permissionDenied, .newerFormat].contains(failure?.code)
-    retry(if: failure == nil ? recorder.hasUnfinished : !awaitsEvent)
+    if failure == nil {
+      backoff.reset()
+      retry(at: [recorder.nextTry, leftovers.nextTry].compactMap { $0 }.min())
+    } else if !awaitsEvent, retryAt == nil {
+      retry(at: .now + backoff.nextDelay())
+    }
+    releaseBarriers()
     didRecord()
   }
 
@@ -107,9 +122,7 @@ final class ContainerWatch: @unchecked Sendable {
   }
 
   private func record(_ changes: [FileChange]) throws {
-    let paths =
-      recorder.unfinishedPaths + changes.flatMap { [$0.source, $0.bytePath] }.compactMap { $0 }
-    try recorder.record(changes)
+    let paths = try recorder.record(reported: leftovers.removingTemporaryFiles(from: changes))
     if !paths.isEmpty { sync?.note(paths) }
     let bytes = changes.reduce(0) { $0 + min($1.size ?? 0, Self.muchWork.bytes) }
     if paths.count >= Self.muchWork.files || bytes >= Self.muchWork.bytes { releaseMemory() }
@@ -118,26 +131,26 @@ final class ContainerWatch: @unchecked Sendable {
   private func catchUp() throws {
     try alerts.start()
     let watcher = try watcher ?? startWatching()
-    try recorder.catchUp(with: watcher.files().map(\.bytePath))
+    try recorder.catchUp(
+      with: leftovers.removingTemporaryFiles(from: watcher.files().map(\.bytePath)))
     sync?.noteEverything()
     releaseMemory()
   }
 
   private func startWatching() throws -> DirectoryWatcher {
     let watcher = try DirectoryWatcher(
-      record.root, mustExist: false, ignoring: record.ignoreRules, options: WatchOptions())
+      record.root, mustExist: false, ignoring: record.ignoreRules.withTemporaryFiles,
+      options: WatchOptions())
     self.watcher = watcher
     // While the handler waits, further changes fold into each other.
-    watcher.observe { [self] batch in
+    watcher.observeUntilDone { [self] batch, done in
       for warning in batch.warnings
       where warning.path != record.root.text || warning.code == .watchLimit {
         Log.warn(warning)
       }
-      blocking { done in
-        queue.run { [self] in
-          take(batch.changes)
-          done(())
-        }
+      queue.run { [self] in
+        take(batch.changes)
+        done()
       }
     }
     return watcher
@@ -148,17 +161,21 @@ final class ContainerWatch: @unchecked Sendable {
     malloc_trim(0)
   }
 
-  private func retry(if isNeeded: Bool) {
-    guard isNeeded else {
-      retryDelay = nil
-      return
-    }
-    if isRetryDue { return }
-    let longest: Duration = recorder.hasUnfinished ? .seconds(1) : .seconds(60)
-    let delay = retryDelay.map { min($0 * 2, longest) } ?? .milliseconds(20)
-    (retryDelay, isRetryDue) = (delay, true)
-    queue.run(after: delay) { [self] in
-      isRetryDue = false
+  private func releaseBarriers() {
+    if barriers.isEmpty { return }
+    let isRecording = !isStopped && condition.withLock { $0.failure == nil }
+    let delayed = isRecording ? recorder.brieflyDelayed : []
+    let all = barriers.map { (paths: $0.paths.intersection(delayed), release: $0.release) }
+    barriers = all.filter { !$0.paths.isEmpty }
+    for barrier in all where barrier.paths.isEmpty { barrier.release() }
+  }
+
+  private func retry(at time: Instant?) {
+    guard let time, retryAt.map({ time < $0 }) ?? true else { return }
+    retryAt = time
+    queue.run(after: time - .now) { [self] in
+      guard retryAt == time else { return }
+      retryAt = nil
       take([])
     }
   }

@@ -8,7 +8,7 @@ package enum Log {
   private static let addsTime: Bool = BytePath(environment: "JOURNAL_STREAM") == nil
 
   package static func write(_ message: String) {
-    let line = (addsTime ? Date().asTimestamp + " " : "") + message + "\n"
+    let line = (addsTime ? Date().asTimestamp + " " : "") + message.printable + "\n"
     _ = Glibc.write(STDERR_FILENO, line, line.utf8.count)
   }
 

@@ -12,23 +12,36 @@ struct Request: Codable {
   var since: String?
 }
 
-/// The answer to `status` and `barrier`, as the command line reads it.
-package struct DaemonStatus: Decodable, Sendable {
-  package struct Container: Decodable, Sendable {
+/// The answer to `status` and `barrier`, as the daemon writes it and the command line reads it.
+package struct DaemonStatus: Codable, Sendable {
+  package struct Container: Codable, Sendable {
     package let path: String
-    /// `scanning`, `watching` or `failing`.
+    private let pathBase64: String?
+    /// `scanning`, `watching` or `failing`; `unwatched` without a daemon.
     package let state: String
     package let warning: String?
     package let syncWarning: String?
 
     private enum CodingKeys: String, CodingKey {
       case path, state, warning
+      case pathBase64 = "path_base64"
       case syncWarning = "sync_warning"
+    }
+
+    package init(
+      _ root: BytePath, state: String, warning: String? = nil, syncWarning: String? = nil
+    ) {
+      path = root.text
+      pathBase64 = root.base64UnlessUTF8
+      self.state = state
+      self.warning = warning
+      self.syncWarning = syncWarning
     }
   }
 
-  package let pid: Int
+  var version: Int = Request.protocolVersion
   package let release: String
+  package let pid: Int
   package let containers: [Container]
 }
 

@@ -40,6 +40,7 @@ final class Registry: @unchecked Sendable {
   }
 
   private func reload() {
+    queue.assertIsCurrent()
     var found: [DocwatchError] = []
     let records = ContainerRecord.all(in: stateFolder) { found.append($0) }.filter(\.isRegistered)
     for (root, watch) in watches where !records.contains(watch.record) {

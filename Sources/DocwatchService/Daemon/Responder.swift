@@ -99,21 +99,17 @@ struct Responder: Sendable {
   private static func status(of watches: [ContainerWatch]) -> JSONLine {
     let containers = watches.map { watch in
       let condition = watch.condition.withLock { $0 }
-      return JSONLine { line in
-        line.add("path", bytes: watch.record.root.bytes)
-        line.add(
-          "state",
-          condition.isScanning ? "scanning" : condition.failure == nil ? "watching" : "failing")
-        line.add("warning", condition.failure?.description)
-        line.add("sync_warning", watch.sync?.warning)
-      }
+      return DaemonStatus.Container(
+        watch.record.root,
+        state: condition.isScanning
+          ? "scanning" : condition.failure == nil ? "watching" : "failing",
+        warning: condition.failure?.description, syncWarning: watch.sync?.warning)
     }
     return JSONLine { line in
       line.add("ok", true)
-      line.add("version", Request.protocolVersion)
-      line.add("release", Release.version)
-      line.add("pid", Int(getpid()))
-      line.add("containers", containers)
+      line.add(
+        fieldsOf: DaemonStatus(release: Release.version, pid: Int(getpid()), containers: containers)
+      )
     }
   }
 }

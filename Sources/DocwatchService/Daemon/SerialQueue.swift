@@ -6,6 +6,7 @@ package final class SerialQueue: Sendable {
   private struct State {
     var jobs: [@Sendable () -> Void] = []
     var isOpen: Bool = true
+    var thread: UInt?
   }
 
   private let state: Guarded<State> = Guarded(State())
@@ -14,6 +15,7 @@ package final class SerialQueue: Sendable {
   package init() throws(SystemError) {
     loop = try EventLoop.shared()
     try Threads.start { [state] in
+      state.withLock { $0.thread = Threads.current }
       func next() -> [@Sendable () -> Void] {
         state.wait { state in
           defer { state.jobs = [] }
@@ -26,6 +28,11 @@ package final class SerialQueue: Sendable {
 
   deinit {
     state.signal { $0.isOpen = false }
+  }
+
+  /// For state that is confined to this queue. It is checked in debug builds.
+  package func assertIsCurrent() {
+    assert(state.withLock { $0.thread } == Threads.current, "This belongs on its queue.")
   }
 
   package func run(_ job: @escaping @Sendable () -> Void) {

@@ -10,10 +10,17 @@ extension ContainerRecorder {
   /// Brings the history up to date without a running watcher: all of a registered container, and
   /// of any other the files that are in its history already.
   package func catchUp(progress: Progress = { _, _ in }) throws {
-    guard store.record.isRegistered else { return try catchUp(with: [], progress: progress) }
-    try checkRoot()
-    let watcher = try DirectoryWatcher(listing: root, ignoring: store.record.ignoreRules)
-    try catchUp(with: watcher.files().map(\.bytePath), progress: progress)
+    var listing: [BytePath] = []
+    if store.record.isRegistered {
+      try checkRoot()
+      listing = try DirectoryWatcher(listing: root, ignoring: store.record.ignoreRules).files().map(
+        \.bytePath)
+    }
+    try catchUp(with: listing, progress: progress)
+    while !brieflyDelayed.isEmpty, let nextTry {
+      SystemClock().nap(until: nextTry)
+      try record(reported: [])
+    }
   }
 
   /// `listing` is sorted. Files whose stamps are as recorded are not read.
@@ -65,14 +72,5 @@ extension ContainerRecorder {
     let sources = Set(looks.compactMap(\.source))
     return looks
       + missing.filter { !sources.contains($0.path) }.map { Look(path: $0.path, isDeletion: true) }
-  }
-}
-
-extension DirectoryWatcher {
-  /// For one listing: the poller takes no kernel watches, and this interval never comes round.
-  package convenience init(listing folder: BytePath, ignoring rules: IgnoreRules) throws {
-    try self.init(
-      folder, ignoring: rules,
-      options: WatchOptions(backend: .polling, pollInterval: .seconds(86400)))
   }
 }

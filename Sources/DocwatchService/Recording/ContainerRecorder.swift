@@ -14,8 +14,12 @@ package final class ContainerRecorder {
     var isDeletion: Bool = false
     /// When a watcher reported it; nil if it changed while nobody watched.
     var seenAt: Date?
-    /// When it was first found with a writer.
-    var busySince: Instant?
+    /// Whether the watcher has waited for its writer in vain.
+    var hasOverdueWriter: Bool = false
+    /// Whether the first scan was over when it was first looked at, so that a file is a new one.
+    var isAfterFirstScan: Bool?
+    /// Set while its read has to wait.
+    var waiting: (read: WholeRead, delay: WholeRead.Delay)?
   }
 
   /// A transaction ends after so many bytes or files, so that apps get their turn.
@@ -23,42 +27,53 @@ package final class ContainerRecorder {
 
   package let store: HistoryStore
   private let warn: (DocwatchError) -> Void
-  private let writerTimeout: Duration = WatchOptions().writerTimeout
-  /// The files that had a writer, to be looked at again.
+  private let limits: WaitLimits = WatchOptions().limits
+  /// The files that could not be read yet. None of them holds up another.
   private var unfinished: [BytePath: Look] = [:]
 
   var root: BytePath { store.record.root }
-  var hasUnfinished: Bool { !unfinished.isEmpty }
-  var unfinishedPaths: [BytePath] { Array(unfinished.keys) }
+  /// When `record` has an unfinished file to try again.
+  var nextTry: Instant? { unfinished.values.compactMap(\.waiting?.delay.until).min() }
+  /// The unfinished files that wait only for a lock, or to stand still, and so are worth waiting for.
+  var brieflyDelayed: Set<BytePath> {
+    Set(unfinished.values.filter { $0.waiting?.delay.isForWriter == false }.map(\.path))
+  }
 
   package init(_ store: HistoryStore, warn: @escaping (DocwatchError) -> Void) {
     self.store = store
     self.warn = warn
   }
 
-  /// Records what a watcher has reported, and tries again what had a writer.
-  func record(_ changes: [FileChange]) throws {
-    let looks = changes.map { change in
-      let earlier = unfinished.removeValue(forKey: change.bytePath)
-      return Look(
-        path: change.bytePath, source: change.source ?? earlier?.source,
-        isDeletion: change.kind == .deleted, seenAt: change.time, busySince: earlier?.busySince)
+  /// Records what a watcher has reported, and tries again what has had to wait. Returns the paths
+  /// that it is done with.
+  @discardableResult
+  func record(reported: [Look]) throws -> [BytePath] {
+    let fresh = reported.map { look in
+      guard let earlier = unfinished.removeValue(forKey: look.path) else { return look }
+      var look = look
+      look.source = look.source ?? earlier.source
+      look.isAfterFirstScan = earlier.isAfterFirstScan
+      look.waiting = earlier.waiting
+      return look
     }
-    let again = Array(unfinished.values)
+    let looks = unfinished.values + fresh
     unfinished = [:]
-    try record(again + looks) { _ in }
+    try record(looks) { _ in }
+    return looks.filter { unfinished[$0.path] == nil }.flatMap { [$0.source, $0.path] }.compactMap {
+      $0
+    }
   }
 
   /// `progress` hears how many of the looks are done.
   func record(_ looks: [Look], progress: (Int) -> Void) throws {
     if looks.isEmpty { return }
     let isScanned = try store.read { try $0.fact(.scannedAt) != nil }
-    let isWatched = store.record.ignoreRules.filter(in: root)
+    let isWatched = store.record.watchFilter()
     var rest = looks[...]
     while !rest.isEmpty {
       var (observations, released, bytes): ([ObservedVersion], [BytePath], Int) = ([], [], 0)
       while bytes < Self.batchLimit.bytes, observations.count < Self.batchLimit.files,
-        let look = rest.popFirst()
+        var look = rest.popFirst()
       {
         if look.isDeletion, store.record.isRegistered, !isWatched(look.path),
           stamp(of: look.path) != nil
@@ -66,9 +81,10 @@ package final class ContainerRecorder {
           released.append(look.path)
           continue
         }
+        look.isAfterFirstScan = look.isAfterFirstScan ?? isScanned
         for var observation in observe(look) {
-          observation.isNew = isScanned
-          if isScanned, observation.size != nil {
+          observation.isNew = look.isAfterFirstScan == true
+          if observation.isNew, observation.size != nil {
             observation.timestamp = max(observation.timestamp, arrival(of: look))
           }
           bytes += observation.size ?? 0
@@ -77,9 +93,11 @@ package final class ContainerRecorder {
       }
       // Files vanish with the disk that they are on, too.
       if observations.contains(where: { $0.size == nil }) { try checkRoot() }
-      try store.write { transaction in
-        try observations.forEach(transaction.record)
-        try released.forEach(transaction.release)
+      if !observations.isEmpty || !released.isEmpty {
+        try store.write { transaction in
+          for observation in observations { try transaction.record(observation) }
+          try released.forEach(transaction.release)
+        }
       }
       progress(looks.count - rest.count)
     }
@@ -93,17 +111,20 @@ package final class ContainerRecorder {
 
   private func observe(_ look: Look) -> [ObservedVersion] {
     let file = root.appending(look.path)
-    let limit = store.record.limits.fileSize
     var observation: ObservedVersion
     do {
-      let storage = FileStorage(path: file, settings: FileStorage.Settings(sizeLimit: limit))
-      guard let reading = try storage.read() else { return absences(for: look) }
-      let since = look.busySince ?? .now
-      guard reading.writer != .present || max(reading.age, .now - since) >= writerTimeout else {
+      try requireOutsideStateFolder(file)
+      let storage = FileStorage(
+        path: file, settings: FileStorage.Settings(sizeLimit: store.record.limits.fileSize))
+      var read = look.waiting?.read ?? WholeRead(storage, limits: limits)
+      if look.hasOverdueWriter { read.noteOverdueWriter(now: .now) }
+      let step = try read.step(now: .now)
+      if case .later(let delay) = step {
         unfinished[look.path] = look
-        unfinished[look.path]?.busySince = since
+        unfinished[look.path]?.waiting = (read, delay)
         return []
       }
+      guard case .done(let reading?) = step else { return absences(for: look) }
       observation = ObservedVersion(look.path, .content(reading.content), stamp: reading.stamp)
     } catch {
       let failure = DocwatchError(cannot: "record", file, error)
@@ -120,6 +141,14 @@ package final class ContainerRecorder {
       observation.timestamp = seen
     }
     return [observation]
+  }
+
+  /// Closing a file drops this process's locks on it, and it has some on its own state.
+  private func requireOutsideStateFolder(_ file: BytePath) throws {
+    guard try file.linkTarget() != nil,
+      file.canonical().isWithin(store.record.stateFolder.canonical())
+    else { return }
+    throw Refusal(.wrongKind, "it is a link into Docwatch's own state")
   }
 
   /// When a link or a folder brought the file to its path, which its own times do not show.
@@ -154,42 +183,12 @@ package final class ContainerRecorder {
     }
   }
 
-  /// Throws if the container's folder is gone or unreadable, or if it is what an unmounted disk
-  /// leaves behind: another folder than before, which is empty or no longer a mount point.
-  package func checkRoot() throws {
-    do {
-      let folder = try Descriptor(root, to: .list)
-      let (identity, isMounted) = (
-        try FileStatus(of: root).lastingIdentity.stored, root.isMountPoint
-      )
-      let known = try store.read { (try $0.fact(.rootIdentity), try $0.fact(.rootIsMounted) == 1) }
-      if known == (identity, isMounted) { return }
-      if known.0 != nil, known.0 != identity, try folder.names().isEmpty || (known.1 && !isMounted)
-      {
-        throw Refusal(
-          .notFound, "it seems to be unmounted; if it is as it should be, run `docwatch add` again")
-      }
-      try adoptRoot()
-    } catch {
-      throw DocwatchError(cannot: "watch", root, error)
-    }
-  }
-
-  /// Takes the folder that is there now for the container.
-  package func adoptRoot() throws {
-    let (identity, isMounted) = (try FileStatus(of: root).lastingIdentity.stored, root.isMountPoint)
-    try store.write { transaction in
-      try transaction.set(.rootIdentity, to: identity)
-      try transaction.set(.rootIsMounted, to: isMounted ? 1 : 0)
-    }
-  }
 }
 
-extension ContainerRecord {
-  /// The usual rules, and never Docwatch's own state.
-  package var ignoreRules: IgnoreRules {
-    var rules = IgnoreRules()
-    if let innerStateFolder { rules.exclude(innerStateFolder) }
-    return rules
+extension ContainerRecorder.Look {
+  init(_ change: FileChange) {
+    self.init(
+      path: change.bytePath, source: change.source, isDeletion: change.kind == .deleted,
+      seenAt: change.time, hasOverdueWriter: change.hasWriter)
   }
 }

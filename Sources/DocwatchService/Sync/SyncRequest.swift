@@ -26,53 +26,13 @@ package struct SyncRequest: Codable {
   }
 }
 
+/// What `docwatchd` answers.
 package struct SyncReport: Codable {
-  package struct Syncthing: Codable {
-    package let release: String
-    package let address: BytePath
-    package let folder: String
-    package let device: String
-
-    package init(release: String, address: BytePath, folder: String, device: String) {
-      (self.release, self.address, self.folder, self.device) = (release, address, folder, device)
-    }
-  }
-
-  package struct Peer: Codable {
-    package let id: String
-    package let name: String
-    /// `connected`, `disconnected` or `paused`.
-    package let state: String
-    package let hasDocwatch: Bool
-    package let toSend: Int?
-
-    package init(id: String, name: String, state: String, hasDocwatch: Bool, toSend: Int?) {
-      (self.id, self.name, self.state, self.hasDocwatch, self.toSend) = (
-        id, name, state, hasDocwatch, toSend
-      )
-    }
-  }
-
-  package struct Problem: Codable {
-    package let message: String
-    package let fix: String
-
-    package init(_ message: String, fix: String) {
-      (self.message, self.fix) = (message, fix)
-    }
-  }
-
   /// Why the request was not carried out.
   package var failure: String?
-  /// Nil if it cannot be reached.
-  package var syncthing: Syncthing?
   /// What was made or removed: this device's folder of records, and the lines in `.stignore`.
   package var files: [BytePath] = []
-  package var peers: [Peer] = []
-  package var toReceive: Int?
-  /// The files whose latest version not every device has confirmed.
-  package var unacknowledged: Int = 0
-  package var problems: [Problem] = []
+  package var status: SyncStatus = SyncStatus()
 
   package init() {}
 }

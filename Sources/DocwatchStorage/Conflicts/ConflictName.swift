@@ -1,5 +1,5 @@
 import DocwatchSystem
-import Glibc
+import FoundationEssentials
 
 /// The names of conflict copies: `notes.conflict-20260105-100000.md`, in UTC, with `-2` and so on
 /// after the time if that name is taken.
@@ -62,13 +62,11 @@ package enum ConflictName {
   }
 
   private static func copy(of name: BytePath, attempt: Int) -> BytePath {
-    var (now, fields) = (time(nil), tm())
-    gmtime_r(&now, &fields)
-    var stamp = [UInt8](repeating: 0, count: room)
-    let length = strftime(&stamp, room, "%Y%m%d-%H%M%S", &fields)
+    let time = CalendarTime(secondsSince1970: Int(Date().timeIntervalSince1970))?.iso8601 ?? ""
+    let stamp = time.filter { $0.isNumber || $0 == "T" }.replacing("T", with: "-")
     let counter = Array((attempt == 1 ? "" : "-\(attempt)").utf8)
     let (stem, ending) = parts(of: name)
-    return BytePath([stem, marker, Array(stamp[..<length]), counter, ending].joined())
+    return BytePath([stem, marker, Array(stamp.utf8), counter, ending].joined())
   }
 
   private static let digits: ClosedRange<UInt8> = UInt8(ascii: "0")...UInt8(ascii: "9")

@@ -1,7 +1,7 @@
 import DocwatchSystem
 
-/// The name of a file that a save makes beside its document. It tells a later open what a crash
-/// has left.
+/// The name of a file that a save makes beside its document. It tells recovery what a crash has
+/// left.
 ///
 ///     .docwatch-1-DOCUMENT-OWNER-SERIAL[-swap|redo-NEW-OLD].tmp
 ///
@@ -20,15 +20,17 @@ package struct TemporaryName {
   private static let prefix: String = ".docwatch-1-"
   private static let suffix: String = ".tmp"
 
-  package let documentKey: BytePath
+  /// Of the document's name.
+  package let document: Fingerprint
   let owner: Int64
   private let serial: String
   var stage: Stage = .writing
 
-  package static func key(ofDocument name: BytePath) -> BytePath { "\(Fingerprint(name.bytes))" }
+  /// Matches every such name, in gitignore syntax.
+  package static let pattern: String = "\(prefix)*\(suffix)"
 
   init(document: BytePath, owner: Int64) {
-    documentKey = Self.key(ofDocument: document)
+    self.document = Fingerprint(document.bytes)
     self.owner = owner
     serial = String(UInt32.random(in: 0...UInt32.max), radix: 16)
   }
@@ -39,8 +41,10 @@ package struct TemporaryName {
     }
     let middle = name.text.dropFirst(Self.prefix.count).dropLast(Self.suffix.count)
     let fields = middle.split(separator: "-").map(String.init)
-    guard fields.count >= 3, let owner = Int64(fields[1], radix: 16) else { return nil }
-    (documentKey, self.owner, serial) = (BytePath(fields[0]), owner, fields[2])
+    guard fields.count >= 3, let document = UInt64(fields[0], radix: 16),
+      let owner = Int64(fields[1], radix: 16)
+    else { return nil }
+    (self.document, self.owner, serial) = (Fingerprint(value: document), owner, fields[2])
     switch (fields.count, fields.dropFirst(3).first) {
     case (3, _): stage = .writing
     case (6, "swap"): stage = .swap(new: fields[4], old: fields[5])
@@ -57,6 +61,6 @@ package struct TemporaryName {
       case .redo(let new, let old): "-redo-\(new)-\(old)"
       }
     return
-      "\(Self.prefix)\(documentKey)-\(String(owner, radix: 16))-\(serial)\(detail)\(Self.suffix)"
+      "\(Self.prefix)\(document)-\(String(owner, radix: 16))-\(serial)\(detail)\(Self.suffix)"
   }
 }

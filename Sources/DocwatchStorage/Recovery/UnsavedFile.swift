@@ -27,7 +27,7 @@ final class UnsavedFile: UnsavedEdit {
     try folder.createFolders(permissions: 0o700)
     let shared = try SharedFolder.at(folder)
     let temporary = try TemporaryFile(
-      bytes, for: document.name, in: shared, like: nil, isPrivate: true)
+      bytes, for: document.name, in: shared, like: nil, permissions: 0o600)
     lock = try Descriptor(temporary.name.name, in: shared.descriptor, to: .read)
     flock(lock.number, LOCK_EX | LOCK_NB)
     // The names sort by age.
@@ -96,6 +96,6 @@ final class UnsavedFile: UnsavedEdit {
 
   func remove() throws {
     try path.remove()
-    _ = path.parent.withCString { rmdir($0) }
+    path.parent.removeIfEmptyFolder()
   }
 }

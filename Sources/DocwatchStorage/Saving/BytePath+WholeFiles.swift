@@ -17,7 +17,7 @@ extension BytePath {
     let folder = try SharedFolder.at(target.parent)
     let model = try unlessAbsent { try Descriptor.openFile(target, in: nil) }
     let temporary = try TemporaryFile(
-      content, for: target.name, in: folder, like: model, isPrivate: isPrivate)
+      content, for: target.name, in: folder, like: model, permissions: isPrivate ? 0o600 : nil)
     try folder.rename(temporary.name.name, over: target.name)
     temporary.handOver()
     try folder.synchronize()

@@ -35,6 +35,11 @@ extension Descriptor {
       // With a list, the group's bits are the list's mask and not the group's own rights.
       if !isSet, name == Self.accessList { permissions &= ~0o070 }
     }
+    try setPermissions(permissions)
+  }
+
+  /// A filesystem without modes counts as having done it.
+  func setPermissions(_ permissions: mode_t) throws(SystemError) {
     try ifAllowed("chmod") { fchmod(number, permissions) }
   }
 

@@ -15,14 +15,14 @@ final class DisplacedInode: DisplacedFile {
   private var isLingering: Bool = false
   private let sizeLimit: Int
 
-  init(named name: BytePath, in folder: SharedFolder, of locked: LockedDiskFile) {
+  init(named name: BytePath, in folder: SharedFolder, of document: LockedDiskFile) {
     place = (name, folder)
-    sizeLimit = locked.settings.sizeLimit
+    sizeLimit = document.settings.sizeLimit
   }
 
-  init(unnamed file: Descriptor, of locked: LockedDiskFile) {
+  init(unnamed file: Descriptor, of document: LockedDiskFile) {
     self.file = file
-    sizeLimit = locked.settings.sizeLimit
+    sizeLimit = document.settings.sizeLimit
   }
 
   deinit {

@@ -13,26 +13,27 @@ final class LockedDiskFile: LockedFile {
 
   /// With any last link followed.
   let path: BytePath
-  let settings: FileStorage.Settings
+  private let storage: FileStorage
   private(set) var live: Live?
   private var folder: SharedFolder?
   /// A file written in place, which has yet to be made durable.
   private var appended: Descriptor?
 
   var name: BytePath { path.name }
+  var settings: FileStorage.Settings { storage.settings }
 
   /// Nil if the lock is held by another.
-  init?(path: BytePath, access: LockMode, settings: FileStorage.Settings) throws {
+  init?(path: BytePath, mode: LockMode, of storage: FileStorage) throws {
     self.path = path
-    self.settings = settings
-    if access == .unlocked { return }
+    self.storage = storage
+    if mode == .unlocked { return }
     do {
       let folder = try SharedFolder.at(path.parent)
-      guard folder.lock(path.name, exclusively: access == .exclusive) else { return nil }
+      guard folder.lock(path.name, exclusively: mode == .exclusive) else { return nil }
       self.folder = folder
     } catch {
       // A file can be read in a folder that cannot.
-      guard error.isAbsent || (access == .shared && error.number == EACCES) else { throw error }
+      guard error.isAbsent || (mode == .shared && error.number == EACCES) else { throw error }
     }
   }
 
@@ -48,10 +49,17 @@ final class LockedDiskFile: LockedFile {
 
   func read(known: Data?) throws -> Reading? {
     live = nil
+    if settings.refusesLinks { try unlessAbsent { try FileStatus(of: path) }?.require(.file) }
     let file = try unlessAbsent {
       try Descriptor.openFile(folder == nil ? path : name, in: folder?.descriptor)
     }
     guard let file else { return nil }
+    // Asked after the opening, so that a link which was there only meanwhile is noticed too.
+    if settings.refusesLinks, let named = try? FileStatus(of: path),
+      named.identity != (try file.status().identity)
+    {
+      throw Refusal(.wrongKind, "it has just been replaced")
+    }
     let (reading, status) = try file.readWhole(limit: settings.sizeLimit, known: known)
     live = Live(file: file, status: status, reading: reading)
     return reading
@@ -67,7 +75,7 @@ final class LockedDiskFile: LockedFile {
 
   func createFolder() throws -> Bool {
     guard folder == nil else { return false }
-    try settings.createFolder(of: path)
+    try storage.createFolder(of: path)
     return true
   }
 
@@ -75,8 +83,12 @@ final class LockedDiskFile: LockedFile {
     if content.count > settings.sizeLimit { throw Refusal.tooLarge(limit: settings.sizeLimit) }
     let folder = try lockedFolder()
     guard let live else {
-      let temporary = try TemporaryFile(
-        content, for: name, in: folder, like: nil, isPrivate: settings.createsPrivately)
+      // Another process may have removed the folder, which it had made for a save that failed.
+      let temporary = try unlessAbsent {
+        try TemporaryFile(
+          content, for: name, in: folder, like: nil, permissions: settings.newFilePermissions)
+      }
+      guard let temporary else { return .lostRace }
       return try temporary.move(toFree: name)
         ? .done(identity: temporary.identity, displaced: nil) : .lostRace
     }

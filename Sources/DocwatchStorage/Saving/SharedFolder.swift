@@ -18,7 +18,7 @@ final class SharedFolder: Sendable {
     weak var folder: SharedFolder?
   }
 
-  /// Overlapping turns would keep the lock for ever. So after a while none is let in, and the lock
+  /// Saves that overlap would keep the lock for ever. So after a while none is let in, and the lock
   /// is then left alone for longer than other processes take between two tries.
   private static let longestHold: Duration = .milliseconds(500)
   private static let pause: Duration = .milliseconds(30)

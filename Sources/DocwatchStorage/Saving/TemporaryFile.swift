@@ -13,21 +13,25 @@ final class TemporaryFile {
   ///   - document: The name of the document that this is for.
   ///   - folder: Where to put it.
   ///   - model: The file whose mode, owner and attributes to take.
-  ///   - isPrivate: Whether, without a model, only the owner may read it.
+  ///   - permissions: The mode without a model; nil leaves it to the umask.
   init(
     _ content: Data, for document: BytePath, in folder: SharedFolder, like model: Descriptor?,
-    isPrivate: Bool = false
+    permissions: UInt32? = nil
   ) throws {
     self.folder = folder
     name = TemporaryName(document: document, owner: folder.owner)
-    // Until it has the model's permissions, nobody else may open it.
-    let permissions: UInt32 = model != nil || isPrivate ? 0o600 : 0o666
+    // Until it has its own permissions, nobody else may open it.
+    let first: UInt32 = model != nil || permissions != nil ? 0o600 : 0o666
     let file = try Descriptor(
-      name.name, in: folder.descriptor, to: .create(permissions: permissions))
+      name.name, in: folder.descriptor, to: .create(permissions: first))
     isOurs = true
     identity = try file.status().identity
     try file.write(content)
-    if let model { try file.copyMetadata(from: model) }
+    if let model {
+      try file.copyMetadata(from: model)
+    } else if let permissions {
+      try file.setPermissions(permissions)
+    }
     try file.synchronize()
   }
 

@@ -1,5 +1,4 @@
 import DocwatchSystem
-import Glibc
 
 /// A time as Syncthing prints it: RFC 3339, with up to nine digits after the second.
 struct SyncthingTime: Decodable {
@@ -7,24 +6,13 @@ struct SyncthingTime: Decodable {
 
   init(from decoder: any Decoder) throws {
     let text = try decoder.singleValueContainer().decode(String.self)
-    let numbers = text.prefix(19).split { !$0.isNumber }.compactMap { Int32($0) }
-    let rest = text.dropFirst(19)
-    let fraction = rest.hasPrefix(".") ? rest.dropFirst().prefix(while: \.isNumber) : ""
-    let zone = rest.drop { $0 == "." || $0.isNumber }
-    let offset = zone.dropFirst().split(separator: ":").compactMap { Int8($0) }.map(Int.init)
-    guard numbers.count == 6, zone == "Z" || offset.count == 2 else {
+    guard let time = CalendarTime(iso8601: text.utf8), time.offset != nil else {
       throw DecodingError.dataCorrupted(
         .init(codingPath: decoder.codingPath, debugDescription: "no time"))
     }
-    var parts = tm()
-    (parts.tm_year, parts.tm_mon, parts.tm_mday) = (numbers[0] - 1900, numbers[1] - 1, numbers[2])
-    (parts.tm_hour, parts.tm_min, parts.tm_sec) = (numbers[3], numbers[4], numbers[5])
-    let shift =
-      offset.count == 2 ? (offset[0] * 3600 + offset[1] * 60) * (zone.hasPrefix("-") ? -1 : 1) : 0
-    let seconds = timegm(&parts) - shift
-    let nanoseconds = Int((fraction + "000000000").prefix(9)) ?? 0
-    timestamp = Timestamp(
-      nanoseconds: abs(seconds) < 9_000_000_000 ? seconds * 1_000_000_000 + nanoseconds : .min)
+    let nanoseconds = Int((time.fraction + "000000000").prefix(9)) ?? 0
+    timestamp =
+      Timestamp(nanoseconds: 0) + (.seconds(time.secondsSince1970) + .nanoseconds(nanoseconds))
   }
 }
 

@@ -4,21 +4,26 @@ import DocwatchService
 import DocwatchStorage
 import DocwatchSystem
 import DocwatchWatcher
+import DocwatchWorkspace
 import FoundationEssentials
 
 /// One round of work on a batch of files: has Syncthing scan what changed here, places each file's
 /// version in its graph, merges, and publishes the records.
 final class SyncPass {
   /// How long Syncthing is given to enter a file that it has just delivered into its index.
-  private static let deliveryTime: Duration = .seconds(3)
+  static let deliveryTime: Duration = .seconds(3)
 
   let syncthing: Syncthing
   let store: HistoryStore
   let records: RecordFolder
   let peers: [Device]
+  let editor: FileEditor
   let startedAt: Timestamp = .now
-  lazy var isWatched: (BytePath) -> Bool = store.record.ignoreRules.filter(in: root)
+  lazy var isWatched: (BytePath) -> Bool = store.record.watchFilter()
   private(set) var failures: [BytePath: DocwatchError] = [:]
+  /// The reads that wait for a writer or a lock, for the next pass to go on with.
+  private(set) var unfinishedReads: [BytePath: WholeRead] = [:]
+  private let earlierReads: [BytePath: WholeRead]
   private var copiesByFolder: [BytePath: [BytePath: [BytePath]]] = [:]
   private var documentsWithCopies: Set<BytePath> = []
   private var hasAskedApps: Bool = false
@@ -26,7 +31,12 @@ final class SyncPass {
   var device: Device { syncthing.device }
   var root: BytePath { store.record.root }
 
-  init(_ syncthing: Syncthing, store: HistoryStore) {
+  /// `earlierReads` are the `unfinishedReads` of earlier passes.
+  init(_ syncthing: Syncthing, store: HistoryStore, earlierReads: [BytePath: WholeRead]) {
+    self.earlierReads = earlierReads
+    editor = FileEditor(
+      DiskStore(sizeLimit: store.record.limits.fileSize), history: store, app: "docwatchd",
+      warn: Log.warn)
     (self.syncthing, self.store) = (syncthing, store)
     records = RecordFolder(root: store.record.root, device: syncthing.device)
     peers = records.peers
@@ -42,7 +52,7 @@ final class SyncPass {
     let files = zip(paths, states).map { SyncedFile($0, state: $1, in: self) }
     try each(files) { try $0.look() }
     try each(files.filter { $0.finding == .changed }) {
-      try $0.identify(deliveryTime: Self.deliveryTime)
+      try $0.identify()
     }
     let unscanned = files.filter { $0.finding == .changed }
     try syncthing.scan(unscanned.map(\.path))
@@ -69,6 +79,17 @@ final class SyncPass {
     try syncthing.scan(written)
     return files.filter { $0.finding == .pending || $0.comesBack && $0.finding != .failed }.map(
       \.path)
+  }
+
+  /// Nil if the file has gone, or has to be waited for. It never blocks.
+  func readIfWhole(_ path: BytePath) throws -> Reading? {
+    let files = editor.files
+    var read =
+      earlierReads[path]
+      ?? WholeRead(files.storage(for: root.appending(path), permissions: nil), limits: files.limits)
+    if case .done(let reading) = try read.step(now: .now) { return reading }
+    unfinishedReads[path] = read
+    return nil
   }
 
   /// Syncthing's conflict copies of a file, straight from the disk: the watcher takes a moment.

@@ -52,7 +52,8 @@ extension SyncedFile {
       } catch let error as DocwatchError where [.readOnly, .permissionDenied].contains(error.code) {
         state.intent = nil
         for lost in draft.includes {
-          try keepBoth(lost, copies: copies, because: "it is read-only")
+          try keepBoth(
+            lost, against: state.current, in: graph, copies: copies, because: "it is read-only")
         }
       }
     } else {
@@ -104,7 +105,7 @@ extension SyncedFile {
       if case .needs(let hash) = obstacle, !isRefused(hash) { return false }
       let reason =
         if case .overlap = obstacle { "the edits overlap" } else { "no common ancestor is known" }
-      try keepBoth(lost, copies: copies, because: reason)
+      try keepBoth(lost, against: state.current, in: graph, copies: copies, because: reason)
       state.release(past)
     }
     return true
@@ -137,20 +138,25 @@ extension SyncedFile {
   {
     let (current, hash) = (state.current, ContentHash(of: content))
     state.intent = FileState.Intent(hash: hash, replaces: current.hash, includes: lost)
-    (state.stamp, hasSavedState, comesBack) = (nil, true, true)
+    state.stamp = nil
+    hasSavedState = true
+    comesBack = true
     try pass.store.write { [state] in try $0.setSyncState(state.stored(), of: path) }
 
     let mode = try pass.store.read { try $0.timeline(of: path, from: .distantPast, limit: 8) }
       .compactMap(\.permissions).last
     // A version that arrives in that instant may have the same edits already, in other places.
-    try RecordedSave(place, named: path, in: pass.store, by: "docwatchd").run(
-      as: .merge, isUndoable: false, sizeLimit: pass.store.record.limits.fileSize,
-      permissions: mode, tentative: content
-    ) { $0.map(ContentHash.init(of:)) == current.hash ? content : nil }
+    let result = try pass.editor.save(
+      place, as: .merge, undo: .ifRecorded, permissions: mode, givesWay: true
+    ) {
+      $0.map(ContentHash.init(of:)) == current.hash ? content : nil
+    }
     touchedFiles.append(path)
+    for copy in result.copies { Log.write("Another edit of \(place) is kept as \(copy)") }
+    // History gives the new version its name and its parent.
     let timeline = try pass.store.read { [state] in try $0.timeline(of: path, from: state.seenAt) }
-    guard let index = timeline.lastIndex(where: { $0.hash == hash && $0.origin == .merge }),
-      index > 0, timeline[index - 1].hash == current.hash, let id = Node.ID(timeline[index])
+    guard result == .written, let index = timeline.lastIndex(where: { $0.hash == hash }),
+      let id = Node.ID(timeline[index])
     else {
       state.intent = nil
       return false
@@ -160,10 +166,27 @@ extension SyncedFile {
     return true
   }
 
-  private func keepBoth(_ lost: Node.ID, copies: [SyncCopy], because reason: String) throws {
-    if !copies.contains(where: { $0.id.hash == lost.hash }) {
+  private func keepBoth(
+    _ lost: Node.ID, against current: Node.ID, in graph: Graph, copies: [SyncCopy],
+    because reason: String
+  ) throws {
+    func side(_ id: Node.ID) -> ConflictSide {
+      let author = graph.nodes[id]?.author
+      return ConflictSide(
+        hash: id.hash, origin: author == device ? .external : .sync, device: author,
+        time: id.modified)
+    }
+    let ancestor = graph.bases(of: [lost], [current])?.last?.hash
+    let base = try pass.store.read { try ancestor.flatMap($0.content) }
+    if let copy = copies.first(where: { $0.id.hash == lost.hash }) {
+      pass.editor.note(
+        ConflictRecord(
+          document: place, copy: pass.root.appending(copy.path), base: base, mine: side(current),
+          theirs: side(lost)))
+    } else {
       guard let content = try lost.hash.flatMap(content) else { return }
-      _ = try storage(of: path).keepConflict(content)
+      _ = try pass.editor.keepConflict(
+        content, of: place, base: base, mine: side(current), theirs: side(lost))
     }
     try dismissOverwrites(of: lost)
     Log.write("Kept both versions of \(place): \(reason)")
@@ -178,9 +201,7 @@ extension SyncedFile {
   /// Reads the file's conflict copies, and has history keep them.
   func readCopies() throws -> [SyncCopy] {
     let copies: [SyncCopy] = pass.copies(of: path).compactMap { copy in
-      guard let reading = try? storage(of: copy).read(), reading.writer != .present else {
-        return nil
-      }
+      guard let reading = try? pass.editor.readCopy(pass.root.appending(copy)) else { return nil }
       let id = Node.ID(
         hash: ContentHash(of: reading.content), modified: reading.stamp.modified)
       return SyncCopy(path: copy, id: id, reading: reading)
@@ -205,8 +226,8 @@ extension SyncedFile {
     if copies.isEmpty { return }
     let merged = state.included(in: graph(of: state))
     for copy in copies where merged.contains(copy.id) {
-      guard try storage(of: copy.path).remove(ifHolding: copy.reading.content) else { continue }
-      try pass.store.write { try $0.record(ObservedVersion(copy.path, .nothing, stamp: nil)) }
+      let place = pass.root.appending(copy.path)
+      guard try pass.editor.remove(place, holding: copy.reading, undo: .required) else { continue }
       touchedFiles.append(copy.path)
     }
   }

@@ -2,6 +2,7 @@ import DocwatchHistory
 import DocwatchMerge
 import DocwatchService
 import DocwatchSystem
+import DocwatchWorkspace
 import FoundationEssentials
 
 /// Comparing notes with the other devices.

@@ -72,22 +72,16 @@ final class SyncedFile {
       observation = ObservedVersion(path, .nothing, stamp: nil)
       return
     }
-    guard let reading = try storage(of: path).read() else {
+    guard let reading = try pass.readIfWhole(path) else {
       finding = .pending
       return
     }
-    // A writer that keeps the file open brings further events, and is not waited for here.
-    if reading.writer == .present, reading.age < .milliseconds(20) {
-      finding = .pending
-      return
-    }
-    (observation, stamp) = (
-      ObservedVersion(path, .content(reading.content), stamp: reading.stamp), reading.stamp
-    )
+    observation = ObservedVersion(path, .content(reading.content), stamp: reading.stamp)
+    stamp = reading.stamp
   }
 
   /// Asks Syncthing whether it knows the file as it is. What it has brought is not scanned again.
-  func identify(deliveryTime: Duration) throws {
+  func identify() throws {
     guard let entry = try pass.syncthing.entry(of: path) else {
       if stamp == nil { finding = .untracked }
       return
@@ -95,8 +89,8 @@ final class SyncedFile {
     if entry.local.describes(stamp) { return try take(entry.local) }
     // Between the two steps of a delivery there is no file, and its index entry comes last.
     let isBehind = entry.global.vector != entry.local.vector
-    let age = (stamp ?? (try? FileStatus(of: place.parent).stamp))?.age ?? deliveryTime
-    if isBehind, age < deliveryTime, stamp == nil || entry.global.describes(stamp) {
+    let age = (stamp ?? (try? FileStatus(of: place.parent).stamp))?.age ?? SyncPass.deliveryTime
+    if isBehind, age < SyncPass.deliveryTime, stamp == nil || entry.global.describes(stamp) {
       finding = .pending
     }
   }
@@ -173,9 +167,4 @@ final class SyncedFile {
     state?.stamp = stamp == nil ? 0 : observation.isStampFirm ? stamp?.digest() : nil
   }
 
-  func storage(of file: BytePath) -> FileStorage {
-    FileStorage(
-      path: pass.root.appending(file),
-      settings: FileStorage.Settings(sizeLimit: pass.store.record.limits.fileSize))
-  }
 }

@@ -3,6 +3,7 @@ import DocwatchService
 import DocwatchStorage
 import DocwatchSystem
 import DocwatchWatcher
+import DocwatchWorkspace
 
 /// Works with Syncthing on one container, on a thread of its own. It wakes only for a change, or
 /// to try again what is left to do.
@@ -17,7 +18,8 @@ package final class SyncthingAgent: SyncAgent, @unchecked Sendable {
   }
 
   private static let batchSize: Int = 200
-  private static let longestBackoff: Duration = .seconds(5)
+  private static let whileWaiting: Backoff = Backoff(from: .milliseconds(4), upTo: .seconds(2))
+  private static let afterFailure: Backoff = Backoff(from: .milliseconds(500), upTo: .seconds(300))
 
   private let shared: Guarded<Shared> = Guarded(Shared())
   private let queue: SerialQueue
@@ -29,12 +31,13 @@ package final class SyncthingAgent: SyncAgent, @unchecked Sendable {
   /// What a catch-up has yet to go through. Fresh changes come first.
   private var backlog: [BytePath] = []
   private var needsBacklog: Bool = false
-  private var backoff: Duration?
+  private var backoff: Backoff = Backoff(from: .milliseconds(100), upTo: .seconds(5))
   private var isBackingOff: Bool = false
-  /// How often in a row a path has had to wait.
-  private var waits: [BytePath: Int] = [:]
-  /// The paths that have failed: how long until the next try, and whether that is scheduled.
-  private var retries: [BytePath: (delay: Duration, isDue: Bool)] = [:]
+  /// The paths that have had to wait.
+  private var waits: [BytePath: Backoff] = [:]
+  private var reads: [BytePath: WholeRead] = [:]
+  /// The paths that have failed, and whether the next try of each is scheduled.
+  private var retries: [BytePath: (backoff: Backoff, isDue: Bool)] = [:]
 
   package var warning: String? { shared.withLock { $0.warning } }
 
@@ -99,6 +102,7 @@ package final class SyncthingAgent: SyncAgent, @unchecked Sendable {
   }
 
   @Sendable private func work() {
+    queue.assertIsCurrent()
     let fresh: [BytePath]? = shared.withLock { shared in
       shared.isPassDue = false
       if shared.isStopped || isBackingOff { return nil }
@@ -116,13 +120,15 @@ package final class SyncthingAgent: SyncAgent, @unchecked Sendable {
         String(validating: $0.bytes, as: UTF8.self) != nil
       }
       if !batch.isEmpty {
-        let pass = SyncPass(syncthing, store: store)
+        let pass = SyncPass(syncthing, store: store, earlierReads: reads)
+        for path in batch { reads[path] = nil }
         comeBack(to: try pass.run(batch.sorted()), of: batch)
+        reads.merge(pass.unfinishedReads) { $1 }
         retry(pass.failures, of: batch)
       }
       backlog.removeLast(min(backlog.count, Self.batchSize))
       if backlog.isEmpty { backlog = [] } else { wake() }
-      backoff = nil
+      backoff.reset()
       if shared.withLock({ $0.warning.take() }) != nil {
         Log.write("Syncing \(store.record.root) again")
       }
@@ -152,18 +158,19 @@ package final class SyncthingAgent: SyncAgent, @unchecked Sendable {
 
   private func comeBack(to waiting: [BytePath], of batch: Set<BytePath>) {
     for path in batch.subtracting(waiting) { waits[path] = nil }
-    for (count, paths) in Dictionary(grouping: waiting, by: { waits[$0] ?? 0 }) {
-      for path in paths { waits[path] = count + 1 }
-      queue.run(after: .milliseconds(4 << min(count, 9))) { [self] in note(paths) }
+    let byDelay = Dictionary(grouping: waiting) {
+      waits[$0, default: Self.whileWaiting].nextDelay()
     }
+    for (delay, paths) in byDelay { queue.run(after: delay) { [self] in note(paths) } }
   }
 
   private func retry(_ failures: [BytePath: DocwatchError], of batch: Set<BytePath>) {
     for path in batch where failures[path] == nil { retries[path] = nil }
     for (path, failure) in failures where retries[path]?.isDue != true {
       if retries[path] == nil { Log.warn(failure) }
-      let delay = retries[path].map { min($0.delay * 2, .seconds(300)) } ?? .milliseconds(500)
-      retries[path] = (delay, true)
+      var backoff = retries[path]?.backoff ?? Self.afterFailure
+      let delay = backoff.nextDelay()
+      retries[path] = (backoff, true)
       queue.run(after: delay) { [self] in
         retries[path]?.isDue = false
         note([path])
@@ -187,9 +194,8 @@ package final class SyncthingAgent: SyncAgent, @unchecked Sendable {
       )
     }
     backlog = Array(Set(backlog))
-    let delay = backoff.map { min($0 * 2, Self.longestBackoff) } ?? .milliseconds(100)
-    (backoff, isBackingOff) = (delay, true)
-    queue.run(after: delay) { [self] in
+    isBackingOff = true
+    queue.run(after: backoff.nextDelay()) { [self] in
       isBackingOff = false
       work()
     }

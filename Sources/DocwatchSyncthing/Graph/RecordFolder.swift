@@ -1,6 +1,7 @@
 import DocwatchHistory
 import DocwatchService
 import DocwatchSystem
+import DocwatchWorkspace
 import FoundationEssentials
 
 /// The records in a container. This device writes its own, and only reads the others'.

@@ -1,6 +1,8 @@
 import DocwatchEngine
+import DocwatchService
 import DocwatchStorage
 import DocwatchSystem
+import DocwatchWorkspace
 import FoundationEssentials
 
 /// Docwatch's lines in a Syncthing folder's `.stignore`. The rest of the file is never changed.
@@ -34,25 +36,30 @@ struct IgnoreFile {
   /// They go first, since the first pattern that matches decides.
   func addLines() throws {
     if hasLines { return }
-    try SafeSave(path, origin: .app, sink: nil).run { content in
-      let content = content ?? Data()
-      let mark = content.starts(with: [0xEF, 0xBB, 0xBF]) ? 3 : 0
-      return content.prefix(mark) + Data((Self.lines.joined(separator: "\n") + "\n").utf8)
-        + content.dropFirst(mark)
+    try change { mark, rest in
+      mark + Data((Self.lines.joined(separator: "\n") + "\n").utf8) + rest
     }
   }
 
   /// Removes the file too, if nothing else is in it.
   func removeLines() throws {
-    try SafeSave(path, origin: .app, sink: nil).run { content in
-      let content = content ?? Data()
-      let mark = content.starts(with: [0xEF, 0xBB, 0xBF]) ? 3 : 0
-      let others = Self.split(content.dropFirst(mark)).filter { Self.index(of: $0) == nil }
-      return content.prefix(mark) + Data(others.joined(separator: [UInt8(ascii: "\n")]))
+    try change { mark, rest in
+      let others = Self.split(rest).filter { Self.index(of: $0) == nil }
+      return mark + Data(others.joined(separator: [UInt8(ascii: "\n")]))
     }
     guard try path.linkTarget() == nil else { return }
-    _ = try FileStorage(path: path, settings: FileStorage.Settings(sizeLimit: 16 << 20)).remove(
-      ifHolding: Data())
+    _ = try DiskStore().remove(path, ifHolding: Data())
+  }
+
+  /// `edit` gets the file's byte-order mark, if it has one, and what follows that.
+  private func change(_ edit: @escaping (_ mark: Data, _ rest: Data) -> Data) throws {
+    let result = try FileEditor(DiskStore(), warn: Log.warn).save(path, as: .app, undo: .ifRecorded)
+    {
+      let content = $0 ?? Data()
+      let mark = content.starts(with: [0xEF, 0xBB, 0xBF]) ? 3 : 0
+      return edit(content.prefix(mark), content.dropFirst(mark))
+    }
+    for copy in result.copies { Log.write("warning: Another edit of \(path) is kept as \(copy).") }
   }
 
   private static func split(_ content: Data) -> [Data] {

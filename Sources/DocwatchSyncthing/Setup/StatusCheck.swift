@@ -1,6 +1,7 @@
 import DocwatchHistory
 import DocwatchService
 import DocwatchSystem
+import DocwatchWorkspace
 
 /// How a container's sync stands, and which of Syncthing's settings cost time or edits.
 struct StatusCheck {
@@ -38,14 +39,14 @@ struct StatusCheck {
     records = RecordFolder(root: record.root, device: syncthing.device)
   }
 
-  func report() throws -> SyncReport {
-    var report = SyncReport()
+  func report() throws -> SyncStatus {
+    var report = SyncStatus()
     let release: Release = try syncthing.get("system/version")
-    report.syncthing = SyncReport.Syncthing(
+    report.syncthing = SyncStatus.Syncthing(
       release: release.version, address: syncthing.address, folder: syncthing.folder.id,
       device: syncthing.device)
     report.toReceive = try need(of: nil)
-    report.unacknowledged = records.files.count { file in
+    report.unconfirmed = records.files.count { file in
       file.parent.name.text == syncthing.device && records.read(file)?.nodes.isEmpty == false
     }
     report.peers = try peers()
@@ -60,7 +61,7 @@ struct StatusCheck {
     return need.count
   }
 
-  private func peers() throws -> [SyncReport.Peer] {
+  private func peers() throws -> [SyncStatus.Peer] {
     let (connections, devices): (Connections, [DeviceSettings]) = (
       try syncthing.get("system/connections"), try syncthing.get("config/devices")
     )
@@ -71,14 +72,14 @@ struct StatusCheck {
       let (id, isConnected) = (
         Device(peer.deviceID.prefix(7)), connections.connections[peer.deviceID]?.connected == true
       )
-      return SyncReport.Peer(
+      return SyncStatus.Peer(
         id: id, name: peer.name,
         state: peer.paused ? "paused" : isConnected ? "connected" : "disconnected",
         hasDocwatch: records.peers.contains(id), toSend: try need(of: peer.deviceID))
     }
   }
 
-  private func settingProblems() throws -> [SyncReport.Problem] {
+  private func settingProblems() throws -> [SyncStatus.Problem] {
     let folder = syncthing.folder
     let advanced = "In Syncthing, under Actions, Advanced, Folders, \(BytePath(folder.id)), set"
     let announcement =
@@ -114,17 +115,17 @@ struct StatusCheck {
         !isShared, "Syncthing does not sync \(SyncLayout.folder), so nothing can be merged.",
         "Put the line !\(SyncLayout.folder) at the top of .stignore."
       ),
-    ].filter(\.0).map { SyncReport.Problem($1, fix: $2) }
+    ].filter(\.0).map { SyncStatus.Problem($1, fix: $2) }
   }
 
-  private func peerProblems(_ peers: [SyncReport.Peer]) -> [SyncReport.Problem] {
+  private func peerProblems(_ peers: [SyncStatus.Peer]) -> [SyncStatus.Problem] {
     peers.filter { !$0.hasDocwatch }.map {
-      SyncReport.Problem(
+      SyncStatus.Problem(
         "Conflicts with \(BytePath($0.name)) (\($0.id)) cannot be merged.",
         fix: "Run `docwatch sync enable` there.")
     }
       + records.newerPeers.map {
-        SyncReport.Problem(
+        SyncStatus.Problem(
           "Device \(BytePath($0)) has a later release of Docwatch.", fix: "Upgrade this one.")
       }
   }

@@ -1,6 +1,7 @@
 import DocwatchHistory
 import DocwatchService
 import DocwatchSystem
+import DocwatchWorkspace
 
 /// Carries out `docwatch sync`, which has no HTTP of its own.
 package struct SyncSetup {
@@ -14,7 +15,7 @@ package struct SyncSetup {
       switch request.verb {
       case .enable: return try setup.enable()
       case .disable: return try setup.disable()
-      case .status: return try setup.status()
+      case .status: return setup.status()
       }
     } catch {
       var report = SyncReport()
@@ -39,7 +40,8 @@ package struct SyncSetup {
     record.sync = ContainerRecord.Sync(home: try home(), device: syncthing.device)
     try record.save()
     if !syncthing.folder.paused { try syncthing.scan([announcement]) }
-    var report = try StatusCheck(syncthing, record).report()
+    var report = SyncReport()
+    report.status = try StatusCheck(syncthing, record).report()
     report.files = [record.root.appending(announcement.parent), ignoreFile.path]
     return report
   }
@@ -71,16 +73,17 @@ package struct SyncSetup {
     return report
   }
 
-  private func status() throws -> SyncReport {
+  private func status() -> SyncReport {
+    var report = SyncReport()
     do {
-      return try StatusCheck(Syncthing(home: home(), container: record.root), record).report()
+      report.status = try StatusCheck(Syncthing(home: home(), container: record.root), record)
+        .report()
     } catch {
-      var report = SyncReport()
-      report.problems = [
-        SyncReport.Problem(
+      report.status.problems = [
+        SyncStatus.Problem(
           "\(error)", fix: "Local work goes on, and is synced once that is mended.")
       ]
-      return report
     }
+    return report
   }
 }

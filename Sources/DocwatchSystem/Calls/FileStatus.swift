@@ -75,6 +75,14 @@ package struct FileStamp: Equatable, Sendable {
     self.changed = changed
   }
 
+  /// Differs after any write. Without the status-change time it stays the same through `chmod`.
+  package func digest(countingStatus: Bool = true) -> Int {
+    func word(_ number: Int) -> UInt64 { UInt64(truncatingIfNeeded: number) }
+    let status = countingStatus ? changed.nanoseconds : 0
+    return Fingerprint(words: identity.value, word(size), word(modified.nanoseconds), word(status))
+      .stored
+  }
+
   /// How long ago the file changed by this machine's clock, or how far ahead that time lies.
   package var age: Duration {
     let age = Timestamp.now - changed

@@ -41,6 +41,7 @@ public struct DocwatchError: Error, Sendable, Equatable, CustomStringConvertible
     public static let damaged: Code = Code(description: "damaged")
     /// A later release of Docwatch stored it, so it is left alone.
     public static let newerFormat: Code = Code(description: "newerFormat")
+    package static let interruptedSave: Code = Code(description: "interruptedSave")
     package static let invalidCursor: Code = Code(description: "invalidCursor")
     package static let expiredCursor: Code = Code(description: "expiredCursor")
     /// Any other failure of the system.
@@ -67,7 +68,15 @@ public struct DocwatchError: Error, Sendable, Equatable, CustomStringConvertible
     self.code = code
     self.path = path.text
     self.cause = cause
-    description = "Cannot \(action) \(path): \(reason)\(reason.last == "." ? "" : ".")"
+    description = "Cannot \(action) \(path): \(reason)\(reason.last == "." ? "" : ".")".printable
+  }
+
+  /// A warning that says what has happened, where nothing has failed.
+  package init(_ code: Code, about path: BytePath, _ sentence: String) {
+    self.code = code
+    self.path = path.text
+    cause = nil
+    description = sentence.printable
   }
 
   /// Puts a failure from a lower layer into words.
@@ -83,7 +92,7 @@ public struct DocwatchError: Error, Sendable, Equatable, CustomStringConvertible
 
   package func adding(_ sentence: String) -> DocwatchError {
     var error = self
-    error.description += " " + sentence
+    error.description += " " + sentence.printable
     return error
   }
 

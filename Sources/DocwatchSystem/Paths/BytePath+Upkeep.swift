@@ -46,6 +46,10 @@ extension BytePath {
   package func removeEmptyFolders() {
     guard (try? FileStatus(of: self))?.kind == .folder else { return }
     for entry in entries { entry.removeEmptyFolders() }
+    removeIfEmptyFolder()
+  }
+
+  package func removeIfEmptyFolder() {
     _ = try? systemCall("rmdir") { withCString { rmdir($0) } }
   }
 

@@ -103,17 +103,10 @@ extension BytePath: ExpressibleByStringInterpolation, CustomStringConvertible {
         continue
       }
       rest.removeFirst(length)
-      switch scalar.value {
-      case 0x5C: shown += "\\\\"
-      case 0x09: shown += "\\t"
-      case 0x0A: shown += "\\n"
-      case 0x0D: shown += "\\r"
-      case 0..<0x20, 0x7F...0x9F, 0x2028...0x202E, 0x2066...0x2069:
-        shown += "\\u{\(String(scalar.value, radix: 16))}"
-      default: shown.unicodeScalars.append(scalar)
-      }
+      if scalar == "\\" { shown += "\\" }
+      shown.unicodeScalars.append(scalar)
     }
-    return shown
+    return shown.printable
   }
 }
 

@@ -17,6 +17,8 @@ package final class EventLoop: Scheduler {
     var sources: [Int32: (events: Int32, handler: @Sendable () -> Void)] = [:]
     /// When the sleeping thread will wake by itself; nil while it is awake.
     var sleepsUntil: Instant?
+    /// The thread that runs the loop; nil while the loop passes from one thread to another.
+    var runningThread: UInt?
     /// The loop's thread, while it calls the sources' handlers.
     var handlingThread: UInt?
     /// The first background work that those have asked for.
@@ -74,6 +76,13 @@ package final class EventLoop: Scheduler {
     if !isFollowUp { workers.run(work) }
   }
 
+  /// Stops a debug build unless the calling thread is the one that runs the loop now.
+  package func assertIsCurrent(file: StaticString = #fileID, line: UInt = #line) {
+    assert(
+      state.withLock { $0.runningThread } == Threads.current, "This is confined to the event loop",
+      file: file, line: line)
+  }
+
   /// Runs `work` on the loop, after what was handed over before.
   package func perform(_ work: @escaping @Sendable () -> Void) {
     _ = schedule(at: now, work)
@@ -100,6 +109,7 @@ package final class EventLoop: Scheduler {
 
   private func run() {
     while true {
+      state.withLock { $0.runningThread = Threads.current }
       let start = now
       while let work = state.withLock({ $0.alarms.removeFirst(dueBy: start) }) { work() }
       let (deadline, sources) = state.withLock {
@@ -124,6 +134,7 @@ package final class EventLoop: Scheduler {
       }
       let followUp = state.withLock { state in
         state.handlingThread = nil
+        if state.followUp != nil { state.runningThread = nil }
         return state.followUp.take()
       }
       guard let followUp else { continue }

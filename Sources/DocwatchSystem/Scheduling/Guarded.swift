@@ -50,6 +50,12 @@ import Glibc
     return made
   }
 
+  package func wakeAll() {
+    pthread_mutex_lock(mutex)
+    if let condition { pthread_cond_broadcast(condition) }
+    pthread_mutex_unlock(mutex)
+  }
+
   /// Changes the state and wakes one waiter.
   package func signal(after change: (inout State) -> Void) {
     pthread_mutex_lock(mutex)

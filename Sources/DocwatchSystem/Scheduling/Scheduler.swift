@@ -1,13 +1,8 @@
 /// Time and threads, as documents see them. Tests put a manual one in its place.
-package protocol Scheduler: Sendable {
-  var now: Instant { get }
-
+package protocol Scheduler: BlockingClock {
   /// Runs `work`, which must not block, once `deadline` has come.
   func schedule(at deadline: Instant, _ work: @escaping @Sendable () -> Void) -> Alarm
   func cancel(_ alarm: Alarm)
-
-  /// Blocks the calling thread.
-  func sleep(for duration: Duration)
 
   /// Runs `work`, which may block, on some other thread.
   func inBackground(_ work: @escaping @Sendable () -> Void)

@@ -20,23 +20,27 @@ extension Int {
     return "\(tenths / 10).\(tenths % 10) \(["KiB", "MiB", "GiB", "TiB", "PiB", "EiB"][power - 1])"
   }
 
+  package func zeroPadded(to width: Int) -> String {
+    String(self).padded(toRight: width, with: "0")
+  }
+
   package func counting(_ noun: String) -> String { "\(self) \(noun)\(self == 1 ? "" : "s")" }
 }
 
 extension Date {
-  /// ISO 8601 in UTC, with milliseconds.
+  /// ISO 8601 in UTC, with milliseconds. Empty outside the years 0 to 9999.
   package var asTimestamp: String {
     let total = (timeIntervalSince1970 * 1000).rounded()
     let seconds = (total / 1000).rounded(.down)
-    let milliseconds = Int(total - seconds * 1000)
-    return Date(timeIntervalSince1970: seconds).formatted("%Y-%m-%dT%H:%M:%S.", gmtime_r)
-      + String(milliseconds).padded(toRight: 3, with: "0") + "Z"
+    var time = CalendarTime(secondsSince1970: Int(seconds))
+    time?.fraction = Int(total - seconds * 1000).zeroPadded(to: 3)
+    return time?.iso8601 ?? ""
   }
 
-  package var asLocalTime: String { formatted("%Y-%m-%d %H:%M:%S", localtime_r) }
+  package var asLocalTime: String { formatted("%Y-%m-%d %H:%M:%S") }
 
   /// The local time of day.
-  package var asClockTime: String { formatted("%H:%M:%S", localtime_r) }
+  package var asClockTime: String { formatted("%H:%M:%S") }
 
   /// How long ago, in the largest unit that fits.
   package var asAge: String {
@@ -47,13 +51,10 @@ extension Date {
     return "\(seconds / length) \(unit) ago"
   }
 
-  private func formatted(
-    _ pattern: String,
-    _ split: (UnsafePointer<time_t>?, UnsafeMutablePointer<tm>?) -> UnsafeMutablePointer<tm>?
-  ) -> String {
+  private func formatted(_ pattern: String) -> String {
     var seconds = time_t(timeIntervalSince1970.rounded(.down))
     var parts = tm()
-    _ = split(&seconds, &parts)
+    localtime_r(&seconds, &parts)
     var buffer = [UInt8](repeating: 0, count: 64)
     let length = strftime(&buffer, buffer.count, pattern, &parts)
     return String(decoding: buffer[..<length], as: UTF8.self)

@@ -34,6 +34,7 @@ final class MemoryBackend: ContainerBackend {
   let state: Guarded<State> = Guarded(State())
 
   var scheduler: any Scheduler { clock }
+  var files: any FileStore { MemoryStore(backend: self) }
   var paths: [BytePath] { state.withLock { $0.files.keys.map(relative) } }
 
   func relative(_ path: BytePath) -> BytePath {
@@ -60,7 +61,7 @@ final class MemoryBackend: ContainerBackend {
   {
     let watch = MemoryFolderWatch(backend: self)
     state.withLock { $0.folders[watch.id] = handler }
-    handler(Dictionary(uniqueKeysWithValues: paths.map { ($0, true) }))
+    handler(Dictionary(uniqueKeysWithValues: paths.map { ($0, true) })) {}
     return watch
   }
 
@@ -79,10 +80,6 @@ final class MemoryBackend: ContainerBackend {
       files[destination] = files.removeValue(forKey: source)
       return true
     }
-  }
-
-  func remove(_ path: BytePath) throws {
-    try save { $0.removeValue(forKey: path) != nil }
   }
 
   /// Makes one of the app's changes, which returns whether it took place.
@@ -114,7 +111,7 @@ final class MemoryBackend: ContainerBackend {
     }
     let listed = Dictionary(
       uniqueKeysWithValues: changed.map { (relative($0), after.files[$0] != nil) })
-    for handler in after.folders.values { handler(listed) }
+    for handler in after.folders.values { handler(listed) {} }
     return result
   }
 
@@ -126,7 +123,7 @@ final class MemoryBackend: ContainerBackend {
 
   private static func isCopy(_ copy: BytePath, of document: BytePath) -> Bool {
     copy.parent == document.parent
-      && ConflictName.key(ofCopy: copy.name) == ConflictName.key(ofDocument: document.name)
+      && ConflictName.key(ofAnyCopy: copy.name) == ConflictName.key(ofDocument: document.name)
   }
 }
 

@@ -15,6 +15,8 @@ final class MemoryStorage: Storage, LockedFile {
   }
 
   func lock(_ access: LockMode) -> (any LockedFile)? { self }
+  func lockWait(_ mode: LockMode) -> Duration { .zero }
+  func removeNewFolders() {}
   var isInAnothersSave: Bool { false }
   func unlock() {}
   func createFolder() -> Bool { false }
@@ -50,15 +52,6 @@ final class MemoryStorage: Storage, LockedFile {
   }
 
   func conflictExists(_ copy: BytePath) -> Bool { backend.state.withLock { $0.files[copy] != nil } }
-
-  func readConflict(_ copy: BytePath) throws -> Data {
-    guard let file = try file(at: copy) else { throw Refusal(.notFound, "there is no such file") }
-    return file.content
-  }
-
-  func removeConflict(_ copy: BytePath) throws {
-    try backend.remove(copy)
-  }
 
   func setAside(_ content: Data, base: Data?) -> any UnsavedEdit {
     let edit = MemoryEdit(content: content, base: base) { [weak backend, path] edit in

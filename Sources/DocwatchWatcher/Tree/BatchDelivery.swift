@@ -14,15 +14,19 @@ final class BatchDelivery: @unchecked Sendable {
     self.loop = loop
   }
 
-  func start(_ handler: @escaping @Sendable (WatchBatch) -> Void) {
+  /// `handler` calls back when it is done with a batch, and gets no other before that.
+  func start(
+    _ handler: @escaping @Sendable (WatchBatch, _ done: @escaping @Sendable () -> Void) -> Void
+  ) {
     tree.demand { [self] batch in
       guard let batch else { return }
       isHandling = true
       loop.inBackground { [self] in
-        handler(batch)
-        loop.perform { [self] in
-          finishCall()
-          start(handler)
+        handler(batch) { [self] in
+          loop.perform { [self] in
+            finishCall()
+            start(handler)
+          }
         }
       }
     }

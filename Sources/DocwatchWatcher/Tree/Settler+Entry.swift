@@ -1,6 +1,17 @@
+import DocwatchStorage
 import DocwatchSystem
 
 extension Settler {
+  /// In an object of its own, so that the entries of a storm stay small.
+  final class Judging {
+    var judge: WholeFileJudge
+
+    init(_ limits: WaitLimits, since: Instant) {
+      judge = WholeFileJudge(limits)
+      judge.note(FileHint(nil, at: since))
+    }
+  }
+
   /// The difference at one path. A reference, so that the settler's indexes need not hash the path.
   /// Only the settler changes it.
   final class Entry: Hashable {
@@ -12,8 +23,10 @@ extension Settler {
     var current: FileStamp?
     /// When `current` last changed.
     var changedAt: Instant
-    /// When a review first found a writer at work.
-    var busySince: Instant?
+    /// Made by the first review that cannot rule out a writer, which few entries meet.
+    var judging: Judging?
+    /// Whether it has passed only because its writer was waited for long enough.
+    var isOverdue: Bool = false
     var activity: Activity = Activity()
     /// When to review the entry: zero for at once, and nil once it has passed.
     var due: Instant?

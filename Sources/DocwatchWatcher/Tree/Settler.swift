@@ -84,33 +84,33 @@ struct Settler {
   mutating func review(_ entry: Entry, now: Instant, writer: () -> WriterPresence) {
     guard let due = entry.due, due <= now else { return }
     urgent.remove(entry)
-    entry.due = entry.current == nil ? nil : nextLook(at: entry, now: now, writer: writer())
-    if let next = entry.due {
-      // The bound runs from this review, since an entry can have waited long for a slow reader.
-      let since = entry.busySince ?? max(entry.since, now - options.settleTime)
-      let deadline = since + options.writerTimeout
-      (entry.busySince, entry.due) = (since, now < deadline ? min(next, deadline) : nil)
-      if entry.due == nil { stillOpen.insert(entry.path) }
-    }
+    let verdict = entry.current.map { judge(entry, $0, writer: writer(), now: now) } ?? .whole
+    entry.due = if case .wait(let until) = verdict { until } else { nil }
+    entry.isOverdue = verdict == .overdue
+    if entry.isOverdue { stillOpen.insert(entry.path) }
     if entry.due == nil { passed.append(entry) }
     index(entry)
   }
 
-  /// Nil if the file is finished.
-  private func nextLook(at entry: Entry, now: Instant, writer: WriterPresence) -> Instant? {
+  private func judge(_ entry: Entry, _ stamp: FileStamp, writer: WriterPresence, now: Instant)
+    -> WholeFileJudge.Verdict
+  {
     let activity = entry.activity
-    switch writer {
-    case .absent: return nil
-    // A close is announced just before it takes effect, so the first retries are quick.
-    case .present: return now + max(.microseconds(200), now - entry.changedAt)
-    case .unknown where activity.writer == .working: return now + options.writerTimeout
-    case .unknown:
-      let isDone = activity.writer == .replaced || (activity.writer == .closed && activity.wrote)
-      // An empty file may be the next writer's truncation, whose event is still to come.
-      if isDone, !activity.isBlind, entry.current?.size != 0 { return nil }
-      let restsAt = entry.changedAt + options.settleTime
-      return restsAt <= now ? nil : restsAt
+    // The fast path. Events are read again before anything is reported, so a close can be trusted
+    // without the moment that the judge would give the next writer's event.
+    let isClosed = activity.writer == .replaced || (activity.writer == .closed && activity.wrote)
+    if writer == .absent || (writer == .unknown && isClosed && !activity.isBlind && stamp.size > 0)
+    {
+      return .whole
     }
+    // The wait runs from this review, since an entry can have waited long for a slow reader.
+    let judging =
+      entry.judging ?? Judging(options.limits, since: max(entry.since, now - options.settleTime))
+    entry.judging = judging
+    let event: FileHint.Writer? = activity.writer.map { $0 == .working ? .working : .done }
+    judging.judge.note(FileHint(event, at: entry.changedAt))
+
+    return judging.judge.judge(writer, stamp: stamp, age: now - entry.changedAt, now: now)
   }
 
   /// Takes the changes that have passed their review, in an order that can be replayed.
@@ -132,7 +132,9 @@ struct Settler {
       guard entry.isReadyToReport else { continue }
       let kind: FileChange.Kind =
         entry.reported == nil ? .created : entry.current == nil ? .deleted : .modified
-      changes.append(FileChange(kind, entry.path, size: entry.current?.size, time: time))
+      changes.append(
+        FileChange(
+          kind, entry.path, size: entry.current?.size, time: time, hasWriter: entry.isOverdue))
       remove(entry)
     }
     return changes
@@ -174,7 +176,9 @@ struct Settler {
     for (entry, source) in zip(chain, chain.dropFirst()) {
       guard let current = entry.current else { continue }
       changes.append(
-        FileChange(.renamed, entry.path, from: source.path, size: current.size, time: time))
+        FileChange(
+          .renamed, entry.path, from: source.path, size: current.size, time: time,
+          hasWriter: entry.isOverdue))
       unindex(entry)
       entry.reported = source.reported
       // A rename moves the status-change time, unless it was a folder's.

@@ -29,13 +29,12 @@ struct SavePathTests {
         sizeLimit: 1000, stateFolder: nil, keepsConflictsInState: false, privateFolder: nil)
       memory = Memory("", codec: codec)
       reconciler = Reconciler(
-        path: path, codec: codec, memory: memory,
-        storage: FileStorage(path: path, settings: settings),
-        options: WatchOptions(), clock: { [time] in time.now }, warn: { Issue.record($0) })
-      var request = PassRequest<String>()
-      request.leftovers = Set(
-        sandbox.names().map { BytePath($0) }.filter { TemporaryName($0) != nil })
-      _ = reconciler.pass(request)
+        path: path, memory: memory, storage: FileStorage(path: path, settings: settings),
+        from: RestingFile(),
+        context: PassContext(limits: WatchOptions().limits, clock: time) { Issue.record($0) })
+      reconciler.takeOver(
+        leftovers: Set(sandbox.names().map { BytePath($0) }.filter { TemporaryName($0) != nil }))
+      _ = reconciler.pass(PassRequest())
     }
 
     convenience init(_ start: Start) throws {

@@ -16,7 +16,7 @@ final class SimulatedDisk: DocumentBackend, @unchecked Sendable {
 
     var reading: Reading {
       let stamp = FileStamp(
-        identity: Fingerprint(words: 0), size: 0, modified: .distantPast,
+        identity: Fingerprint(words: 0), size: content.count, modified: .distantPast,
         changed: Timestamp(nanoseconds: version))
       return Reading(
         content: content, writer: isLeasable ? (writers > 0 ? .present : .absent) : .unknown,
@@ -40,6 +40,8 @@ final class SimulatedDisk: DocumentBackend, @unchecked Sendable {
   private(set) weak var document: (any OpenDocument)?
 
   var scheduler: any Scheduler { time }
+  /// Only the library's own calls use it, and the simulation makes none.
+  var files: any FileStore { DiskStore() }
   var text: String? { live.map { String(decoding: $0.content, as: UTF8.self) } }
 
   func storage(for path: BytePath) -> any Storage { SimulatedStorage(disk: self) }
@@ -95,6 +97,8 @@ private final class SimulatedStorage: Storage, LockedFile {
     return self
   }
 
+  func lockWait(_ mode: LockMode) -> Duration { .zero }
+  func removeNewFolders() {}
   var isInAnothersSave: Bool { false }
   func unlock() {}
   func createFolder() -> Bool { false }
@@ -164,8 +168,7 @@ private final class SimulatedStorage: Storage, LockedFile {
 
   func claimUnsavedEdits(warn: (any Error) -> Void) -> [any UnsavedEdit] { disk.unsaved }
   func conflictExists(_ copy: BytePath) -> Bool { disk.copies[copy] != nil }
-  func readConflict(_ copy: BytePath) -> Data { disk.copies[copy]?.content ?? Data() }
-  func removeConflict(_ copy: BytePath) { disk.copies[copy] = nil }
+
 }
 
 private final class SimulatedDisplaced: DisplacedFile {

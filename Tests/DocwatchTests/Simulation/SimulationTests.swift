@@ -1,4 +1,5 @@
 import Docwatch
+import DocwatchStorage
 import Foundation
 import TestSupport
 import Testing

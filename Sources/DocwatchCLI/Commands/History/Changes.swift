@@ -27,18 +27,20 @@ extension Command {
       page = try workspace.store.read { try $0.changes(since: since, limit: .max) }
     } catch {
       if invocation.has(.json), error.code == .expiredCursor {
-        Terminal.output.write(JSONLine { $0.add("event", "expired") }.text)
+        Terminal.output.write(JSONLine { $0.add("event", "expired") })
       }
       throw error
     }
     let prefix = workspace.prefix
-    let lines = page.changes.compactMap { change in
-      change.version.bytePath.relative(to: prefix).map { path in
-        invocation.has(.json)
-          ? change.json(path: path).text : "\(change.event.rawValue.padded(to: 8))  \(path)\n"
-      }
+    let changes = page.changes.compactMap { change in
+      change.version.bytePath.relative(to: prefix).map { (change, $0) }
     }
-    Terminal.output.write(lines.joined())
+    if invocation.has(.json) {
+      Terminal.output.write(changes.map { $0.json(path: $1) })
+    } else {
+      Terminal.output.write(
+        StyledText(changes.map { "\($0.event.rawValue.padded(to: 8))  \($1)\n" }))
+    }
     invocation.report("cursor    \(page.cursor)") { line in
       line.add("event", "cursor")
       line.add("cursor", page.cursor)

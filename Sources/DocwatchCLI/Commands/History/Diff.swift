@@ -1,6 +1,7 @@
 import DocwatchHistory
 import DocwatchService
 import DocwatchSystem
+import DocwatchWorkspace
 
 extension Option {
   fileprivate static let words: Option = Option(
@@ -28,28 +29,21 @@ extension Command {
     guard names.count <= 2 else { throw UsageError("Give two versions at most.", in: .diff) }
     let (workspace, path) = try invocation.target()
     try workspace.requireHistory()
-    let log = try FileLog(path, in: workspace)
-    let new = names.count == 2 ? try log.version(names[1]) : log.versions[0]
-    // A rename is no change of the content.
-    let before = log.versions.dropFirst().first { $0.hash != new?.hash || $0.size != new?.size }
-    let old = names.isEmpty ? before : try log.version(names[0])
-    let sides = try [old, new].map { version in
-      try version.flatMap { $0.size == nil ? nil : [UInt8](try log.content(of: $0)) }
-    }
-    let (name, byWords) = (log.name, invocation.has(.words))
+    let pair = try workspace.diff(path, from: names.first, to: names.dropFirst().first)
+    let (old, new, name) = (pair.old.content, pair.new.content, pair.name)
+    let byWords = invocation.has(.words)
     if invocation.has(.json) {
-      let diff = unifiedDiff(
-        old: sides[0], new: sides[1], oldName: name, newName: name, byWords: byWords)
       var line = JSONLine()
       line.add("path", bytes: name.bytes)
-      line.add("old", old?.id)
-      line.add("new", new?.id)
-      line.add("diff", bytes: diff)
-      Terminal.output.write(line.text)
+      line.add("old", pair.old.version?.id)
+      line.add("new", pair.new.version?.id)
+      line.add(
+        "diff",
+        bytes: unifiedDiff(old: old, new: new, oldName: name, newName: name, byWords: byWords))
+      Terminal.output.write(line)
     } else {
-      Terminal.output.writeDiff(
-        old: sides[0], new: sides[1], oldName: name, newName: name, byWords: byWords)
+      Terminal.output.writeDiff(old: old, new: new, oldName: name, newName: name, byWords: byWords)
     }
-    return sides[0] == sides[1] ? .done : .found
+    return pair.differs ? .found : .done
   }
 }

@@ -1,5 +1,6 @@
 import DocwatchHistory
 import DocwatchSystem
+import DocwatchWorkspace
 
 extension Option {
   fileprivate static let limit: Option = Option(
@@ -28,32 +29,13 @@ extension Command {
       ?? .distantPast
     let (workspace, path) = try invocation.target()
     try workspace.requireHistory()
-    let versions: [DocumentVersion]
-    if try workspace.isFolder(path) {
-      versions = try workspace.store.read {
-        try $0.log(ofFolder: workspace.historyPath(of: path), since: since, limit: limit)
-      }
+    let versions = try workspace.log(of: path, since: since, limit: limit)
+    if invocation.has(.json) {
+      Terminal.output.write(versions.map { $0.json(in: workspace) })
     } else {
-      versions = Array(
-        try FileLog(path, in: workspace).versions.filter { $0.timestamp >= since }.prefix(limit))
+      let width = String(versions.map(\.number).max() ?? 0).count
+      Terminal.output.write(StyledText(versions.map { $0.row(in: workspace, idWidth: width) }))
     }
-    let width = String(versions.map(\.number).max() ?? 0).count
-    let lines = versions.map {
-      invocation.has(.json) ? $0.json(in: workspace).text : $0.row(in: workspace, idWidth: width)
-    }
-    Terminal.output.write(lines.joined())
     return .done
-  }
-}
-
-extension Workspace {
-  /// Whether a path is a folder, or was one before it was deleted.
-  func isFolder(_ path: BytePath) throws -> Bool {
-    if let status = try? FileStatus(of: path) { return status.kind == .folder }
-    let name = historyPath(of: path)
-    return try store.read { transaction in
-      try transaction.newest(at: name) == nil
-        && !transaction.log(ofFolder: name, since: .distantPast, limit: 1).isEmpty
-    }
   }
 }

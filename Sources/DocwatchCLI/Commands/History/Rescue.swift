@@ -3,6 +3,7 @@ import DocwatchHistory
 import DocwatchMerge
 import DocwatchService
 import DocwatchSystem
+import DocwatchWorkspace
 
 extension Option {
   fileprivate static let dismiss: Option = Option(
@@ -23,71 +24,51 @@ extension Command {
       """,
     run: runRescue)
 
-  private typealias Flag = (version: DocumentVersion, current: BytePath)
-
   private static func runRescue(_ invocation: Invocation) throws -> ExitStatus {
     let (workspace, path) = try invocation.target()
     try workspace.requireHistory()
-    let (place, only) = (workspace.historyPath(of: path), invocation[.versionID]?.text)
-    let flagged = try workspace.store.read { try $0.overwritten() }
-      .filter { $0.current.relative(to: place) != nil && (only == nil || $0.version.id == only) }
+    let only = invocation[.versionID]?.text
+    let flagged = try workspace.overwritten(in: path).filter {
+      only == nil || $0.version.id == only
+    }
     guard !flagged.isEmpty else {
       throw DocwatchError(
         .notFound, cannot: "rescue", workspace.shown(path),
         "no \(only == nil ? "" : "such ")version is flagged as overwritten")
     }
-    func report(_ flag: Flag, _ result: String, copy: BytePath? = nil, _ text: (BytePath) -> String)
-    {
-      let name = workspace.shown(flag.current)
-      invocation.report(text(name)) { line in
-        line.add("path", bytes: name.bytes)
-        line.add("version", flag.version.id)
-        line.add("result", result)
-        line.add("copy", bytes: copy?.bytes)
-      }
-    }
-    defer { workspace.askApps() }
-    if invocation.has(.dismiss) {
-      try workspace.store.write { try flagged.map(\.version.number).forEach($0.dismissOverwrite) }
-      for flag in flagged {
-        report(flag, "dismissed") { "Version \(flag.version.id) of \($0) is no longer flagged." }
-      }
-      return .done
-    }
-    guard flagged.allSatisfy({ $0.current == place }) else {
+    let dismisses = invocation.has(.dismiss)
+    guard dismisses || flagged.allSatisfy({ $0.file == path }) else {
       throw UsageError("Name one file; a folder goes with --dismiss only.", in: .rescue)
     }
+    defer { workspace.askApps() }
+    if dismisses { try workspace.dismiss(flagged.map(\.version)) }
+
     var status = ExitStatus.done
-    for flag in flagged {
-      let (id, copy) = (flag.version.id, try merge(flag.version, into: path, in: workspace))
-      try workspace.store.write { try $0.dismissOverwrite(of: flag.version.number) }
-      guard let copy = copy.map(workspace.shown) else {
-        report(flag, "merged") { "Merged version \(id) back into \($0)." }
-        continue
+    for (version, file) in flagged {
+      let save = dismisses ? nil : try workspace.rescue(version, into: file)
+      let (id, name) = (version.id, workspace.shown(file))
+      let copies = (save?.copies ?? []).map(workspace.shown)
+      let named = copies.map(\.description).joined(separator: " and ")
+      let (result, text): (String, StyledText) =
+        switch save {
+        case nil: ("dismissed", "Version \(id) of \(name) is no longer flagged.")
+        case .unchanged: ("merged", "All that version \(id) changed is in \(name) already.")
+        case .written, .merged: ("merged", "Merged version \(id) back into \(name).")
+        case .conflicted:
+          (
+            "conflict",
+            "Version \(id) overlaps with later edits. What is not in \(name) is now \(named). See `docwatch resolve`."
+          )
+        }
+      invocation.report(text) { line in
+        line.add("path", bytes: name.bytes)
+        line.add("version", id)
+        line.add("result", result)
+        line.add("copy", bytes: copies.last?.bytes)
+        line.add("save", save?.name)
       }
-      status = .found
-      report(flag, "conflict", copy: copy) { _ in
-        "Version \(id) overlaps with later edits, and is now \(copy). See `docwatch resolve`."
-      }
+      if !copies.isEmpty { status = .found }
     }
     return status
-  }
-
-  /// Returns the conflict copy, if it took one.
-  private static func merge(
-    _ version: DocumentVersion, into path: BytePath, in workspace: Workspace
-  ) throws -> BytePath? {
-    // Merging an earlier one may have brought this one back too.
-    guard let sides = try workspace.store.read({ try $0.sides(ofOverwritten: version.number) })
-    else { return nil }
-    var overlaps = false
-    try workspace.save(path, as: .merge, permissions: version.permissions) { current in
-      overlaps = false
-      guard let current else { return sides.lost }
-      let merged = FileMerge.Kind(of: path).mergeCleanly(base: sides.base, current, sides.lost)
-      overlaps = merged == nil
-      return merged
-    }
-    return overlaps ? try workspace.keepAsConflict(sides.lost, of: path) : nil
   }
 }

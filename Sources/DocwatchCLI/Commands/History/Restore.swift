@@ -1,6 +1,7 @@
 import DocwatchHistory
 import DocwatchService
 import DocwatchSystem
+import DocwatchWorkspace
 
 extension Option {
   fileprivate static let dryRun: Option = Option(
@@ -24,35 +25,23 @@ extension Command {
     let (name, (workspace, path)) = (try VersionName(invocation), try invocation.target())
     try workspace.requireHistory()
     guard try workspace.isFolder(path) else {
-      let log = try FileLog(path, in: workspace)
+      let step = try workspace.planRestore(ofFile: path, to: name)
       guard name != nil || (try? FileStatus(of: path)) == nil else {
         throw UsageError("Say which version, with --version or --at.", in: .restore)
       }
-      let version = try name.map(log.existingVersion) ?? log.lastWithFile
-      try RestoreStep(path: workspace.historyPath(of: path), action: .restore(version)).run(
-        in: workspace, invocation)
-      return .done
+      return try run(step, in: workspace, invocation)
     }
-    guard case .time(let moment) = name else {
+    guard case .time(let time) = name else {
       throw UsageError("A folder is restored to a time, with --at.", in: .restore)
     }
-    let isGone = (try? FileStatus(of: workspace.record.root)) == nil
-    guard isGone || !workspace.isStale else {
-      throw DocwatchError(
-        .busy, cannot: "restore", workspace.shown(path), "history does not know what is there now")
-    }
-    let steps = try workspace.store.read {
-      try RestoreStep.plan(for: workspace.historyPath(of: path), at: moment, isGone: isGone, in: $0)
-    }
+    let steps = try workspace.planRestore(ofFolder: path, to: time)
     if steps.isEmpty, !invocation.has(.json) {
       Terminal.output.write("Nothing has changed since then.\n")
     }
     var status = ExitStatus.done
-    let isWatched = workspace.record.ignoreRules.filter(in: workspace.record.root)
     for step in steps {
       do {
-        try step.sparingOthers(in: workspace.record, isWatched: isWatched(step.path))
-          .run(in: workspace, invocation)
+        status = max(status, try run(step, in: workspace, invocation))
       } catch {
         Terminal.errors.report("\(error)")
         status = .failure
@@ -60,101 +49,29 @@ extension Command {
     }
     return status
   }
-}
 
-/// What a restore does to one file.
-private struct RestoreStep {
-  enum Action {
-    case restore(DocumentVersion)
-    case remove
-    case skip(reason: String)
-  }
-
-  /// Within the history.
-  let path: BytePath
-  let action: Action
-
-  /// Removals come first, as a file may stand where a folder was. If the whole container
-  /// `isGone`, history has taken none of its files for deleted.
-  static func plan(
-    for folder: BytePath, at moment: Timestamp, isGone: Bool, in transaction: HistoryTransaction
-  ) throws
-    -> [RestoreStep]
+  private static func run(_ step: RestoreStep, in workspace: Workspace, _ invocation: Invocation)
+    throws -> ExitStatus
   {
-    var (removals, others): ([RestoreStep], [RestoreStep]) = ([], [])
-    for now in try transaction.newest(in: folder, after: isGone ? .distantPast : moment) {
-      let (path, then) = (now.bytePath, try transaction.version(of: now.bytePath, at: moment))
-      if let then, then.size != nil {
-        guard isGone || !then.hasContent || then.hash != now.hash else { continue }
-        let action: Action =
-          then.hasContent ? .restore(then) : .skip(reason: "it was too large to keep")
-        others.append(RestoreStep(path: path, action: action))
-      } else if !isGone, now.size != nil {
-        if let reason = try reasonToLeave(
-          now, in: folder, at: moment, hasPast: then != nil, transaction)
-        {
-          others.append(RestoreStep(path: path, action: .skip(reason: reason)))
-        } else {
-          removals.append(RestoreStep(path: path, action: .remove))
-        }
-      }
-    }
-    return removals + others
-  }
-
-  /// A file is removed only if it is known to be new, or comes back under the name that it had.
-  private static func reasonToLeave(
-    _ file: DocumentVersion, in folder: BytePath, at moment: Timestamp, hasPast: Bool,
-    _ transaction: HistoryTransaction
-  ) throws -> String? {
-    let log = try transaction.log(ofFile: file.bytePath)
-    guard hasPast || log.last.map({ $0.event == .created || $0.timestamp <= moment }) == true else {
-      return "its history does not go back that far"
-    }
-    if let then = log.first(where: { $0.timestamp <= moment && $0.bytePath != file.bytePath }),
-      then.size != nil, then.bytePath.relative(to: folder) == nil
-    {
-      return "it was outside this folder then"
-    }
-    return file.hasContent ? nil : "it is too large for history to keep"
-  }
-
-  /// History does not know where a link led, nor what an ignored file holds now.
-  func sparingOthers(in record: ContainerRecord, isWatched: Bool) -> RestoreStep {
-    let file = record.root.appending(path)
-    let status = try? FileStatus(of: file)
-    if status?.kind == .link || file.parent.canonical() != file.parent {
-      return RestoreStep(path: path, action: .skip(reason: "it is a link, or lies behind one"))
-    }
-    guard record.isRegistered, !isWatched, status != nil else { return self }
-    return RestoreStep(path: path, action: .skip(reason: "it is ignored"))
-  }
-
-  func run(in workspace: Workspace, _ invocation: Invocation) throws {
-    let (file, name, isDry) = (
-      workspace.record.root.appending(path), workspace.shown(path), invocation.has(.dryRun)
-    )
-    var (verb, text): (String, String)
+    let (name, isDry) = (workspace.shown(step.path), invocation.has(.dryRun))
+    let result = isDry ? .unchanged : try workspace.perform(step)
     var (restored, skipped): (DocumentVersion?, String?)
-    switch action {
+    let (verb, text): (String, StyledText)
+    switch step.action {
     case .restore(let version):
-      let content = try workspace.store.read { try $0.content(of: version) }
-      if !isDry {
-        file.removeEmptyFolders()
-        try workspace.save(file, as: .restore, permissions: version.permissions) { _ in content }
-      }
-      (verb, restored) = ("restore", version)
+      restored = version
+      verb = "restore"
       text =
         "\(isDry ? "Would restore" : "Restored") \(name) to version \(version.id) of \(version.time.asLocalTime)"
     case .remove:
-      if !isDry { try workspace.remove(file) }
-      (verb, text) = ("remove", "\(isDry ? "Would remove" : "Removed") \(name)")
+      verb = "remove"
+      text = "\(isDry ? "Would remove" : "Removed") \(name)"
     case .skip(let reason):
-      (verb, text, skipped) = (
-        "skip", "\(isDry ? "Would leave" : "Left") \(name): \(reason)", reason
-      )
+      skipped = reason
+      verb = "skip"
+      text = "\(isDry ? "Would leave" : "Left") \(name): \(reason)"
     }
-    invocation.report(text) { line in
+    return invocation.report(result, of: name, shown: workspace.shown, text) { line in
       line.add("action", verb)
       line.add("path", bytes: name.bytes)
       line.add("version", restored?.id)

@@ -1,4 +1,5 @@
 import DocwatchSystem
+import DocwatchWorkspace
 
 extension Command {
   static let show: Command = Command(
@@ -11,16 +12,15 @@ extension Command {
   private static func runShow(_ invocation: Invocation) throws -> ExitStatus {
     let (name, (workspace, path)) = (try VersionName(invocation), try invocation.target())
     try workspace.requireHistory()
-    let log = try FileLog(path, in: workspace)
-    let version = try name.map(log.existingVersion) ?? log.lastWithFile
-    let content = [UInt8](try log.content(of: version))
+    let version = try workspace.log(ofFile: path).existingVersion(name)
+    let content = [UInt8](try workspace.content(of: version))
     guard invocation.has(.json) else {
       Terminal.output.write(content: content)
       return .done
     }
     var line = version.json(in: workspace)
     line.add("content", bytes: content)
-    Terminal.output.write(line.text)
+    Terminal.output.write(line)
     return .done
   }
 }

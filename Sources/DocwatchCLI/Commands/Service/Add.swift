@@ -1,6 +1,7 @@
 import DocwatchHistory
 import DocwatchService
 import DocwatchSystem
+import DocwatchWorkspace
 
 extension Option {
   fileprivate static let keepDays: Option = Option(
@@ -58,11 +59,13 @@ extension Command {
 
     let workspace = try Workspace(root)
     workspace.askApps()
-    workspace.askDaemon()
-    let (files, summary) = (try store.read { try $0.totals(in: "").files }, try workspace.summary())
-    let text =
-      ["Recorded \(files.counting("file")) in \(root)"] + summary.rows.map { $0.padded(to: 9) + $1 }
-    invocation.report(text.joined(separator: "\n")) { line in
+    let daemon = workspace.askDaemon()
+    let (files, summary) = (
+      try store.read { try $0.totals(in: "").files }, try workspace.summary(daemon: daemon)
+    )
+    invocation.report(
+      "Recorded \(files.counting("file")) in \(root)\n\(StyledText(table: summary.rows, width: 9))"
+    ) { line in
       line.add("container", bytes: root.bytes)
       line.add("files", files)
       summary.add(&line)

@@ -51,23 +51,18 @@ extension Command {
   ) {
     let roots = ContainerRecord.all(in: state, warn: Terminal.errors.warn).filter(\.isRegistered)
       .map(\.root)
-    let containers = roots.map { root in (root, status?.containers.first { $0.path == root.text }) }
-    let rows = containers.map { root, watch in
-      let warnings = [watch?.warning, watch?.syncWarning].compactMap { $0.map { "\n      " + $0 } }
-      return "  \((watch?.state ?? "unwatched").padded(to: 9))  \(root)" + warnings.joined()
+    let containers = roots.map { root in
+      status?.containers.first { $0.path == root.text }
+        ?? DaemonStatus.Container(root, state: "unwatched")
     }
-    let first =
-      headline + (status.map { " (process \($0.pid), release \($0.release))" } ?? "") + "."
+    let rows: [StyledText] = zip(roots, containers).flatMap { root, container -> [StyledText] in
+      ["  \(container.state.padded(to: 9))  \(root)"]
+        + [container.warning, container.syncWarning].compactMap { $0.map { "      \($0)" } }
+    }
+    let details = status.map { " (process \($0.pid), release \($0.release))" } ?? ""
     let rest = rows.isEmpty ? ["No folder is registered; see `docwatch add`."] : rows
-    let objects = containers.map { root, watch in
-      JSONLine { line in
-        line.add("path", bytes: root.bytes)
-        line.add("state", watch?.state ?? "unwatched")
-        line.add("warning", watch?.warning)
-        line.add("sync_warning", watch?.syncWarning)
-      }
-    }
-    invocation.report(([first] + rest).joined(separator: "\n")) { line in
+    let objects = containers.map { container in JSONLine { $0.add(fieldsOf: container) } }
+    invocation.report("\(headline)\(details).\n\(StyledText(rest, separator: "\n"))") { line in
       line.add("running", status != nil)
       line.add("pid", status?.pid)
       line.add("release", status?.release)
@@ -78,7 +73,7 @@ extension Command {
 
   private static func install(_ invocation: Invocation) throws -> ExitStatus {
     if let program = invocation[.print] {
-      Terminal.output.write(Systemd.unit(running: program, stateHome: nil))
+      Terminal.output.write(StyledText(lines: Systemd.unit(running: program, stateHome: nil)))
       return .done
     }
     guard let file = Places.configuration?.appending("systemd/user").appending(Systemd.unitName)
@@ -95,7 +90,7 @@ extension Command {
     } catch {
       throw DocwatchError(cannot: "write", file, error)
     }
-    let text = """
+    let text: StyledText = """
       Wrote \(file). To start the daemon now and at each login:
 
         docwatch daemon stop

@@ -3,6 +3,7 @@ import DocwatchService
 import DocwatchStorage
 import DocwatchSystem
 import DocwatchWatcher
+import DocwatchWorkspace
 import FoundationEssentials
 
 extension Command {
@@ -13,19 +14,21 @@ extension Command {
       Checks the kernel's limits, what the folder's filesystem can do, the daemon, and every history
       in full, and says how to mend what is wrong. The exit status is 1 if anything is.
 
-      To try the filesystem it makes two temporary files in the folder.
+      To try the filesystem it makes two temporary files in the folder. It also clears up after saves
+      that were killed there, and keeps any edit that they had moved aside as a conflict copy.
       """,
     run: runDoctor)
 
   private static func runDoctor(_ invocation: Invocation) throws -> ExitStatus {
     let folder = try Invocation.resolved(invocation.container())
     let findings =
-      try Finding.ofLimits(in: folder) + Finding.ofFilesystem(in: folder) + Finding.ofState()
+      try Finding.ofLimits(in: folder) + Finding.ofFilesystem(in: folder)
+      + Finding.ofLeftovers(in: folder) + Finding.ofState()
     for finding in findings {
       let mark = Terminal.output.paint(
         finding.fix == nil ? "ok     " : "problem", finding.fix == nil ? .green : .red)
-      invocation.report("\(mark)  \(finding.text)" + (finding.fix.map { "\n         " + $0 } ?? ""))
-      { line in
+      let fix: StyledText = finding.fix.map { "\n         \($0)" } ?? ""
+      invocation.report("\(mark)  \(finding.text)\(fix)") { line in
         line.add("check", finding.check)
         line.add("ok", finding.fix == nil)
         line.add("message", finding.text)
@@ -89,6 +92,25 @@ private struct Finding {
     }
   }
 
+  static func ofLeftovers(in folder: BytePath) throws -> [Finding] {
+    let editor =
+      (try? Workspace(folder))?.editor ?? FileEditor(DiskStore(), warn: Terminal.errors.warn)
+    return try editor.recoverLeftovers(under: folder).compactMap { recovery in
+      let text =
+        recovery.warning?.description
+        ?? "Removed \(recovery.leftover), which a killed save had left."
+      return switch recovery.outcome {
+      case .inUse: nil
+      case .removed: Finding(check: "leftover", text: text)
+      case .kept: Finding(check: "leftover", text: text, fix: "See `docwatch resolve`.")
+      case .locked, .failed:
+        Finding(
+          check: "leftover", text: text,
+          fix: "It may hold an edit. Run this again once that is mended.")
+      }
+    }
+  }
+
   static func ofState() -> [Finding] {
     guard let state = Places.state else {
       return [
@@ -141,7 +163,7 @@ private struct Finding {
     let verdict =
       faults.isEmpty
       ? "is sound"
-      : "is damaged: " + faults.prefix(3).map { BytePath($0).description }.joined(separator: "; ")
+      : "is damaged: " + faults.prefix(3).joined(separator: "; ")
     findings.append(
       Finding(
         check: "history", text: "The history of \(record.root) \(verdict).",

@@ -1,6 +1,7 @@
 import DocwatchHistory
 import DocwatchService
 import DocwatchSystem
+import DocwatchWorkspace
 
 extension Option {
   fileprivate static let syncthingHome: Option = Option(
@@ -38,12 +39,11 @@ extension Command {
       return .failure
     }
     let workspace = try Workspace(before.record.root)
-    workspace.askDaemon()
-    let (isEnabled, root) = (workspace.record.sync != nil, workspace.folder)
-    var problems = report.problems
-    if isEnabled, workspace.watch == nil {
-      problems.insert(
-        SyncReport.Problem(
+    let (daemon, isEnabled) = (workspace.askDaemon(), workspace.record.sync != nil)
+    var status = report.status
+    if isEnabled, daemon.watch == nil {
+      status.problems.insert(
+        SyncStatus.Problem(
           "The daemon is not running, so nothing is hurried or merged.",
           fix: "Run `docwatch daemon start`."), at: 0)
     }
@@ -52,78 +52,40 @@ extension Command {
     ).map {
       (verb == .enable ? "Created" : "Removed", "\($0): \($1)")
     }
-    let text =
-      ["Sync is \(isEnabled ? "enabled" : "not enabled") for \(root)"]
-      + (made + rows(of: report)).map { $0.padded(to: 11) + $1 }
-      + problems.map { "\n\(Terminal.output.paint($0.message, .yellow))\n  \($0.fix)" }
-    invocation.report(text.joined(separator: "\n")) { line in
-      line.add("container", bytes: root.bytes)
+    let table = made + rows(of: status)
+    var text: [StyledText] = [
+      "Sync is \(isEnabled ? "enabled" : "not enabled") for \(workspace.folder)"
+    ]
+    if !table.isEmpty { text.append(StyledText(table: table, width: 11)) }
+    text += status.problems.map { "\n\(Terminal.output.paint($0.message, .yellow))\n  \($0.fix)" }
+    invocation.report(StyledText(text, separator: "\n")) { line in
+      line.add("container", bytes: workspace.folder.bytes)
       line.add("enabled", isEnabled)
-      if verb != .status {
-        line.add(
-          verb == .enable ? "created" : "removed",
-          report.files.map { file in JSONLine { $0.add("path", bytes: file.bytes) } })
-      }
-      if verb != .disable { add(report, problems, to: &line) }
+      if verb != .status { line.add(verb == .enable ? "created" : "removed", paths: report.files) }
+      if verb != .disable { line.add(fieldsOf: status) }
     }
     return .done
   }
 
-  private static func rows(of report: SyncReport) -> [(String, String)] {
-    guard let syncthing = report.syncthing else { return [] }
-    let peers = report.peers.map { peer in
+  private static func rows(of status: SyncStatus) -> [(String, String)] {
+    guard let syncthing = status.syncthing else { return [] }
+    let peers = status.peers.map { peer in
       let facts = [
         peer.state, peer.hasDocwatch ? "with Docwatch" : "without Docwatch",
         peer.toSend.map { "\($0.counting("item")) to send" },
       ]
       return (
-        "Peer",
-        "\(BytePath(peer.name)) (\(peer.id)): " + facts.compactMap { $0 }.joined(separator: ", ")
+        "Peer", "\(peer.name) (\(peer.id)): " + facts.compactMap { $0 }.joined(separator: ", ")
       )
     }
     let waiting = [
-      report.toReceive.map { "\($0.counting("item")) to receive" },
-      "\(report.unacknowledged.counting("file")) not confirmed by every device",
+      status.toReceive.map { "\($0.counting("item")) to receive" },
+      status.unconfirmed.map { "\($0.counting("file")) not confirmed by every device" },
     ]
-    return [
-      (
-        "Syncthing",
-        "\(BytePath(syncthing.release)) at \(syncthing.address), folder \(BytePath(syncthing.folder)), device \(syncthing.device)"
-      )
+    let server =
+      "\(syncthing.release) at \(syncthing.address), folder \(syncthing.folder), device \(syncthing.device)"
+    return [("Syncthing", server)] + peers + [
+      ("Waiting", waiting.compactMap { $0 }.joined(separator: ", "))
     ]
-      + peers + [("Waiting", waiting.compactMap { $0 }.joined(separator: ", "))]
-  }
-
-  private static func add(
-    _ report: SyncReport, _ problems: [SyncReport.Problem], to line: inout JSONLine
-  ) {
-    let syncthing = report.syncthing.map { syncthing in
-      JSONLine { line in
-        line.add("release", syncthing.release)
-        line.add("address", bytes: syncthing.address.bytes)
-        line.add("folder", syncthing.folder)
-        line.add("device", syncthing.device)
-      }
-    }
-    let peers = report.peers.map { peer in
-      JSONLine { line in
-        line.add("device", peer.id)
-        line.add("name", peer.name)
-        line.add("state", peer.state)
-        line.add("docwatch", peer.hasDocwatch)
-        line.add("to_send", peer.toSend)
-      }
-    }
-    let advice = problems.map { problem in
-      JSONLine { line in
-        line.add("message", problem.message)
-        line.add("fix", problem.fix)
-      }
-    }
-    line.add("syncthing", syncthing)
-    line.add("peers", peers)
-    line.add("to_receive", report.toReceive)
-    line.add("unconfirmed", syncthing == nil ? nil : report.unacknowledged)
-    line.add("problems", advice)
   }
 }

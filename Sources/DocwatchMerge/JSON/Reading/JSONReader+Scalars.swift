@@ -49,18 +49,20 @@ extension JSONReader {
     guard take("u") else { throw expected("an escape such as \\\\ or \\n") }
     let lead = try readCodeUnit()
     if let scalar = Unicode.Scalar(lead) { return scalar }
-    guard take("\\"), take("u"), let scalar = Unicode.Scalar(lead: lead, trail: try readCodeUnit())
+    guard take("\\"), take("u"),
+      let scalar = String(validating: [lead, try readCodeUnit()], as: UTF16.self)?.unicodeScalars
+        .first
     else { throw failure("Half of a surrogate pair is missing") }
     return scalar
   }
 
-  private mutating func readCodeUnit() throws(JSONError) -> UInt32 {
-    var unit: UInt32 = 0
+  private mutating func readCodeUnit() throws(JSONError) -> UInt16 {
+    var unit: UInt16 = 0
     for _ in 0..<4 {
       guard let digit = next.flatMap({ Character(Unicode.Scalar($0)).hexDigitValue }) else {
         throw expected("four hexadecimal digits")
       }
-      unit = unit * 16 + UInt32(digit)
+      unit = unit * 16 + UInt16(digit)
       offset += 1
     }
     return unit

@@ -1,0 +1,48 @@
+import DocwatchEngine
+import DocwatchStorage
+import DocwatchSystem
+import DocwatchWorkspace
+
+/// The library's way to the operations that it shares with the commands.
+struct FileAccess {
+  /// Nil while history is off.
+  let workspace: Workspace?
+  let editor: FileEditor
+  /// Spells a document's path as history does.
+  let place: (BytePath) -> BytePath
+
+  func read(copy: BytePath) throws -> Reading {
+    guard let reading = try editor.readCopy(copy) else {
+      throw DocwatchError(.notFound, cannot: "read", copy, "there is no such file")
+    }
+    return reading
+  }
+}
+
+extension DocumentHost {
+  /// Runs `body`, which may block, off the caller's thread. History has by then been given all that
+  /// the documents have read and written.
+  func withFiles<Result: Sendable>(_ body: @escaping @Sendable (FileAccess) throws -> Result)
+    async throws -> Result
+  {
+    if let journal = backend.history?.journal, journal.record != nil {
+      await withCheckedContinuation { continuation in journal.flush { continuation.resume() } }
+    }
+    return try await withCheckedThrowingContinuation { continuation in
+      scheduler.inBackground { [self] in continuation.resume(with: Swift.Result { try run(body) }) }
+    }
+  }
+
+  private func run<Result>(_ body: (FileAccess) throws -> Result) throws -> Result {
+    let files = backend.files
+    if let history = backend.history {
+      let result = try history.journal.use { store in
+        let workspace = Workspace(store.record.root, store: store, files: files, app: history.app)
+        return try body(
+          FileAccess(workspace: workspace, editor: workspace.editor, place: history.place))
+      }
+      if let result { return result }
+    }
+    return try body(FileAccess(workspace: nil, editor: FileEditor(files, warn: warn)) { $0 })
+  }
+}

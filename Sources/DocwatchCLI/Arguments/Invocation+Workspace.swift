@@ -1,0 +1,79 @@
+import DocwatchHistory
+import DocwatchSystem
+import DocwatchWorkspace
+
+extension Invocation {
+  /// The folder that a command with an optional DIR works on, as it was spelled.
+  func folder() throws -> BytePath {
+    guard let operand = operands.first else { return try container() }
+    return (try optionFolder() ?? "").appending(operand)
+  }
+
+  /// The folder that is named, or else the registered one around the current, or else the current.
+  func container() throws -> BytePath {
+    if let named = try optionFolder() ?? Places.namedContainer { return named }
+    guard let state = Places.state,
+      let record = try? ContainerRecord.governing(BytePath(".").canonical(), in: state),
+      record.isRegistered
+    else { return "." }
+    return record.root
+  }
+
+  func workspace() throws -> Workspace {
+    try Workspace(Self.resolved(container()))
+  }
+
+  /// The `targetPath()` and the container that it lies in; without an operand, the container.
+  func target() throws -> (workspace: Workspace, path: BytePath) {
+    if operands.isEmpty {
+      let workspace = try workspace()
+      return (workspace, workspace.folder)
+    }
+    let path = try targetPath()
+    if let named = try namedFolder(), path.isWithin(named) { return (try Workspace(named), path) }
+    // A container that has been deleted looks like a file.
+    let record = try ContainerRecord.governing(path, in: Places.requireState())
+    if record.isStored { return (try Workspace(record.root), path) }
+    let (here, isFolder) = (try Self.resolved("."), (try? FileStatus(of: path))?.kind == .folder)
+    return (try Workspace(path.isWithin(here) ? here : isFolder ? path : path.parent), path)
+  }
+
+  /// The first operand as an absolute path. It is taken from the folder that is named, or else from
+  /// the current one.
+  func targetPath() throws -> BytePath {
+    let (named, operand) = (try namedFolder(), operands[0])
+    if operand.isEmpty { throw UsageError("The path is empty.", in: command) }
+    let spelled = try (named ?? "").appending(operand).absolute()
+    let isFolder = spelled.name == ".." || (try? FileStatus(of: spelled))?.kind == .folder
+    let path = isFolder ? spelled.canonical() : spelled.parent.canonical().appending(spelled.name)
+    // An app's document can lie behind a link that leads out of its container.
+    guard let named, !path.isWithin(named), spelled.isWithin(named),
+      !spelled.components.contains("..")
+    else { return path }
+    return spelled
+  }
+
+  static func resolved(_ folder: BytePath) throws(DocwatchError) -> BytePath {
+    do {
+      return try folder.absolute().canonical()
+    } catch {
+      throw DocwatchError(cannot: "use", folder, error)
+    }
+  }
+
+  private func namedFolder() throws -> BytePath? {
+    try (optionFolder() ?? Places.namedContainer).map(Self.resolved)
+  }
+
+  private func optionFolder() throws -> BytePath? {
+    if has(.directory), has(.app) { throw UsageError("Give -C or --app, not both.", in: command) }
+    return try self[.directory] ?? self[.app].map { try Places.container(ofApp: $0.text) }
+  }
+}
+
+extension Workspace {
+  /// Its warnings go to standard error.
+  convenience init(_ folder: BytePath) throws {
+    try self.init(folder, warn: Terminal.errors.warn)
+  }
+}

@@ -1,0 +1,92 @@
+import DocwatchSystem
+
+/// What history knows of how a conflict copy came about.
+package struct ConflictOrigins: Hashable, Sendable {
+  /// The content that both sides started from, which is kept for as long as the copy is there.
+  package let base: ContentHash?
+  /// The latest version of the document that holds it, unless retention has dropped that.
+  package let baseVersion: DocumentVersion?
+  package let mine: ConflictSide
+  package let theirs: ConflictSide
+}
+
+/// The table `conflicts` has a row for each side of a conflict, and one for its base.
+extension HistoryTransaction {
+  private enum Role: String {
+    case base, mine, theirs
+  }
+
+  package func record(_ entry: HistoryEntry) throws {
+    switch entry {
+    case .version(let version): try record(version)
+    case .conflict(let conflict): try record(conflict)
+    }
+  }
+
+  /// Nil for a copy that was made where history did not hear of it.
+  package func origins(ofCopy copy: BytePath) throws -> ConflictOrigins? {
+    let query =
+      "SELECT role, document, hash, origin, app, device, time FROM conflicts WHERE copy = ?"
+    let rows = try database.rows(query, copy) { row in
+      let side = ConflictSide(
+        hash: row.isNull(2) ? nil : ContentHash(stored: row.data(2)),
+        origin: DocumentVersion.Origin(description: row.text(3)), app: row.optionalText(4),
+        device: row.optionalText(5), time: row.timestamp(6))
+      return (role: Role(rawValue: row.text(0)), document: row.path(1), side: side)
+    }
+    func find(_ role: Role) throws -> (side: ConflictSide, version: DocumentVersion?)? {
+      guard let row = rows.first(where: { $0.role == role }) else { return nil }
+      var side = row.side
+      let version = try side.hash.flatMap { try latestVersion(of: row.document, holding: $0) }
+      // A document sees only that another program has written. That one may have owned up since.
+      if side.origin == .external, let version {
+        (side.origin, side.app) = (version.origin, version.app)
+      }
+      return (side, version)
+    }
+    guard let mine = try find(.mine), let theirs = try find(.theirs) else { return nil }
+    let base = try find(.base)
+    // The first release does not know that a base is in use, and may have dropped it.
+    let hash = try base?.side.hash.flatMap { try contentID($0) == nil ? nil : $0 }
+    return ConflictOrigins(
+      base: hash, baseVersion: base?.version, mine: mine.side, theirs: theirs.side)
+  }
+
+  package func forgetConflict(_ copy: BytePath) throws {
+    try database.run("DELETE FROM conflicts WHERE copy = ?", copy)
+  }
+
+  /// People also settle conflicts by deleting the copy.
+  func forgetConflictsWithoutCopy() throws {
+    for copy in try database.rows("SELECT DISTINCT copy FROM conflicts", as: { $0.path(0) })
+    where currentStamp(copy) == nil {
+      try forgetConflict(copy)
+    }
+  }
+
+  private func record(_ conflict: ConflictRecord) throws {
+    var sides: [(Role, ConflictSide)] = [(.mine, conflict.mine), (.theirs, conflict.theirs)]
+    if let base = conflict.base, base.count <= record.limits.fileSize {
+      let hash = ContentHash(of: base)
+      _ = try store(base, hash, after: newest(at: conflict.document)?.hash)
+      sides.append((.base, ConflictSide(hash: hash, origin: .external, time: conflict.theirs.time)))
+    }
+    try forgetConflict(conflict.copy)
+    for (role, side) in sides {
+      try database.run(
+        "INSERT INTO conflicts VALUES (?, ?, ?, ?, ?, ?, ?, ?)", conflict.copy, role.rawValue,
+        conflict.document, side.hash?.bytes, side.origin.description, side.app, side.device,
+        side.time)
+    }
+  }
+
+  private func latestVersion(of path: BytePath, holding hash: ContentHash) throws
+    -> DocumentVersion?
+  {
+    let condition = """
+      p.name = ?1 AND v.content = (SELECT id FROM contents WHERE hash = ?2)
+      ORDER BY v.time DESC LIMIT 1
+      """
+    return try versions(where: condition, path, hash.bytes).first
+  }
+}

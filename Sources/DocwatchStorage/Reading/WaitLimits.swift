@@ -1,0 +1,17 @@
+/// How long other programs are waited for.
+package struct WaitLimits: Sendable {
+  /// How long a file must stay absent to count as deleted, or unchanged to count as finished where
+  /// the kernel does not show its writer.
+  package let settleTime: Duration
+  /// How long to wait for a program that keeps a file open.
+  package let writerTimeout: Duration
+
+  /// How long to wait for one that keeps a folder locked. At first it is the same.
+  package var lockTimeout: Duration
+
+  package init(settleTime: Duration, writerTimeout: Duration) {
+    self.settleTime = settleTime
+    self.writerTimeout = writerTimeout
+    lockTimeout = writerTimeout
+  }
+}

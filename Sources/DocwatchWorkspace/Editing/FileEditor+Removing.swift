@@ -1,0 +1,70 @@
+import DocwatchHistory
+import DocwatchStorage
+import DocwatchSystem
+import FoundationEssentials
+
+extension FileEditor {
+  /// What a removal has found.
+  package enum Removed: Sendable {
+    case nothing
+    case file(Data)
+    /// A file that is too large to read, or that this user may not read.
+    case unreadFile
+  }
+
+  /// Removes a file once it has no writer and history has it. What another program writes up to the
+  /// last moment is in the result, or stays on disk.
+  @discardableResult
+  package func remove(_ path: BytePath, undo: Undo) throws -> Removed {
+    let deadline = files.clock.now + files.limits.writerTimeout
+    do {
+      while true {
+        if let removed = try tryToRemove(path, undo: undo) { return removed }
+        guard files.clock.now < deadline else { throw Refusal.stillBeingWritten }
+        files.clock.nap(until: deadline)
+      }
+    } catch {
+      throw DocwatchError(cannot: "remove", path, error)
+    }
+  }
+
+  /// Nil if the file has changed meanwhile.
+  private func tryToRemove(_ path: BytePath, undo: Undo) throws -> Removed? {
+    let reading: Reading?
+    do {
+      reading = try files.read(path)
+    } catch {
+      let code = DocwatchError(cannot: "read", path, error).code
+      guard undo == .ifRecorded, [.tooLarge, .permissionDenied].contains(code) else { throw error }
+      return try files.remove(path, ifHolding: nil) ? .unreadFile : nil
+    }
+    guard let reading else { return .nothing }
+    return try remove(path, holding: reading, undo: undo) ? .file(reading.content) : nil
+  }
+
+  /// Returns false, and leaves the file, if it no longer is as it was read. `standIn` is the document
+  /// that history takes a copy for, if that lies elsewhere.
+  package func remove(
+    _ path: BytePath, holding reading: Reading, undo: Undo, recordingAs standIn: BytePath? = nil
+  )
+    throws -> Bool
+  {
+    if reading.writer == .present { throw Refusal.stillBeingWritten }
+    let isRecorded = keepsHistory(of: standIn ?? path, undo)
+    if isRecorded {
+      if undo == .required { try requireRoom(for: reading.content, at: path) }
+      var last = ObservedVersion(standIn ?? path, .content(reading.content), stamp: reading.stamp)
+      last.isDisplaced = standIn != nil
+      try record([.version(last)], as: .external, undo: undo)
+    }
+    guard try files.remove(path, ifHolding: reading.content) else { return false }
+    if isRecorded, standIn == nil {
+      try record([.version(ObservedVersion(path, .nothing, stamp: nil))], as: .external, undo: undo)
+    }
+    return true
+  }
+}
+
+extension Refusal {
+  package static let stillBeingWritten: Refusal = Refusal(.busy, "another program is writing to it")
+}

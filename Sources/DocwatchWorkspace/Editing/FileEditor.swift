@@ -1,0 +1,151 @@
+import DocwatchEngine
+import DocwatchHistory
+import DocwatchStorage
+import DocwatchSystem
+import FoundationEssentials
+
+/// Saves and removes files for a program that does not keep them open, and tells history.
+///
+/// History is written only while the file's folder is not locked, so that trouble there holds up
+/// nobody else's save. Paths are absolute. For one thread at a time; calls block.
+package final class FileEditor {
+  /// Whether a change goes ahead if history cannot keep what it replaces.
+  package enum Undo {
+    /// It does not. Even an ignored file is recorded, and a folder without history gets one.
+    case required
+    /// It does. It is recorded only where the file is anyway, and a failure there is a warning.
+    case ifRecorded
+  }
+
+  /// Who history says has made a command's changes.
+  package static let commandName: String = "docwatch"
+  /// How often a file may change between its being recorded and its being replaced.
+  private static let attempts: Int = 8
+
+  package let files: any FileStore
+  let history: HistoryStore?
+  let warn: (DocwatchError) -> Void
+  private let app: String
+  private var clearedFolders: Set<BytePath> = []
+
+  package init(
+    _ files: any FileStore, history: HistoryStore? = nil, app: String = FileEditor.commandName,
+    warn: @escaping (DocwatchError) -> Void
+  ) {
+    self.files = files
+    self.history = history
+    self.app = app
+    self.warn = warn
+  }
+
+  /// A `SafeSave`, after clearing up what killed saves have left in the folder. `change` may be
+  /// asked more than once.
+  package func save(
+    _ path: BytePath, as origin: DocumentVersion.Origin, undo: Undo, permissions: UInt32? = nil,
+    givesWay: Bool = false, _ change: @escaping SafeSave.Change
+  ) throws -> SaveResult {
+    var save = SafeSave(path, in: files)
+    save.permissions = permissions
+    save.givesWay = givesWay
+    var result = clearLeftovers(beside: path)
+    guard keepsHistory(of: path, undo) else {
+      result.add(try save.run(change))
+      return result
+    }
+    // What is there must be in history before it is replaced, and history is not written under the
+    // lock. So the first run only reads, and the next writes if it finds the same.
+    var recorded: Data?
+    for _ in 0..<Self.attempts {
+      var entries: [HistoryEntry] = []
+      var unrecorded: Data?
+      defer { try? record(entries, as: origin, undo: .ifRecorded) }
+      let step = try save.run(telling: { entries.append($0) }) { current in
+        guard let content = try change(current) else { return nil }
+        guard undo == .required, let current, current != recorded, current != content else {
+          return content
+        }
+        unrecorded = current
+        return nil
+      }
+      result.add(step)
+      guard let unrecorded else { return result }
+      let seen = entries
+      entries = []
+      try requireRoom(for: unrecorded, at: path)
+      try record(seen, as: origin, undo: .required)
+      recorded = unrecorded
+    }
+    throw DocwatchError(.busy, cannot: "replace", path, "another program keeps changing it")
+  }
+
+  /// Puts the side that lost a conflict beside the document, and returns the copy's path.
+  package func keepConflict(
+    _ content: Data, of path: BytePath, base: Data?, mine: ConflictSide, theirs: ConflictSide
+  ) throws -> BytePath {
+    let copy: BytePath
+    do {
+      copy = try files.keepConflict(content, of: path)
+    } catch {
+      throw DocwatchError(cannot: "keep a conflict copy of", path, error)
+    }
+    note(ConflictRecord(document: path, copy: copy, base: base, mine: mine, theirs: theirs))
+    return copy
+  }
+
+  /// Has history remember how a copy came about.
+  package func note(_ conflict: ConflictRecord) {
+    try? writeHistory(.ifRecorded) {
+      try $0.record(HistoryEntry.conflict(conflict).mappingPaths(historyPath))
+    }
+  }
+
+  func keepsHistory(of path: BytePath, _ undo: Undo) -> Bool {
+    guard let history else { return false }
+    return undo == .required
+      || (history.isKept && history.record.watchFilter()(historyPath(of: path)))
+  }
+
+  func historyPath(of path: BytePath) -> BytePath { history?.record.historyPath(of: path) ?? path }
+
+  /// Throws if history would list this content without keeping it.
+  func requireRoom(for content: Data, at path: BytePath) throws(DocwatchError) {
+    guard let history, content.count > history.record.limits.fileSize else { return }
+    throw DocwatchError(
+      .tooLarge, cannot: "replace", path, "it is too large for history, so that could not be undone"
+    )
+  }
+
+  func record(_ entries: [HistoryEntry], as origin: DocumentVersion.Origin, undo: Undo) throws {
+    if entries.isEmpty { return }
+    try writeHistory(undo) { transaction in
+      for entry in entries {
+        try transaction.record(entry.attributed(to: origin, by: app).mappingPaths(historyPath))
+      }
+    }
+  }
+
+  func writeHistory(_ undo: Undo, _ body: (HistoryTransaction) throws -> Void) throws {
+    guard let history else { return }
+    do {
+      try history.write(body)
+    } catch {
+      guard undo == .ifRecorded else { throw error }
+      warn(error)
+    }
+  }
+
+  /// A copy that comes of it counts as this save's if it is the same document's.
+  private func clearLeftovers(beside path: BytePath) -> SaveResult {
+    let target = (try? path.followingLinks()) ?? path
+    guard clearedFolders.insert(target.parent).inserted else { return .unchanged }
+    var result = SaveResult.unchanged
+    for recovery in recoverLeftovers(in: target.parent, alsoOf: [target.name]) {
+      if case .kept(let copy) = recovery.outcome, recovery.document == target {
+        result.add(.conflicted(copies: [copy]))
+      } else if recovery.outcome != .locked {
+        recovery.warning.map(warn)
+      }
+    }
+    return result
+  }
+}

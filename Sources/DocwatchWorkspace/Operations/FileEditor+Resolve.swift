@@ -1,0 +1,74 @@
+import DocwatchEngine
+import DocwatchHistory
+import DocwatchMerge
+import DocwatchStorage
+import DocwatchSystem
+import FoundationEssentials
+
+/// Settling a conflict. It needs no history, so it is the editor's and not the workspace's.
+extension FileEditor {
+  package enum Resolution {
+    /// The document stays as it is.
+    case mine
+    /// The copy takes its place, whole.
+    case theirs
+    /// A person has combined the two, starting from what the document held then.
+    case combined(Data, from: Data)
+  }
+
+  /// Reads a conflict copy once it is whole. Nil if it is gone. Throws if it is a link, or if a
+  /// program goes on writing to it.
+  package func readCopy(_ copy: BytePath) throws(DocwatchError) -> Reading? {
+    do {
+      let read = WholeRead(files.storage(forCopy: copy), limits: files.limits)
+      let reading = try read.wait(on: files.clock)
+      if reading?.writer == .present { throw Refusal.stillBeingWritten }
+      return reading
+    } catch {
+      throw DocwatchError(cannot: "use the conflict copy", copy, error)
+    }
+  }
+
+  /// Brings the document to the chosen state, durably, and only then removes the copy. `seen` is the
+  /// copy as whoever chose has read it; if it holds more by now, nothing is changed.
+  package func resolve(_ conflict: Conflict, seen: Reading, as resolution: Resolution, undo: Undo)
+    throws -> SaveResult
+  {
+    let (document, copy) = (conflict.document, conflict.copy)
+    let changed = DocwatchError(.busy, cannot: "remove", copy, "it was changed meanwhile")
+    guard let current = try readCopy(copy), current.content == seen.content else { throw changed }
+    if undo == .required { try requireRoom(for: seen.content, at: copy) }
+
+    let result = try save(document, as: .merge, undo: undo, permissions: copy.permissions) { now in
+      switch resolution {
+      case .mine: return nil
+      case .theirs: return seen.content
+      case .combined(let edited, let start):
+        guard let now, now != start else { return edited }
+        guard let merged = FileMerge.Kind(of: document).mergeCleanly(base: start, edited, now)
+        else {
+          throw Refusal(.busy, "it was changed in the same place meanwhile")
+        }
+        return merged
+      }
+    }
+    // The copy of an ignored document is as private as that document.
+    let isRecorded = keepsHistory(of: document, undo)
+    let isBeside = copy.parent == document.parent
+    do {
+      let isGone =
+        try isRecorded
+        ? remove(copy, holding: current, undo: undo, recordingAs: isBeside ? nil : document)
+        : files.remove(copy, ifHolding: current.content)
+      guard isGone else { throw changed }
+    } catch {
+      throw DocwatchError(cannot: "remove", copy, error)
+    }
+    guard isRecorded else { return result }
+    try writeHistory(undo) { transaction in
+      try transaction.noteResolved(historyPath(of: copy))
+      try transaction.forgetConflict(historyPath(of: copy))
+    }
+    return result
+  }
+}

@@ -1,0 +1,60 @@
+import DocwatchEngine
+import DocwatchHistory
+import DocwatchStorage
+import DocwatchSystem
+import DocwatchWatcher
+
+/// A conflict copy, Docwatch's or Syncthing's, and the document that it belongs to.
+package struct Conflict: Hashable, Sendable {
+  package let document: BytePath
+  package let copy: BytePath
+
+  package init(document: BytePath, copy: BytePath) {
+    self.document = document
+    self.copy = copy
+  }
+
+  /// `folder` is the document's, if the copy does not lie beside it.
+  package init(copy: BytePath, folder: BytePath? = nil) {
+    self.init(document: ConflictName.document(of: copy, in: folder), copy: copy)
+  }
+}
+
+extension Workspace {
+  /// The conflicts in the folder, by document. `files` are the watched ones, relative to the folder,
+  /// if the caller has listed them already.
+  package func conflicts(files: [BytePath]? = nil) throws -> [Conflict] {
+    let copies: [BytePath]
+    if files == nil, record.isRegistered {
+      copies = try store.read { try $0.conflictCopies() }.map(record.root.appending)
+    } else {
+      copies = try (files ?? listing().map(\.bytePath))
+        .filter { ConflictName.key(ofAnyCopy: $0.name) != nil }.map(folder.appending)
+    }
+    let all = copies.map { Conflict(copy: $0) } + (try conflictsInStateFolder(files: files))
+    return all.filter { $0.document.isWithin(folder) }.sorted {
+      ($0.document, $0.copy) < ($1.document, $1.copy)
+    }
+  }
+
+  /// A conflict's base, and who wrote each side and when; nil if history did not hear of it.
+  package func origins(of conflict: Conflict) throws -> ConflictOrigins? {
+    store.exists ? try store.read { try $0.origins(ofCopy: historyPath(of: conflict.copy)) } : nil
+  }
+
+  private func conflictsInStateFolder(files: [BytePath]?) throws -> [Conflict] {
+    let settings = FileStorage.Settings(
+      sizeLimit: 0, stateFolder: record.stateFolder, keepsConflictsInState: true)
+    guard let all = settings.conflictFolder(for: folder)?.parent,
+      all.entries.contains(where: { !$0.entries.isEmpty })
+    else { return [] }
+    let folders = Set(try (files ?? listing().map(\.bytePath)).map(\.parent) + [""]).map(
+      folder.appending)
+    return folders.flatMap { folder in
+      (settings.conflictFolder(for: folder)?.entries ?? [])
+        .filter { ConflictName.key(ofCopy: $0.name) != nil }.map {
+          Conflict(copy: $0, folder: folder)
+        }
+    }
+  }
+}

@@ -1,0 +1,96 @@
+import DocwatchHistory
+import DocwatchSystem
+import FoundationEssentials
+
+/// How a person names a version.
+package enum VersionName {
+  case id(Int)
+  /// The one that was on disk then.
+  case time(Timestamp)
+}
+
+/// One file's versions.
+package struct FileLog {
+  /// As it is shown.
+  package let name: BytePath
+  fileprivate let historyPath: BytePath
+  /// Newest first, and never empty.
+  package let versions: [DocumentVersion]
+
+  /// Nil for a time before the first version.
+  package func version(_ name: VersionName) throws -> DocumentVersion? {
+    switch name {
+    case .id(let id):
+      guard let version = versions.first(where: { $0.number == id }) else {
+        throw DocwatchError(
+          .notFound, cannot: "find version \(id) of", self.name,
+          "`docwatch log` lists those there are")
+      }
+      return version
+    case .time(let time):
+      let earlier = versions.filter { $0.timestamp <= time }
+      let here = earlier.first { $0.bytePath == historyPath }
+      return here?.size != nil ? here : earlier.first
+    }
+  }
+
+  /// Throws if history begins later. Without a name, it is the newest that is not the file's end.
+  package func existingVersion(_ name: VersionName?) throws -> DocumentVersion {
+    guard let name else { return versions.first { $0.size != nil } ?? versions[0] }
+    if let version = try version(name) { return version }
+    let first = versions[versions.count - 1].time.asLocalTime
+    throw DocwatchError(
+      .notFound, cannot: "find that version of", self.name, "its history begins at \(first)")
+  }
+}
+
+extension Workspace {
+  /// A file's versions, newest first, with those under its earlier names. There may be none.
+  package func versions(of file: BytePath) throws -> [DocumentVersion] {
+    try store.read { try $0.log(ofFile: historyPath(of: file)) }
+  }
+
+  /// The same, for a command: says why there are none, and warns if they may be behind.
+  package func log(ofFile file: BytePath) throws -> FileLog {
+    let (versions, name, kind) = (
+      try versions(of: file), shown(file), try? FileStatus(of: file).kind
+    )
+    let isIgnored =
+      record.isRegistered && kind == .file && !record.watchFilter()(historyPath(of: file))
+    guard !versions.isEmpty else {
+      throw DocwatchError(
+        .notFound, cannot: "find versions of", name,
+        kind == .folder
+          ? "it is a folder" : isIgnored ? "it is ignored" : "history has no such file")
+    }
+    if isIgnored {
+      store.warn(
+        DocwatchError(.noHistory, about: file, "\(name) is ignored, so its history may be behind."))
+    }
+    return FileLog(name: name, historyPath: historyPath(of: file), versions: versions)
+  }
+
+  /// The latest versions of a file, or of all files in a folder. Newest first.
+  package func log(of path: BytePath, since: Timestamp, limit: Int) throws -> [DocumentVersion] {
+    guard try isFolder(path) else {
+      return Array(try log(ofFile: path).versions.filter { $0.timestamp >= since }.prefix(limit))
+    }
+    return try store.read {
+      try $0.log(ofFolder: historyPath(of: path), since: since, limit: limit)
+    }
+  }
+
+  package func content(of version: DocumentVersion) throws -> Data {
+    try store.read { try $0.content(of: version) }
+  }
+
+  /// Whether a path is a folder, or was one before it was deleted.
+  package func isFolder(_ path: BytePath) throws -> Bool {
+    if let status = try? FileStatus(of: path) { return status.kind == .folder }
+    let name = historyPath(of: path)
+    return try store.read { transaction in
+      try transaction.newest(at: name) == nil
+        && !transaction.log(ofFolder: name, since: .distantPast, limit: 1).isEmpty
+    }
+  }
+}

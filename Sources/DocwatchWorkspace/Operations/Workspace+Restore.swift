@@ -1,0 +1,113 @@
+import DocwatchEngine
+import DocwatchHistory
+import DocwatchSystem
+
+/// What a restore does to one file. A restore is a plan of these, which can be shown, and then
+/// performed one by one.
+package struct RestoreStep {
+  package enum Action {
+    case restore(DocumentVersion)
+    case remove
+    case skip(reason: String)
+  }
+
+  package let path: BytePath
+  package let action: Action
+
+  package init(_ path: BytePath, _ action: Action) {
+    self.path = path
+    self.action = action
+  }
+}
+
+extension Workspace {
+  /// The step that puts a version of a file back. Throws if history does not have its content.
+  package func planRestore(ofFile file: BytePath, to name: VersionName?) throws -> RestoreStep {
+    let version = try log(ofFile: file).existingVersion(name)
+    if !version.hasContent { _ = try content(of: version) }
+    return RestoreStep(file, .restore(version))
+  }
+
+  /// The steps that make a folder what it was. Removals come first, as a file may stand where a
+  /// folder was.
+  package func planRestore(ofFolder path: BytePath, to time: Timestamp) throws -> [RestoreStep] {
+    // If the whole container is gone, history has taken none of its files for deleted.
+    let isGone = (try? FileStatus(of: record.root)) == nil
+    guard isGone || !isStale else {
+      throw DocwatchError(
+        .busy, cannot: "restore", shown(path), "history does not know what is there now")
+    }
+    let folder = historyPath(of: path)
+    var (removals, others): ([RestoreStep], [RestoreStep]) = ([], [])
+    try store.read { transaction in
+      for now in try transaction.newest(in: folder, after: isGone ? .distantPast : time) {
+        let file = record.root.appending(now.bytePath)
+        let then = try transaction.version(of: now.bytePath, at: time)
+        if let then, then.size != nil {
+          guard isGone || !then.hasContent || then.hash != now.hash else { continue }
+          others.append(
+            RestoreStep(
+              file, then.hasContent ? .restore(then) : .skip(reason: "it was too large to keep")))
+        } else if !isGone, now.size != nil {
+          if let reason = try transaction.reasonToLeave(
+            now, in: folder, at: time, hasPast: then != nil)
+          {
+            others.append(RestoreStep(file, .skip(reason: reason)))
+          } else {
+            removals.append(RestoreStep(file, .remove))
+          }
+        }
+      }
+    }
+    let isWatched = record.watchFilter()
+    return (removals + others).map { sparingWhatHistoryLacks($0, isWatched: isWatched) }
+  }
+
+  /// What it replaces or removes goes into history first, or it throws and leaves the file.
+  package func perform(_ step: RestoreStep) throws -> SaveResult {
+    switch step.action {
+    case .restore(let version):
+      let content = try content(of: version)
+      step.path.removeEmptyFolders()
+      return try editor.save(
+        step.path, as: .restore, undo: .required, permissions: version.permissions
+      ) { _ in content }
+    case .remove:
+      if case .nothing = try editor.remove(step.path, undo: .required) { return .unchanged }
+      return .written
+    case .skip: return .unchanged
+    }
+  }
+
+  /// History does not know where a link led, nor what an ignored file holds now.
+  private func sparingWhatHistoryLacks(_ step: RestoreStep, isWatched: (BytePath) -> Bool)
+    -> RestoreStep
+  {
+    let (file, status) = (step.path, try? FileStatus(of: step.path))
+    if status?.kind == .link || file.parent.canonical() != file.parent {
+      return RestoreStep(file, .skip(reason: "it is a link, or lies behind one"))
+    }
+    guard record.isRegistered, status != nil, !isWatched(historyPath(of: file)) else { return step }
+    return RestoreStep(file, .skip(reason: "it is ignored"))
+  }
+}
+
+extension HistoryTransaction {
+  /// A file is removed only if it is known to be new, or comes back under the name that it had.
+  fileprivate func reasonToLeave(
+    _ file: DocumentVersion, in folder: BytePath, at time: Timestamp, hasPast: Bool
+  )
+    throws -> String?
+  {
+    let log = try log(ofFile: file.bytePath)
+    guard hasPast || log.last.map({ $0.event == .created || $0.timestamp <= time }) == true else {
+      return "its history does not go back that far"
+    }
+    if let then = log.first(where: { $0.timestamp <= time && $0.bytePath != file.bytePath }),
+      then.size != nil, then.bytePath.relative(to: folder) == nil
+    {
+      return "it was outside this folder then"
+    }
+    return file.hasContent ? nil : "it is too large for history to keep"
+  }
+}
