@@ -45,6 +45,7 @@ struct DiffTests {
     let lines = words.map { Array($0.utf8) } + [[0xE9, 0xFF], [0xEF, 0xBB, 0xBF]]
     var expected: [BytePath: [UInt8]] = [:]
     let folder = BytePath(sandbox.path("w"))
+    let tally = Tally(expecting: ["creation", "deletion", "change", "rename"])
     for round in 0..<rounds(200) {
       let ends: [[UInt8]] = random.pick([[[10]], [[13, 10]], [[10], [13, 10]]])
       func line() -> [UInt8] { random.pick(lines) + random.pick(ends) }
@@ -66,6 +67,8 @@ struct DiffTests {
       }
       expected[newName] = new
       guard old != new else { continue }
+      tally.count(
+        old == nil ? "creation" : new == nil ? "deletion" : isRenamed ? "rename" : "change")
       try Data(unifiedDiff(old: old, new: new, oldName: oldName, newName: newName, byWords: false))
         .write(to: URL(fileURLWithPath: sandbox.path("\(round).patch")))
     }
@@ -74,5 +77,6 @@ struct DiffTests {
     for (name, content) in expected {
       #expect(try Array(folder.appending(name).contents(limit: .max)) == content, "\(name)")
     }
+    try tally.requireEveryKind()
   }
 }

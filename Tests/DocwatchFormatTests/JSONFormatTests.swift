@@ -156,10 +156,15 @@ private func file(_ text: String) -> Data { Data(text.replacing("'", with: "\"")
   @Test func anySeriesOfSavesReadsBackAndKeepsWhatItDoesNotKnow() throws {
     var random = SeededRandom()
     var text = "{ // top\n  'unknown': [1.0] // end\n}\n"
+    let fields = [
+      "size", "window", "optionals", "keys", "tags", "themes", "items", "order", "fill",
+    ]
+    let tally = Tally(expecting: fields)
     for _ in 0..<rounds(300) {
       let (word, number) = (random.pick(["a", "b", "save", "\\\n\u{1}é"]), random.below(4))
+      let (before, field) = (text, random.below(fields.count))
       text = try save(text) { value in
-        switch random.below(9) {
+        switch field {
         case 0: value.size = Double.random(in: -1e20...1e20, using: &random)
         case 1: value.window.height = number
         case 2: (value.proxy, value.note) = (random.pick([nil, word]), random.pick([nil, word]))
@@ -172,6 +177,8 @@ private func file(_ text: String) -> Data { Data(text.replacing("'", with: "\"")
         }
       }
       #expect(text.hasPrefix("{ // top\n") && text.contains(/'unknown': \[1\.0\],? \/\/ end/))
+      tally.count(fields[field], if: text != before)
     }
+    try tally.requireEveryKind()
   }
 }

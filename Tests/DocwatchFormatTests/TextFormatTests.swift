@@ -51,14 +51,19 @@ func encodings(of text: String) -> [Data] {
   @Test func savingKeepsBytesAndAppendingAppends() throws {
     var random = SeededRandom()
     let pieces = ["a", "b", "\n", "\r\n", "\r", "é", "e\u{301}", "😀", " "]
+    let tally = Tally(expecting: encodings(of: "").indices)
     for _ in 0..<rounds(1000) {
       let text = (0..<random.below(14)).map { _ in random.pick(pieces) }.joined()
       let more = (0..<random.below(5)).map { _ in random.pick(pieces) }.joined()
-      let file = random.pick(encodings(of: text))
+      let files = encodings(of: text)
+      let encoding = random.below(files.count)
+      let file = files[encoding]
+      tally.count(encoding)
       let value = try format.decode(file)
       #expect(try format.encode(value, replacing: file) == file)
       #expect(try format.encode(value + more, replacing: file).starts(with: file))
     }
+    try tally.requireEveryKind()
   }
 
   @Test func mergeReportsOnlyOverlaps() {

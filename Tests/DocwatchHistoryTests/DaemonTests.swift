@@ -35,23 +35,41 @@ struct DaemonTests {
       exec python3 -c "
       import os, random, select, sys
       random.seed(\(random.next()))
+      done = []
       while not select.select([sys.stdin], [], [], 0.0005)[0]:
           a, b = (f'w/d{random.randrange(5)}/{random.randrange(40)}' for _ in 'ab')
           for p in a, b: os.makedirs(os.path.dirname(p), exist_ok=True)
           what = random.randrange(10)
-          if what == 0 and os.path.exists(a): os.remove(a)
-          elif what == 1 and os.path.exists(a): os.rename(a, b)
+          if what == 0 and os.path.exists(a):
+              os.remove(a)
+              done.append('removal')
+          elif what == 1 and os.path.exists(a):
+              os.rename(a, b)
+              done.append('rename')
           else:
-              with open(a, random.choice('aw')) as f: f.write(f'{random.random():.9f}')
+              mode = random.choice('aw')
+              done.append('creation' if not os.path.exists(a) else 'append' if mode == 'a' else 'rewrite')
+              with open(a, mode) as f: f.write(f'{random.random():.9f}')
+      print(*done)
       "
       """)
-    for _ in 0..<rounds(4) {
-      let daemon = try sandbox.start("exec docwatchd")
+    let tally = Tally(expecting: [
+      "creation", "append", "rewrite", "rename", "removal", "kill", "kill of a ready daemon",
+    ])
+    for round in 0..<rounds(4) {
+      // The first is past its start for certain, and the others may be killed while catching up.
+      let daemon = round == 0 ? try await sandbox.daemon() : try sandbox.start("exec docwatchd")
       try await Task.sleep(for: .milliseconds(100 + random.below(600)))
       daemon.signal(SIGKILL)
-      try await daemon.finish()
+      let ending = try await daemon.finish()
+      try #require(ending.status == -SIGKILL, "\(ending.errors)")
+      tally.count("kill")
+      tally.count("kill of a ready daemon", if: ending.errors.contains("Ready"))
     }
-    #expect(try await storm.finish().status == 0)
+    let ending = try await storm.finish()
+    #expect(ending.status == 0)
+    for kind in ending.output.split(whereSeparator: \.isWhitespace) { tally.count(String(kind)) }
+    try tally.requireEveryKind()
     let daemon = try await sandbox.daemon()
     // Read here, since a command could mend what the daemon has missed.
     let store = try sandbox.store()

@@ -62,6 +62,7 @@ private struct JSONGenerator {
 
   @Test func aCleanFileMergeHoldsTheMergedValue() throws {
     var generator = JSONGenerator(random: SeededRandom())
+    let tally = Tally(expecting: ["clean merge", "conflict"])
     for _ in 0..<rounds(300) {
       let base = (0..<3).map { _ in generator.value(depth: 2).loose }
       let sides = (0..<2).map { _ in
@@ -76,11 +77,14 @@ private struct JSONGenerator {
       } else {
         #expect(merged.text.contains("<<<<<<< ours"))
       }
+      tally.count(merged.conflicts == 0 ? "clean merge" : "conflict", if: Set(texts).count == 3)
     }
+    try tally.requireEveryKind()
   }
 
-  @Test func damagedInputIsReadOrRefusedWithAPlace() {
+  @Test func damagedInputIsReadOrRefusedWithAPlace() throws {
     var generator = JSONGenerator(random: SeededRandom())
+    let tally = Tally(expecting: ["read", "refused"])
     for _ in 0..<rounds(1500) {
       let original = Array(generator.value().loose.utf8)
       var bytes = original
@@ -95,10 +99,13 @@ private struct JSONGenerator {
         let target = JSONNode(.array([JSONNode(.null)]))
         #expect(
           try JSONDocument(text: document.text(changing: document.root, to: target)).root == target)
+        tally.count("read", if: bytes != original)
       } catch {
         #expect(error.position != nil)
+        tally.count("refused")
       }
     }
+    try tally.requireEveryKind()
   }
 
   @Test(arguments: [

@@ -26,7 +26,7 @@ struct LineMovesTests {
     #expect(merge(base, first, second) == expected)
   }
 
-  @Test func noShuffleLosesOrDoublesALine() {
+  @Test func noShuffleLosesOrDoublesALine() throws {
     var random = SeededRandom()
     func edited(_ text: String, adding letters: String) -> String {
       var lines = Array(text)
@@ -39,6 +39,7 @@ struct LineMovesTests {
       for letter in letters { lines.insert(letter, at: random.below(lines.count + 1)) }
       return String(lines)
     }
+    let tally = Tally(expecting: ["moves on both sides", "deletions that merge"])
     for _ in 0..<rounds(500) {
       let base = "abcdefghijkl"
       let (first, second) = (edited(base, adding: "MN"), edited(base, adding: "XY"))
@@ -48,8 +49,12 @@ struct LineMovesTests {
       let gone = (random.pick(Array(base)), random.pick(Array(base)))
       let (left, right) = (first.filter { $0 != gone.0 }, second.filter { $0 != gone.1 })
       let kept = (base + "MNXY").filter { $0 != gone.0 && $0 != gone.1 }
-      #expect(
-        merge(base, left, right)?.sorted() ?? kept.sorted() == kept.sorted(), "\(left) \(right)")
+      let merged = merge(base, left, right)
+      #expect(merged?.sorted() ?? kept.sorted() == kept.sorted(), "\(left) \(right)")
+      tally.count("deletions that merge", if: merged != nil)
+      tally.count(
+        "moves on both sides", if: [first, second].allSatisfy { $0.filter(\.isLowercase) != base })
     }
+    try tally.requireEveryKind()
   }
 }

@@ -3,40 +3,53 @@ import Foundation
 import TestSupport
 import Testing
 
-@Suite struct MergeLawTests {
+private struct RandomLineEditor {
+  enum Kind: CaseIterable {
+    case removal, newWord, newLine, replacement
+  }
+
+  let tally: Tally<Kind> = Tally()
+
   /// Edits each of the `allowed` lines with some chance. New lines and words are all different.
   func edit(
     _ lines: [String], tag: String, allowed: (Int) -> Bool, random: inout SeededRandom
   ) -> [[String]] {
     lines.enumerated().map { index, line in
-      switch allowed(index) ? random.below(8) : 7 {
-      case 0: []
-      case 1: ["\(tag)\(index) \(line)"]
-      case 2: [line, "\(tag)\(index)\n"]
-      case 3: ["\(tag)\(index)\n"]
-      default: [line]
+      guard allowed(index), random.below(2) == 0 else { return [line] }
+      let kind = random.pick(Kind.allCases)
+      tally.count(kind)
+      return switch kind {
+      case .removal: []
+      case .newWord: ["\(tag)\(index) \(line)"]
+      case .newLine: [line, "\(tag)\(index)\n"]
+      case .replacement: ["\(tag)\(index)\n"]
       }
     }
   }
+}
 
-  func distinctLines(_ count: Int) -> [String] {
-    (0..<count).map { "first\($0) second\($0)\n" }
-  }
+private func distinctLines(_ count: Int) -> [String] {
+  (0..<count).map { "first\($0) second\($0)\n" }
+}
 
-  @Test func editsOfDifferentLinesAllApply() {
+@Suite struct MergeLawTests {
+  private let editor: RandomLineEditor = RandomLineEditor()
+
+  @Test func editsOfDifferentLinesAllApply() throws {
     var random = SeededRandom()
     for _ in 0..<rounds(500) {
       let base = distinctLines(random.below(30))
       let isMine = base.map { _ in random.below(2) == 0 }
-      let mine = edit(base, tag: "m", allowed: { isMine[$0] }, random: &random)
-      let theirs = edit(base, tag: "t", allowed: { !isMine[$0] }, random: &random)
+      let mine = editor.edit(base, tag: "m", allowed: { isMine[$0] }, random: &random)
+      let theirs = editor.edit(base, tag: "t", allowed: { !isMine[$0] }, random: &random)
       let merged = mergeText(base.joined(), mine.joined().joined(), theirs.joined().joined())
       let expected = base.indices.flatMap { isMine[$0] ? mine[$0] : theirs[$0] }
       #expect(merged == (expected.joined(), 0))
     }
+    try editor.tally.requireEveryKind()
   }
 
-  @Test func noWordIsLostOrInvented() {
+  @Test func noWordIsLostOrInvented() throws {
     var random = SeededRandom()
     let pieces = ["a", "b", "c", " ", " ", "\n", "\n", "é"]
     func words(_ text: String) -> [Substring] { text.split(whereSeparator: \.isWhitespace) }
@@ -49,6 +62,7 @@ import Testing
       }
       return text.joined()
     }
+    let tally = Tally(expecting: ["clean merge", "conflict"])
     for _ in 0..<rounds(4000) {
       let base = (0..<random.below(20)).map { _ in random.pick(pieces) }
       let (mine, theirs) = (mutate(base, tag: "M"), mutate(base, tag: "T"))
@@ -62,7 +76,10 @@ import Testing
       }
       let swapped = mergeText(base.joined(), theirs, mine)
       #expect((swapped.conflicts == 0) == (merged.conflicts == 0), inputs)
+      let bothChanged = mine != base.joined() && theirs != base.joined()
+      tally.count(merged.conflicts == 0 ? "clean merge" : "conflict", if: bothChanged)
     }
+    try tally.requireEveryKind()
   }
 
   @Test func repetitiveTextBeyondTheCostCapStaysIntact() {
@@ -71,6 +88,10 @@ import Testing
     let (base, mine) = (versions[0] + "end\nx\n", versions[1] + "end\nx\n")
     #expect(mergeText(base, mine, versions[0] + "end\ny\n") == (versions[1] + "end\ny\n", 0))
   }
+}
+
+@Suite struct GitComparisonTests {
+  private let editor: RandomLineEditor = RandomLineEditor()
 
   @Test func agreesWithGitWhereGitIsClean() throws {
     var random = SeededRandom()
@@ -82,7 +103,8 @@ import Testing
       let base = distinctLines(40).map { random.below(3) == 0 ? $0 + "\n" : $0 }
       let sides = ["m", "t"].map { tag in
         let allowed = base.map { _ in random.below(6) == 0 }
-        return edit(base, tag: tag, allowed: { allowed[$0] }, random: &random).joined().joined()
+        return editor.edit(base, tag: tag, allowed: { allowed[$0] }, random: &random).joined()
+          .joined()
       }
       guard let expected = try gitMerge([sides[0], base.joined(), sides[1]], in: folder)
       else { continue }
@@ -90,6 +112,7 @@ import Testing
       compared += 1
     }
     #expect(compared > 0)
+    try editor.tally.requireEveryKind()
   }
 
   /// What `git merge-file` makes of ours, base and theirs; nil for a conflict.

@@ -4,6 +4,10 @@ import TestSupport
 import Testing
 
 struct RandomSyncTests {
+  private enum Occurrence: CaseIterable {
+    case keySet, appendByApp, appendByShell, insertion, removal, daemonKilled, linkDropped
+  }
+
   /// Apps on three machines add and delete lines and keys, while links drop and daemons are killed.
   ///
   /// No two edits truly overlap. All append to the note at one place, and each other line has a
@@ -20,9 +24,13 @@ struct RandomSyncTests {
     let tables = try containers.map { try $0.open("s.json", default: [String: Int]()) }
     var keys: [String: Int] = [:]
     var offline: Int?
+    let tally = Tally<Occurrence>()
+    // Whatever the seed, a daemon is killed, a link drops, and a shell appends behind that link.
+    let (forcedKill, forcedDrop) = (steps.count / 4, steps.count / 2)
 
     for step in steps {
-      let (index, choice, place) = (random.below(3), random.below(10), random.below(1 << 30))
+      let (device, kind, place) = (random.below(3), random.below(10), random.below(1 << 30))
+      let (index, choice) = step == forcedDrop + 1 ? (offline ?? device, 2) : (device, kind)
       if choice < 2 {
         let key = "device\(index) key\(place % 10)"
         // A key that this device has set is set again only once it is seen to have arrived here.
@@ -33,11 +41,14 @@ struct RandomSyncTests {
           return true
         }
         if isSet { keys[key] = step }
+        tally.count(.keySet, if: isSet)
       } else if choice < 4 {
         if index == offline {
           try await cluster[index].sandbox.run("echo appended\(step) >> w/n.md")
+          tally.count(.appendByShell)
         } else {
           try await notes[index].transact { $0 += "appended\(step)\n" }
+          tally.count(.appendByApp)
         }
         alive.insert("appended\(step)")
       } else {
@@ -50,16 +61,23 @@ struct RandomSyncTests {
           return nil
         }
         if let removed { alive.remove(removed) } else { alive.insert("line\(step)") }
+        tally.count(removed == nil ? .insertion : .removal)
       }
       try await Task.sleep(for: .milliseconds(random.pick([0, 5, 20, 50, 150])))
 
       let machine = cluster[random.below(3)]
-      switch random.below(100) {
-      case 0..<2: try await machine.killDaemon()
+      let roll = random.below(100)
+      if step == forcedKill, machine.daemon == nil { try await machine.startDaemon() }
+      switch step == forcedKill ? 0 : step == forcedDrop ? 14 : roll {
+      case 0..<2:
+        let daemon = machine.daemon
+        try await machine.killDaemon()
+        tally.count(.daemonKilled, if: try await daemon?.finish().status == -SIGKILL)
       case 2..<14: if machine.daemon == nil { try await machine.startDaemon() }
       case 14..<16 where offline == nil:
         offline = index
         try await cluster.connect(index, false)
+        tally.count(.linkDropped)
       case 16..<22: if let index = offline.take() { try await cluster.connect(index, true) }
       default: break
       }
@@ -84,5 +102,6 @@ struct RandomSyncTests {
       try JSONDecoder().decode([String: Int].self, from: Data((files["s.json"] ?? "").utf8)) == keys
     )
     for container in containers { try await container.close() }
+    try tally.requireEveryKind()
   }
 }

@@ -10,6 +10,7 @@ struct FileTableTests {
     let names = (0..<nameCount).map { BytePath(String(repeating: "é", count: $0 % 40) + "\($0)") }
     var table = FileTable(expecting: Array(names.prefix(4)))
     var model: [BytePath: FileStamp] = [:]
+    let tally = Tally(expecting: ["insertion", "update", "removal"])
     for step in 0..<rounds(12_000) {
       // Filling and emptying in turn takes it through growth and compaction.
       let removes = random.below(10) < (step / 2000 % 2 == 0 ? 1 : 9)
@@ -17,6 +18,8 @@ struct FileTableTests {
         identity: Fingerprint(words: 1), size: step, modified: .distantPast, changed: .distantFuture
       )
       let (name, other) = (random.pick(names), random.pick(names))
+      tally.count("insertion", if: !removes && model[name] == nil)
+      tally.count(removes ? "removal" : "update", if: model[name] != nil)
       table[name] = removes ? nil : stamp
       model[name] = removes ? nil : stamp
       try #require(table[name] == model[name] && table[other] == model[other])
@@ -28,6 +31,7 @@ struct FileTableTests {
       let even = model.filter { $0.value.size % 2 == 0 }.keys
       try #require(table.names { $0.size % 2 == 0 }.sorted() == even.sorted())
     }
+    try tally.requireEveryKind()
   }
 
   @Test func namesAreOrderedAndComparedByTheirBytes() {

@@ -27,6 +27,7 @@ struct IgnoreTests {
     try sandbox.write(files.map { "./\($0)\0" }.joined(), to: "list")
     try await sandbox.run("git init -q --separate-git-dir git w; rm w/.git")
 
+    let tally = Tally(expecting: ["none ignored", "some ignored", "negation", "CRLF"])
     for _ in 0..<rounds(150) {
       let lines = (0...random.below(3)).map { _ in
         random.pick(["", "", "", "!"])
@@ -45,7 +46,11 @@ struct IgnoreTests {
       let difference = Set(files).subtracting(ignored).symmetricDifference(
         watcher.files().map(\.path))
       try #require(difference.sorted() == [], "\(lines)")
+      tally.count(ignored.isEmpty ? "none ignored" : "some ignored")
+      tally.count("negation", if: !ignored.isEmpty && lines.contains { $0.hasPrefix("!") })
+      tally.count("CRLF", if: text.contains("\r\n"))
     }
+    try tally.requireEveryKind()
   }
 
   @Test func aDocumentOpenedByNameIsNeverIgnored() async throws {

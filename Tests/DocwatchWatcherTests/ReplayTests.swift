@@ -23,7 +23,9 @@ struct ReplayTests {
       for _ in 0...random.below(120) {
         remaining -= 1
         shaker.step(&random)
-        if random.below(100) == 0 { hub.loop.perform { hub.cycle(overflowing: true) } }
+        guard random.below(100) == 0 else { continue }
+        hub.loop.perform { hub.cycle(overflowing: true) }
+        shaker.tally.count(.overflow)
       }
       await watcher.barrier()
       for change in changes.take() {
@@ -38,12 +40,20 @@ struct ReplayTests {
       let wrong = Set(real.keys).union(replayed.keys).filter { real[$0] != replayed[$0] }
       try #require(wrong.map { "\($0): \(real[$0] ?? -1), not \(replayed[$0] ?? -1)" } == [])
     }
+    try shaker.tally.requireEveryKind()
   }
 }
 
 /// Makes random changes in `w` and in a folder outside it. Many fail, which does no harm.
 private struct Shaker {
+  enum Occurrence: CaseIterable {
+    case write, append, truncation, safeSave, unlink, rename, newFolder, treeRemoval
+    case writeOutside, newFolderOutside, moveOut, moveIn
+    case absoluteLink, relativeLink, hardLink, rootReplaced, overflow
+  }
+
   let root: String
+  let tally: Tally<Occurrence> = Tally()
   private var size: Int = 0
 
   init(root: String) {
@@ -59,42 +69,47 @@ private struct Shaker {
     let (first, second, outside) = (path(in: "w"), path(in: "w"), path(in: "out"))
     size = size % 2000 + 1
     switch random.below(40) {
-    case 0..<10: write(first, flags: O_TRUNC)
-    case 10..<12: write(first, flags: O_APPEND)
-    case 12..<14: write(outside, flags: O_TRUNC)
-    case 14..<20: mkdir(first, 0o777)
-    case 20..<24: unlink(first)
-    case 24: try? FileManager.default.removeItem(atPath: random.pick([first, outside]))
-    case 25..<31: rename(first, second)
-    case 31: rename(first, outside)
-    case 32: rename(outside, first)
-    case 33: symlink(random.pick([second, outside]), first)
-    case 34: symlink(random.pick(["a", "../b", "c/d"]), first)
+    case 0..<10: tally.count(.write, if: write(first, flags: O_TRUNC))
+    case 10..<12: tally.count(.append, if: write(first, flags: O_APPEND))
+    case 12..<14: tally.count(.writeOutside, if: write(outside, flags: O_TRUNC))
+    case 14..<20: tally.count(.newFolder, if: mkdir(first, 0o777) == 0)
+    case 20..<24: tally.count(.unlink, if: unlink(first) == 0)
+    case 24:
+      let removal: Void? = try? FileManager.default.removeItem(
+        atPath: random.pick([first, outside]))
+      tally.count(.treeRemoval, if: removal != nil)
+    case 25..<31: tally.count(.rename, if: rename(first, second) == 0)
+    case 31: tally.count(.moveOut, if: rename(first, outside) == 0)
+    case 32: tally.count(.moveIn, if: rename(outside, first) == 0)
+    case 33: tally.count(.absoluteLink, if: symlink(random.pick([second, outside]), first) == 0)
+    case 34: tally.count(.relativeLink, if: symlink(random.pick(["a", "../b", "c/d"]), first) == 0)
     case 35: hardLink(second, as: first)
-    case 36: truncate(first, off_t(size))
-    case 37: mkdir(outside, 0o777)
-    case 38: write(first + ".tmp", flags: O_TRUNC, renamingTo: first)
+    case 36: tally.count(.truncation, if: truncate(first, off_t(size)) == 0)
+    case 37: tally.count(.newFolderOutside, if: mkdir(outside, 0o777) == 0)
+    case 38:
+      let temporary = first + ".tmp"
+      tally.count(.safeSave, if: write(temporary, flags: O_TRUNC) && rename(temporary, first) == 0)
     default: if random.below(20) == 0 { replaceRoot() }
     }
   }
 
-  private func write(_ path: String, flags: Int32, renamingTo destination: String? = nil) {
+  /// Returns whether it could.
+  private func write(_ path: String, flags: Int32) -> Bool {
     let file = open(path, O_WRONLY | O_CREAT | O_CLOEXEC | flags, 0o666)
-    guard file >= 0 else { return }
-    try? Descriptor(owning: file).write(Data(count: size))
-    if let destination { rename(path, destination) }
+    return file >= 0 && (try? Descriptor(owning: file).write(Data(count: size))) != nil
   }
 
   /// A link made outside the folder brings no event in it, which is a documented limit; so the new
   /// name is one that the watcher gets to see.
   private func hardLink(_ existing: String, as new: String) {
     guard BytePath(new).canonical().text == new, link(existing, new) == 0 else { return }
+    tally.count(.hardLink)
     try? WatchHub.shared().loop.performAndWait { try? WatchHub.shared().cycle() }
   }
 
   private func replaceRoot() {
     try? FileManager.default.removeItem(atPath: root + "/old")
-    rename(root + "/w", root + "/old")
+    tally.count(.rootReplaced, if: rename(root + "/w", root + "/old") == 0)
     mkdir(root + "/w", 0o777)
   }
 

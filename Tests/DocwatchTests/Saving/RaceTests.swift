@@ -121,12 +121,16 @@ struct RaceTests {
     let padding = String(repeating: "padding\n", count: 20000)
     try sandbox.write(padding, to: "w/f")
     var next = 0
+    let tally = Tally(expecting: ["kill", "kill in the middle of a save"])
     for _ in 0..<rounds(40) {
       let probe = try sandbox.probe()
       try await probe.ask("save-for-ever \(next)")
       Threads.sleep(for: .microseconds(random.below(15000)))
       probe.signal(SIGKILL)
-      let acknowledged = next + 1 + (try await probe.finish().output.count { $0 == "\n" })
+      let ending = try await probe.finish()
+      let acknowledged = next + 1 + ending.output.count { $0 == "\n" }
+      tally.count("kill", if: ending.status == -SIGKILL)
+      tally.count("kill in the middle of a save", if: sandbox.names().count > 1)
 
       let lines = try #require(sandbox.read("w/f")).utf8.dropFirst(padding.utf8.count)
       next = lines.count { $0 == 10 }
@@ -138,5 +142,6 @@ struct RaceTests {
     let container = try sandbox.container()
     #expect(try container.open("f", default: "").status == .saved)
     #expect(sandbox.names() == ["f"])
+    try tally.requireEveryKind()
   }
 }
