@@ -44,8 +44,8 @@ final class ManualScheduler: Scheduler, @unchecked Sendable {
     }
   }
 
-  /// Drops all work, as the end of a process does.
-  func crash() {
+  /// Drops all work, and with it the objects that the work holds.
+  func removeAll() {
     (alarms, background) = (AlarmQueue(), [])
   }
 }

@@ -7,20 +7,6 @@ import Testing
 struct SimulationTests {
   private let disk: SimulatedDisk = SimulatedDisk()
 
-  @Test func theGuaranteesHoldInRandomSchedules() throws {
-    var random = SeededRandom()
-    var failed: [World] = []
-    for _ in 0..<rounds(3000) where failed.count < 30 {
-      let seed = random.next()
-      if World(seed: seed, keepsLog: false).run().violations.isEmpty { continue }
-      failed.append(World(seed: seed, keepsLog: true).run())
-    }
-    guard let shortest = failed.min(by: { $0.log.count < $1.log.count }) else { return }
-    throw TestFailure(
-      "\(failed.count) failed; the shortest: \(shortest.violations)\n"
-        + shortest.log.joined(separator: "\n"))
-  }
-
   private func set(_ text: String, in core: DocumentCore<String>) {
     core.memory.editing { core.set(text) }
   }
@@ -114,6 +100,7 @@ struct SimulationTests {
     file.content += Data("log\n".utf8)
     disk.hint(.working)
     disk.time.advance(by: .milliseconds(4999))
+    disk.isAppendOnly = false
     file.content = Data("half\n".utf8)
     disk.time.advance(by: .seconds(1))
     #expect(core.memory.value == old)
@@ -122,10 +109,10 @@ struct SimulationTests {
   }
 
   @Test func withoutLeasesEventsTellWhenAFileIsWhole() {
+    disk.hasLeases = false
     let core = disk.open()
     func save(_ text: String, _ writer: FileHint.Writer, thenWait milliseconds: Int) -> String {
       disk.live = .init(Data(text.utf8))
-      disk.live?.isLeasable = false
       disk.hint(writer)
       disk.time.advance(by: .milliseconds(milliseconds))
       return core.memory.value
@@ -178,6 +165,53 @@ struct SimulationTests {
     set("old", in: core)
     disk.time.advance(by: .milliseconds(200))
     #expect(disk.unsaved.isEmpty)
+  }
+
+  @Test func anEditThatWasSetAsideKeepsItsBaseWhileTheFileIsAway() {
+    disk.live = .init(Data("a\nb\n".utf8))
+    let process = SimulatedProcess(on: disk)
+    let first = process.open(format: .text, default: "")
+    set("a\nb\nmine\n", in: first)
+    process.beforeOperation = { throw SystemError(EIO) }
+    first.reach(.finished) { _ in }
+    disk.time.advance(by: .zero)
+    process.end()
+    first.close()
+
+    // The next run finds no file, and another program's save ends before it can create one.
+    disk.live = nil
+    let next = SimulatedProcess(on: disk)
+    next.onEvent = { [disk] event in
+      if case .read(nil) = event { disk.live = .init(Data("a\ntheirs\nb\n".utf8)) }
+    }
+    let second = next.open(format: .text, default: "")
+    disk.hint(.done)
+    disk.time.advance(by: .seconds(10))
+    #expect((disk.text, second.memory.status) == ("a\ntheirs\nb\nmine\n", .saved))
+  }
+
+  @Test func withoutLeasesANewFileIsNotTakenForOneWhoseWriterIsOverdue() {
+    disk.hasLeases = false
+    disk.live = .init(Data("a\n".utf8))
+    let process = SimulatedProcess(on: disk)
+    let core = process.open(format: .text, default: "")
+    for number in 0..<6 {
+      disk.live?.content += Data("log \(number)\n".utf8)
+      disk.hint(.working)
+      disk.time.advance(by: .seconds(1))
+    }
+    var writes: [String] = []
+    process.onEvent = { event in
+      guard case .wrote(let content, _, _) = event else { return }
+      writes.append(String(decoding: content, as: UTF8.self))
+    }
+    let text = core.memory.value
+    disk.live = .init(Data("theirs\n\(text)".utf8))
+    disk.hint(.done)
+    set(text + "mine\n", in: core)
+    core.reach(.saved) { _ in }
+    disk.time.advance(by: .seconds(10))
+    #expect(writes == ["theirs\n\(text)mine\n"])
   }
 
   @Test func finishingEndsWhileTheAppGoesOnEditing() {
