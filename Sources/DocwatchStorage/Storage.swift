@@ -33,6 +33,10 @@ package protocol LockedFile: AnyObject {
   /// Whether an absent file seems to have been moved aside just now by a program that is saving it.
   var isInAnothersSave: Bool { get }
 
+  /// Whether the file is still as it was last read, and all who have it open for writing are known
+  /// to append. It is slow to find out.
+  var isOnlyAppendedTo: Bool { get }
+
   /// Makes the document's folder if there is none. If so, it returns true, and the lock has to
   /// be taken again, as there was no folder to lock.
   func createFolder() throws -> Bool

@@ -48,13 +48,13 @@ struct MigrationTests {
 
   @Test func theFirstReleasesHistoryGetsTodaysTablesAndKeepsItsFormat() async throws {
     try sandbox.store().see("new", ago: 1)
-    let today = try await sql(".schema")
+    let today = try await sql("SELECT sql FROM sqlite_schema ORDER BY name")
     let store = try await sandbox.storeOfFormat1()
     let before = try await versions()
     #expect(try await shape() == "1||0\n")
     #expect(try store.check() == [])
     #expect(try await shape() == "1|1|2\n")
-    #expect(try await sql(".schema") == today)
+    #expect(try await sql("SELECT sql FROM sqlite_schema ORDER BY name") == today)
     #expect(try await versions() == before)
   }
 

@@ -136,7 +136,10 @@ final class LiveFile {
     identity = reading.stamp.identity
     pass.modified = reading.stamp.modified
     let disk: Disk
-    switch judge.judge(reading, after: base, hasLines: hasLines, now: now) {
+    switch judge.judge(
+      reading, after: base, hasLines: hasLines, now: now,
+      isOnlyAppendedTo: { locked.isOnlyAppendedTo })
+    {
     case .wait(let until): throw .wait(until: until)
     case .whole: disk = .whole(reading.content)
     case .overdue(let file):

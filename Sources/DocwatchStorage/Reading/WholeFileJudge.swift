@@ -116,7 +116,11 @@ package struct WholeFileJudge {
 
   /// As above, for a caller that had `base` before and wants to know how much of an overdue file it
   /// can use. `hasLines` says whether the file is text to which lines are added.
-  package mutating func judge(_ reading: Reading, after base: Data?, hasLines: Bool, now: Instant)
+  /// `isOnlyAppendedTo` is as for a `LockedFile`, and is asked only if it matters.
+  package mutating func judge(
+    _ reading: Reading, after base: Data?, hasLines: Bool, now: Instant,
+    isOnlyAppendedTo: () -> Bool = { false }
+  )
     -> ContentVerdict
   {
     let content = reading.content
@@ -126,6 +130,9 @@ package struct WholeFileJudge {
     defer { self.run = run }
     run.note(content, after: base ?? Data(), now: now)
     if case .wait(let until) = verdict { return .wait(until: until) }
+    if hasLines, run.mayBeRewriting(content, after: base ?? Data()), isOnlyAppendedTo() {
+      run.noteOnlyAppending()
+    }
     return .overdue(
       run.usablePart(
         of: content, after: base ?? Data(), hasLines: hasLines, timeout: limits.writerTimeout,

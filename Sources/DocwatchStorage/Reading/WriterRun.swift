@@ -29,6 +29,8 @@ struct WriterRun {
   /// What the file held at the last look.
   private var content: Data?
   private var rewriteBegan: Instant?
+  /// Whether the file, though it has lost bytes, is known to have only grown since.
+  private var isRewriteOver: Bool = false
   private var lastLine: (start: Int, began: Instant)?
 
   init(since: Instant) {
@@ -56,12 +58,23 @@ struct WriterRun {
 
   /// Takes note of what the file holds. If the file has lost bytes, a rewrite has begun.
   mutating func note(_ new: Data, after base: Data, now: Instant) {
-    if rewriteBegan == nil, !new.hasPrefix(content ?? base) {
-      rewriteBegan = content == nil ? since : now
+    if !new.hasPrefix(content ?? base) {
+      rewriteBegan = rewriteBegan ?? (content == nil ? since : now)
+      isRewriteOver = false
     }
     let lineStart = new.wholeLines.count
     if lastLine?.start != lineStart { lastLine = (lineStart, lastLine == nil ? since : now) }
     content = new
+  }
+
+  func mayBeRewriting(_ new: Data, after base: Data) -> Bool {
+    !isRewriteOver && (rewriteBegan != nil || !new.hasPrefix(base))
+  }
+
+  /// The file's writers all append. So whoever rewrote it has finished, and a logger has come since.
+  mutating func noteOnlyAppending() {
+    rewriteBegan = nil
+    isRewriteOver = true
   }
 
   /// For a run whose own time is up, after `note(_:after:now:)`.
@@ -78,9 +91,10 @@ struct WriterRun {
     }
     rewriteBegan = nil
 
-    let (isGrowth, lines) = (new.hasPrefix(base), new.wholeLines)
-    let mergeable =
-      hasLines && isGrowth && lines.count > base.count && lines.isLineText ? lines : base
+    let lines = new.wholeLines
+    let isGrowth = isRewriteOver || new.hasPrefix(base)
+    let hasNewLines = isGrowth && !(new.hasPrefix(base) && lines.count <= base.count)
+    let mergeable = hasLines && hasNewLines && lines.isLineText ? lines : base
     let lineEnd = (lastLine?.began ?? since) + timeout
     // Shown half a line, an app might append to it.
     let holdsLastLine = hasLines && isGrowth && mergeable.isLineText && now < lineEnd

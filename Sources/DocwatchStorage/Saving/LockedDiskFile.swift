@@ -73,6 +73,11 @@ final class LockedDiskFile: LockedFile {
     }
   }
 
+  var isOnlyAppendedTo: Bool {
+    guard let live else { return false }
+    return live.file.writersOnlyAppend && (try? live.file.status().stamp) == live.reading.stamp
+  }
+
   func createFolder() throws -> Bool {
     guard folder == nil else { return false }
     try storage.createFolder(of: path)

@@ -18,6 +18,7 @@ final class MemoryStorage: Storage, LockedFile {
   func lockWait(_ mode: LockMode) -> Duration { .zero }
   func removeNewFolders() {}
   var isInAnothersSave: Bool { false }
+  var isOnlyAppendedTo: Bool { false }
   func unlock() {}
   func createFolder() -> Bool { false }
   func append(_ tail: Data) -> Data? { nil }
