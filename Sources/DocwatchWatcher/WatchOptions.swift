@@ -25,6 +25,9 @@ public struct WatchOptions: Sendable {
   public var settleTime: Duration
   /// How long to wait for a program that keeps a changed file open.
   public var writerTimeout: Duration
+  /// Whether the process may hold POSIX locks on watched files. A program that knows it holds none
+  /// can turn this off, which saves two switches of thread for each reported change.
+  package var protectsFileLocks: Bool = true
 
   /// Creates options; the defaults suit most programs.
   public init(

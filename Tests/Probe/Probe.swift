@@ -59,6 +59,8 @@ func nextLine() -> String? {
       document.value += " second"
       exit(0)
     case "descriptors": for _ in 0..<count { _ = open("/dev/null", O_RDONLY | O_CLOEXEC) }
+    case "lock": return lockf(open(argument, O_RDWR | O_CLOEXEC), F_LOCK, 0) == 0 ? "ok" : "failed"
+    case "list-after": return try await list(after: argument)
     case "sh": return try shell(argument)
     case "increment":
       for _ in 0..<count { try await document.transact { $0 = "\((Int($0) ?? 0) + 1)" } }
@@ -78,6 +80,14 @@ func nextLine() -> String? {
     default: return "unknown command"
     }
     return "ok"
+  }
+
+  /// Runs a script while the container is being watched, and lists what is in it then.
+  private func list(after script: String) async throws -> String {
+    let folder = try DocumentContainer.default.folder("*")
+    _ = try shell(script)
+    await folder.barrier()
+    return folder.paths.joined(separator: " ")
   }
 
   /// `popen` closes no descriptors, so the child shows what an app's children would inherit.

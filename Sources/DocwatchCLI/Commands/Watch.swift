@@ -42,6 +42,7 @@ extension Command {
 
   private static func runWatch(_ invocation: Invocation) throws -> ExitStatus {
     var options = WatchOptions(backend: invocation.has(.poll) ? .polling : .automatic)
+    options.protectsFileLocks = false
     if let interval = try invocation.duration(.pollInterval) { options.pollInterval = interval }
     if let timeout = try invocation.duration(.writerTimeout) { options.writerTimeout = timeout }
     let program = try invocation.has(.exec) ? ChildProgram(invocation.all(.exec)) : nil

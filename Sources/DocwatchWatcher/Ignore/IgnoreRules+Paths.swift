@@ -8,11 +8,22 @@ extension IgnoreRules {
     patterns.append("/" + escaped.joined() + "/")
   }
 
+  /// The content of a `.docwatchignore`; empty if there is none.
+  static func readFile(at path: BytePath) throws -> Data {
+    func read() throws -> Data { try path.contents(limit: maximumFileSize) }
+    let content = try unlessAbsent {
+      try FileStatus(of: path, followLinks: true).require(.file)
+      // Without a private table it is read all the same. Otherwise the files that it names, which
+      // may be secrets, would be reported and recorded.
+      return try withPrivateDescriptors(read) ?? read()
+    }
+    return content ?? Data()
+  }
+
   /// Tells which files within `folder` a watcher would report, by the rules there now.
   package func filter(in folder: BytePath) -> (BytePath) -> Bool {
     let file = folder.appending(Self.fileName)
-    let isFile = usesIgnoreFile && (try? FileStatus(of: file, followLinks: true))?.kind == .file
-    let content = isFile ? try? file.contents(limit: Self.maximumFileSize) : nil
+    let content = usesIgnoreFile ? try? Self.readFile(at: file) : nil
     let list = list(withFile: content ?? Data())
     return { path in
       let folders = sequence(first: path.parent) { $0.parent }.prefix { !$0.isEmpty }

@@ -101,18 +101,17 @@ final class TreeWatch: WatchClient, @unchecked Sendable {
     let (now, location) = (context.hub.drainedAt, tree.location ?? path)
     let due = settler.takeDue(at: now)
     if due.isEmpty { return }
-    func review(_ entry: Settler.Entry, atRest: FileStamp?) {
-      if atRest != nil, atRest == entry.current {
+    let probe = WriterProbe(root: location, protectsFileLocks: context.options.protectsFileLocks)
+    func review(_ entry: Settler.Entry, stampWithoutWriter: FileStamp?) {
+      if stampWithoutWriter != nil, stampWithoutWriter == entry.current {
         return settler.review(entry, now: now) { .absent }
       }
       if entry.hasWaited { tree.refresh(entry.path) }
-      settler.review(entry, now: now) {
-        (try? Descriptor(location.appending(entry.path), to: .read))?.writer ?? .unknown
-      }
+      settler.review(entry, now: now) { probe.writer(of: entry.path) }
     }
     let present = due.filter { $0.current != nil }
-    for entry in due where entry.current == nil { review(entry, atRest: nil) }
-    WriterSurvey.run(on: present.map(\.path), in: location) { review(present[$0], atRest: $1) }
+    for entry in due where entry.current == nil { review(entry, stampWithoutWriter: nil) }
+    probe.survey(present.map(\.path)) { review(present[$0], stampWithoutWriter: $1) }
   }
 
   func publish() {
@@ -181,11 +180,7 @@ final class TreeWatch: WatchClient, @unchecked Sendable {
     guard rules.usesIgnoreFile else { return false }
     let file = path.appending(IgnoreRules.fileName)
     do {
-      let content =
-        try unlessAbsent {
-          try FileStatus(of: file, followLinks: true).require(.file)
-          return try file.contents(limit: IgnoreRules.maximumFileSize)
-        } ?? Data()
+      let content = try IgnoreRules.readFile(at: file)
       guard content != ignoreFile else { return false }
       ignoreFile = content
       tree.ignoreList = rules.list(withFile: content)
