@@ -61,6 +61,7 @@ func nextLine() -> String? {
     case "descriptors": for _ in 0..<count { _ = open("/dev/null", O_RDONLY | O_CLOEXEC) }
     case "lock": return lockf(open(argument, O_RDWR | O_CLOEXEC), F_LOCK, 0) == 0 ? "ok" : "failed"
     case "list-after": return try await list(after: argument)
+    case "watch-and-stop": try DirectoryWatcher(directory: argument).stop()
     case "sh": return try shell(argument)
     case "increment":
       for _ in 0..<count { try await document.transact { $0 = "\((Int($0) ?? 0) + 1)" } }

@@ -25,13 +25,12 @@
     /// Whether the library may have events to give. Only a drain that stops early leaves it so.
     private var mayHaveEvents: Bool = false
 
-    /// Fails if the library cannot open an instance that it can safely read.
+    /// Fails if the library cannot open an instance that it can read without aborting or blocking.
     init?(loop: EventLoop, onEvents: @escaping @Sendable () -> Void) {
-      guard let number = Self.openLibrary() else { return nil }
-      let copy = fcntl(number, F_DUPFD_CLOEXEC, 0)
-      guard copy >= 0,
-        let direct = try? InotifySource(
-          loop: loop, instance: Descriptor(owning: copy), onEvents: onEvents)
+      guard !InotifyToolsCheck.hasFailed, let number = Self.openLibrary() else { return nil }
+      let copy = try? Descriptor(owning: systemCall("dup") { fcntl(number, F_DUPFD_CLOEXEC, 0) })
+      guard let copy, InotifyToolsCheck.readsWithoutBlocking(from: number, copy: copy),
+        let direct = try? InotifySource(loop: loop, instance: copy, onEvents: onEvents)
       else {
         inotifytools_cleanup()
         return nil
