@@ -6,6 +6,9 @@ import Glibc
 package struct DaemonControl {
   /// The log is started afresh once it is larger than this, and the last one kept.
   private static let logLimit: Int = 1 << 20
+  /// How long to wait for a daemon that runs and does not listen. It may be starting, ending, or
+  /// about to replace a socket that was deleted.
+  private static let listenWait: Duration = .seconds(3)
 
   private let lock: DaemonLock
 
@@ -36,12 +39,18 @@ package struct DaemonControl {
 
   /// Returns once a daemon is running and has caught up. `isNew` is false if one ran already.
   package func start() throws -> (status: DaemonStatus, isNew: Bool) {
-    var child = lock.daemon == nil ? try launch() : nil
+    var child: pid_t?
+    var hasLaunched = false
     let deadline = Instant.now + .seconds(30)
     while true {
+      // Not only at first: a daemon that was running may have ended since.
+      if !hasLaunched, lock.daemon == nil {
+        child = try launch()
+        hasLaunched = true
+      }
       if let process = child, waitpid(process, nil, WNOHANG) != 0 { child = nil }
       // Of two that are started at once, one ends.
-      guard child != nil || lock.daemon != nil else {
+      guard !hasLaunched || child != nil || lock.daemon != nil else {
         let last = (try? log.contents(limit: .max))?.split(separator: 10).last ?? Data()
         throw DocwatchError(
           .system, cannot: "start", "docwatchd",
@@ -97,11 +106,24 @@ package struct DaemonControl {
 
   private func ask(_ request: Request, within time: Duration) throws(DocwatchError) -> DaemonStatus?
   {
-    guard let socket else { return nil }
-    do {
-      guard let client = try LineClient(socket) else {
-        throw Refusal(.notFound, "it is not listening")
+    let deadline = Instant.now + Self.listenWait
+    // The path is read each time, since a new socket may be in another place.
+    while let socket {
+      if let status = try ask(request, at: socket, within: time) { return status }
+      guard .now < deadline else {
+        throw DocwatchError(.notFound, cannot: "ask the daemon at", socket, "it is not listening")
       }
+      Threads.sleep(for: .milliseconds(5))
+    }
+    return nil
+  }
+
+  /// Nil if nobody listens there.
+  private func ask(_ request: Request, at socket: BytePath, within time: Duration)
+    throws(DocwatchError) -> DaemonStatus?
+  {
+    do {
+      guard let client = try LineClient(socket) else { return nil }
       if client.isStopped { throw Refusal(.busy, "its process is stopped") }
       try client.send(request, by: .now + time)
       return try client.receive(DaemonStatus.self, by: .now + time)

@@ -5,6 +5,25 @@ import Glibc
 /// `STATE/daemon.lock`: the one daemon of a state folder holds a lock on it, and has written the
 /// path of its socket there. So clients find it whatever their own environment.
 struct DaemonLock {
+  /// The lock in the daemon's hands. It lasts as long as this value. The process must not open the
+  /// file again, since closing that would release the lock too.
+  struct Held {
+    let path: BytePath
+    fileprivate let descriptor: Descriptor
+
+    /// False once the file has been deleted, moved or replaced. Another daemon can then start.
+    var isInPlace: Bool {
+      guard let found = try? FileStatus(of: path, followLinks: true) else { return false }
+      return found.identity == (try? descriptor.status())?.identity
+    }
+
+    /// Tells clients where the daemon listens.
+    func publish(socket: BytePath) throws(SystemError) {
+      try descriptor.truncate(to: 0)
+      try descriptor.write(Data(socket.bytes), at: 0)
+    }
+  }
+
   let stateFolder: BytePath
 
   private var file: BytePath { stateFolder.appending("daemon.lock") }
@@ -13,9 +32,7 @@ struct DaemonLock {
     self.stateFolder = stateFolder
   }
 
-  /// The lock lasts while the descriptor is open. This process must not open the file again, since
-  /// closing that would release it too.
-  func take() throws(DocwatchError) -> (held: Descriptor, socket: BytePath) {
+  func take() throws(DocwatchError) -> Held {
     do {
       try stateFolder.createFolders(permissions: 0o700)
       let held = try Descriptor(ownFile: file, appending: false)
@@ -25,16 +42,16 @@ struct DaemonLock {
         throw Refusal(
           .busy, "another one is running\(holder(of: held).map { " (process \($0))" } ?? "")")
       }
-      let socket = socketPath
-      try systemCall("truncate") { ftruncate(held.number, 0) }
-      try held.write(Data(socket.bytes))
-      return (held, socket)
+      // The last daemon's socket is no place to look for this one.
+      try held.truncate(to: 0)
+      return Held(path: file, descriptor: held)
     } catch {
       throw DocwatchError(cannot: "start a daemon for", stateFolder, error)
     }
   }
 
-  /// The running daemon. Its process is 0 if it is in another namespace.
+  /// The running daemon. Its process is 0 if it is in another namespace, and its socket is empty
+  /// until it listens.
   var daemon: (process: pid_t, socket: BytePath)? {
     guard let lock = try? Descriptor(file, to: .read), let process = holder(of: lock),
       let socket = try? lock.read(upTo: BytePath.maximumLength)
@@ -42,7 +59,8 @@ struct DaemonLock {
     return (process, BytePath(socket))
   }
 
-  private var socketPath: BytePath {
+  /// Where a daemon should listen now. The runtime folder is deleted when its user logs out.
+  func chooseSocket() -> BytePath {
     guard let runtime = BytePath(environment: "XDG_RUNTIME_DIR"), runtime.isAbsolute,
       runtime.withCString({ access($0, W_OK | X_OK) }) == 0
     else { return stateFolder.appending("daemon.sock") }

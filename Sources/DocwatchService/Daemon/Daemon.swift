@@ -7,6 +7,7 @@ package enum Daemon {
   static let shutdownTime: Duration = .seconds(20)
 
   /// Returns after SIGTERM or SIGINT. It must be the first thing that the main thread does.
+  /// If its lock file is deleted, `DaemonEndpoint` ends the process instead.
   package static func run(makeSync: @escaping SyncAgentMaker) throws {
     var signals = sigset_t()
     sigemptyset(&signals)
@@ -17,18 +18,14 @@ package enum Daemon {
     chdir("/")
 
     let lock = try DaemonLock(in: Places.requireState())
-    let (held, socket) = try lock.take()
+    let held = try lock.take()
     let (loop, subscribers) = (try EventLoop.shared(), Subscribers())
     let registry = try Registry(
       stateFolder: lock.stateFolder, makeSync: makeSync, didRecord: subscribers.wake)
-    let server: LineServer
-    do {
-      server = try LineServer(
-        at: socket, loop: loop,
-        handler: Responder(registry: registry, subscribers: subscribers).respond)
-    } catch {
-      throw DocwatchError(cannot: "listen on", socket, error)
-    }
+    let socket = lock.chooseSocket()
+    let endpoint = try DaemonEndpoint(
+      at: socket, lock: lock, held: held,
+      handler: Responder(registry: registry, subscribers: subscribers).respond)
     registry.current { watches in
       watches.forAll(
         { $0.barrier(then: $1) },
@@ -42,12 +39,12 @@ package enum Daemon {
     while sigwait(&signals, &number) != 0 || number == SIGHUP { registry.current { _ in } }
 
     Systemd.notify("STOPPING=1")
-    loop.performAndWait { server.stop() }
+    loop.performAndWait { endpoint.stopListening() }
     let isFinished = blocking { done in
       _ = loop.schedule(at: loop.now + shutdownTime) { done(false) }
       registry.stop { done(true) }
     }
     Log.write(isFinished ? "Stopped" : "Stopped before all was recorded; the next start catches up")
-    withExtendedLifetime(held) {}
+    withExtendedLifetime(endpoint) {}
   }
 }

@@ -35,6 +35,7 @@ package final class LineServer: @unchecked Sendable {
     }
 
     package func close() {
+      loop.assertIsCurrent()
       when(.hangUp, nil)
       socket = nil
       onClose.take()?()
@@ -83,35 +84,67 @@ package final class LineServer: @unchecked Sendable {
     }
   }
 
+  /// A listening socket and its file.
+  private struct Listener {
+    let socket: Socket
+    let path: BytePath
+    private let file: Fingerprint
+
+    init(at path: BytePath) throws {
+      try path.parent.createFolders(permissions: 0o700)
+      self.path = path
+      (socket, file) = try Socket.listening(at: path)
+    }
+
+    var ownsPath: Bool { (try? FileStatus(of: path))?.identity == file }
+  }
+
   package static let longestLine: Int = 65536
 
-  private let path: BytePath
   private let loop: EventLoop
   private let handler: Handler
-  private var listener: Socket?
+  private var listener: Listener?
   private var clients: [ObjectIdentifier: Client] = [:]
 
   package init(at path: BytePath, loop: EventLoop, handler: @escaping Handler) throws {
-    (self.path, self.loop, self.handler) = (path, loop, handler)
-    try path.parent.createFolders(permissions: 0o700)
-    listener = try Socket.listening(at: path)
-    loop.perform(listen)
+    (self.loop, self.handler) = (loop, handler)
+    listener = try Listener(at: path)
+    loop.perform(awaitCallers)
+  }
+
+  /// False once its socket has been deleted, moved or replaced. Only for the event loop.
+  package var isReachable: Bool {
+    loop.assertIsCurrent()
+    return listener?.ownsPath ?? false
+  }
+
+  /// Listens on a new socket in place of the old. Connected clients stay. Only for the event loop.
+  package func listen(at path: BytePath) throws {
+    stopListening()
+    listener = try Listener(at: path)
+    awaitCallers()
   }
 
   /// Only for the event loop.
   package func stop() {
-    guard let listener = listener.take() else { return }
-    loop.when(listener.descriptor, has: .input, nil)
-    try? path.removeTree()
+    stopListening()
     for client in clients.values { client.close() }
   }
 
-  @Sendable private func listen() {
-    if let listener { loop.when(listener.descriptor, has: .input, accept) }
+  private func stopListening() {
+    loop.assertIsCurrent()
+    guard let listener = listener.take() else { return }
+    loop.when(listener.socket.descriptor, has: .input, nil)
+    // Another server may have put its socket at the same path.
+    if listener.ownsPath { try? listener.path.removeTree() }
+  }
+
+  @Sendable private func awaitCallers() {
+    if let listener { loop.when(listener.socket.descriptor, has: .input, accept) }
   }
 
   @Sendable private func accept() {
-    guard let listener else { return }
+    guard let listener = listener?.socket else { return }
     do {
       let socket = try Socket(acceptedFrom: listener)
       guard socket.peer?.isSameUser == true else { return }
@@ -124,7 +157,7 @@ package final class LineServer: @unchecked Sendable {
       guard error.number != EAGAIN else { return }
       // Out of descriptors. The caller still waits, and would keep the loop spinning.
       loop.when(listener.descriptor, has: .input, nil)
-      _ = loop.schedule(at: loop.now + .milliseconds(200), listen)
+      _ = loop.schedule(at: loop.now + .milliseconds(200), awaitCallers)
     }
   }
 }

@@ -6,9 +6,11 @@ import Glibc
 struct Socket: Sendable {
   let descriptor: Descriptor
 
-  /// Replaces any socket that is there. Only its owner can connect.
-  static func listening(at path: BytePath) throws -> Socket {
-    // Under its real name it must never refuse a call, or it would be cleared away as stale.
+  /// Replaces any socket that is there. Only its owner can connect. Also returns the identity of
+  /// the file that it has made.
+  static func listening(at path: BytePath) throws -> (socket: Socket, file: Fingerprint) {
+    // Between `bind` and `listen` a socket refuses calls, and a caller would take it for one left
+    // by a dead process and remove it. So it gets its real name only once it listens.
     let unready = path.parent.appending(".\(UInt32.random(in: 0...UInt32.max))")
     let socket = try Socket()
     try systemCall("fchmod") { fchmod(socket.descriptor.number, 0o600) }
@@ -16,10 +18,11 @@ struct Socket: Sendable {
       try systemCall("bind") { bind(socket.descriptor.number, address, length) }
     }
     try systemCall("listen") { listen(socket.descriptor.number, SOMAXCONN) }
+    let file = try FileStatus(of: unready).identity
     try systemCall("rename") {
       unready.withCString { old in path.withCString { rename(old, $0) } }
     }
-    return socket
+    return (socket, file)
   }
 
   /// Nil if nobody listens there.
