@@ -62,6 +62,7 @@ func nextLine() -> String? {
     case "lock": return lockf(open(argument, O_RDWR | O_CLOEXEC), F_LOCK, 0) == 0 ? "ok" : "failed"
     case "list-after": return try await list(after: argument)
     case "watch-and-stop": try DirectoryWatcher(directory: argument).stop()
+    case "bytes-per-watch": return "\(try bytesPerWatch(ofFilesIn: BytePath(argument)))"
     case "sh": return try shell(argument)
     case "increment":
       for _ in 0..<count { try await document.transact { $0 = "\((Int($0) ?? 0) + 1)" } }

@@ -4,8 +4,9 @@
   import DocwatchSystem
   import Glibc
 
-  /// inotify through libinotifytools, which opens the instance, adds the watches and reads the
-  /// events. The library has one instance a process and no locks, so there is one of these at most.
+  /// inotify through libinotifytools, which opens the instance, adds the watches on folders and
+  /// reads all events. The library has one instance a process and no locks, so there is one of
+  /// these at most.
   final class InotifyToolsSource: EventSource {
     /// How many ended watches the library may remember before it is made to forget them.
     static let garbageLimit: Int = 10_000
@@ -18,7 +19,7 @@
     private let loop: EventLoop
     private let onEvents: @Sendable () -> Void
     private var isLibraryOpen: Bool = true
-    /// The inodes given to the library, which leaks a record for each one it is given twice.
+    /// The folders given to the library, which leaks a record for each one it is given twice.
     private var identities: [Int: Fingerprint] = [:]
     private var known: Set<Fingerprint> = []
     private var garbage: Int = 0
@@ -48,7 +49,11 @@
     }
 
     func watch(_ target: Descriptor, for kinds: EventKinds) throws(SystemError) -> Int {
-      let identity = try target.status().identity
+      let status = try target.status()
+      // The library keeps a record of some 200 bytes for each watch that it adds, and needs none
+      // to read the watch's events. There can be a file for each open document, so those skip it.
+      guard status.kind == .folder else { return try direct.watch(target, for: kinds) }
+      let identity = status.identity
       if isLibraryOpen, !known.contains(identity) {
         let mask = Int32(bitPattern: InotifySource.mask(for: kinds))
         let added = target.path.withCString { inotifytools_watch_file($0, mask) }
@@ -62,7 +67,8 @@
 
     func unwatch(_ watch: Int) {
       direct.unwatch(watch)
-      if let identity = identities.removeValue(forKey: watch) { known.remove(identity) }
+      guard let identity = identities.removeValue(forKey: watch) else { return }
+      known.remove(identity)
       garbage += 1
     }
 

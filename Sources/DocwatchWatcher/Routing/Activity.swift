@@ -31,10 +31,11 @@ struct Activity {
     if kinds.includesAny(of: [.moved, .ended]) { isCarried = true }
   }
 
-  /// A name that appears with its content and no write is a link or a folder. No close will come.
-  func considering(size: Int?) -> Activity {
+  /// Corrects `writer` by the file's size. A new name normally means a writer who will close it.
+  /// But if it has content though nothing was written, it is a link or a folder: no close will come.
+  func considering(isEmpty: Bool) -> Activity {
     var activity = self
-    if writer == .working, !wrote, size != 0 { activity.writer = .replaced }
+    if writer == .working, !wrote, !isEmpty { activity.writer = .replaced }
     return activity
   }
 

@@ -1,69 +1,42 @@
 import DocwatchSystem
 
-/// One party's interest in one inode. Ends when it is cancelled.
-final class Subscription: Hashable {
-  enum Scope: Hashable {
-    /// Only what happens to the inode.
-    case itself
-    case entry(BytePath)
-    case everyEntry
-  }
-
-  let path: BytePath
-  let scope: Scope
-  let kinds: EventKinds
-  let handle: (WatchEvent) -> Void
-  /// Two where a network mount is both watched and polled.
-  fileprivate var places: [(channel: Channel, watch: Int)] = []
-
-  init(
-    at path: BytePath, _ scope: Scope, _ kinds: EventKinds, handle: @escaping (WatchEvent) -> Void
-  ) {
-    self.path = path
-    self.scope = scope
-    self.kinds = kinds
-    self.handle = handle
-  }
-
-  var isActive: Bool { !places.isEmpty }
-
-  func cancel() {
-    for (channel, watch) in places { channel.remove(self, from: watch) }
-    places = []
-  }
-
-  static func == (left: Subscription, right: Subscription) -> Bool { left === right }
-
-  func hash(into hasher: inout Hasher) {
-    hasher.combine(ObjectIdentifier(self))
-  }
-}
-
 /// Shares one back end among subscriptions. The kernel has one watch for an inode, however many
-/// are interested in it.
+/// are interested in it. Confined to the event loop.
 final class Channel {
   private let source: any EventSource
-  private var watches: [Int: [Subscription.Scope: Set<Subscription>]] = [:]
+  /// Those who follow an inode itself, by the watch's number.
+  private var ofInodes: SubscriptionTable<Int> = SubscriptionTable()
+  /// Those who follow names in a folder, by the watch's number. No table is empty.
+  private var ofEntries: [Int: SubscriptionTable<Subscription.Scope>] = [:]
 
   init(_ source: any EventSource) {
     self.source = source
   }
 
-  var isUnused: Bool { watches.isEmpty }
+  var isUnused: Bool { ofInodes.isEmpty && ofEntries.isEmpty }
 
-  func add(_ subscription: Subscription, on target: Descriptor) throws(SystemError) {
+  private var all: [Subscription] { ofInodes.all + ofEntries.values.flatMap(\.all) }
+
+  func add(_ subscription: Subscription, on target: Descriptor) throws(SystemError)
+    -> Subscription.Registration
+  {
     let watch = try source.watch(target, for: subscription.kinds)
-    watches[watch, default: [:]][subscription.scope, default: []].insert(subscription)
-    subscription.places.append((self, watch))
+    if subscription.scope == .itself {
+      ofInodes.insert(subscription, at: watch)
+    } else {
+      ofEntries[watch, default: SubscriptionTable()].insert(subscription, at: subscription.scope)
+    }
+    return Subscription.Registration(channel: self, watch: watch)
   }
 
-  fileprivate func remove(_ subscription: Subscription, from watch: Int) {
-    let scope = subscription.scope
-    watches[watch]?[scope]?.remove(subscription)
-    if watches[watch]?[scope]?.isEmpty == true { watches[watch]?[scope] = nil }
-    guard watches[watch]?.isEmpty == true else { return }
-    watches[watch] = nil
-    source.unwatch(watch)
+  func remove(_ subscription: Subscription, from watch: Int) {
+    if subscription.scope == .itself {
+      ofInodes.remove(subscription, at: watch)
+    } else {
+      ofEntries[watch]?.remove(subscription, at: subscription.scope)
+      if ofEntries[watch]?.isEmpty == true { ofEntries[watch] = nil }
+    }
+    if !ofInodes.contains(watch), ofEntries[watch] == nil { source.unwatch(watch) }
   }
 
   /// Hands each waiting event to those whom it concerns.
@@ -73,31 +46,29 @@ final class Channel {
   }
 
   /// Tells those who watch something at or below these paths to look afresh.
-  func distrust(_ folders: [BytePath]) {
-    for subscription in watches.values.flatMap({ $0.values.joined() })
-    where folders.contains(where: subscription.path.isWithin) {
+  func requestRescan(under folders: [BytePath]) {
+    for subscription in all where folders.contains(where: subscription.path.isWithin) {
       subscription.handle(WatchEvent(kinds: .anything))
     }
   }
 
   private func route(_ event: WatchEvent) {
+    func deliver(to subscription: Subscription) {
+      if subscription.kinds.includesAny(of: event.kinds) { subscription.handle(event) }
+    }
     guard let watch = event.watch else {
-      for scopes in watches.values { Self.broadcast(event, to: scopes) }
+      for subscription in all { subscription.handle(event) }
       return
     }
-    guard let scopes = watches[watch] else { return }
-    if event.kinds.contains(.ended) { return Self.broadcast(event, to: scopes) }
-    for scope in event.name.map({ [.entry($0), .everyEntry] }) ?? [Subscription.Scope.itself] {
-      for subscription in scopes[scope] ?? [] where subscription.kinds.includesAny(of: event.kinds)
-      {
-        subscription.handle(event)
-      }
+    if event.kinds.contains(.ended) {
+      ofInodes.forEach(at: watch) { $0.handle(event) }
+      for subscription in ofEntries[watch]?.all ?? [] { subscription.handle(event) }
+    } else if let name = event.name {
+      guard let table = ofEntries[watch] else { return }
+      table.forEach(at: .entry(name), deliver)
+      table.forEach(at: .everyEntry, deliver)
+    } else {
+      ofInodes.forEach(at: watch, deliver)
     }
-  }
-
-  private static func broadcast(
-    _ event: WatchEvent, to scopes: [Subscription.Scope: Set<Subscription>]
-  ) {
-    for subscription in scopes.values.joined() { subscription.handle(event) }
   }
 }

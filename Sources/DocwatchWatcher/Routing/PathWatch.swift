@@ -1,54 +1,37 @@
 import DocwatchSystem
 
 /// Follows one path, whatever it leads to: through links, replaced folders, and folders that do
-/// not exist yet. Confined to the event loop.
+/// not exist yet. There is one for each open document, so it is kept small. Confined to the event
+/// loop.
 final class PathWatch: WatchClient, Hashable {
-  private enum Link {
-    case own(Subscription, Fingerprint)
-    case shared(AncestorWatch)
+  /// A subscription that serves this path alone, and the inode that it was made for.
+  private struct OwnWatch {
+    let subscription: Subscription
+    let identity: Fingerprint
 
     var step: Route.Step {
-      switch self {
-      case .own(let own, let identity):
-        Route.Step(path: own.path, identity: identity, scope: own.scope, kinds: own.kinds)
-      case .shared(let ancestor): ancestor.step
-      }
-    }
-
-    var object: AnyObject {
-      switch self {
-      case .own(let subscription, _): subscription
-      case .shared(let ancestor): ancestor
-      }
+      Route.Step(
+        path: subscription.path, identity: identity, scope: subscription.scope,
+        kinds: subscription.kinds)
     }
   }
 
-  /// The coarsest step of any filesystem's timestamps (FAT's).
-  private static let timestampStep: Duration = .seconds(2)
-
+  let context: WatchContext
   private let path: BytePath
-  private let context: WatchContext
-  private let fileKinds: EventKinds
   private let onOpening: ((EventKinds) -> Void)?
   private let onChange: (Activity) -> Void
-  private var links: [Link] = []
+  /// The last folder on the way, through which those above it are watched too.
+  private var ancestors: AncestorWatch?
+  private var ownWatches: [OwnWatch] = []
+  /// Nil while the path leads nowhere.
+  private(set) var target: Route.Target?
   private var activity: Activity = Activity()
   private var hasEvents: Bool = false
   /// Whether there has been an event other than a write, which cannot change the route.
   private var mayLeadElsewhere: Bool = false
   /// Whether every watch must be made afresh, since one may have ended.
-  private var isSuspect: Bool = false
-  /// Whether the file was so fresh at the last look that a write might leave its stamp the same.
-  private var wasFresh: Bool = false
+  private var needsNewWatches: Bool = false
   private var isStopped: Bool = false
-
-  private(set) var target: (path: BytePath, status: FileStatus)? {
-    didSet {
-      wasFresh =
-        target.map { $0.status.kind == .file && $0.status.stamp.age < Self.timestampStep }
-        ?? false
-    }
-  }
 
   /// - Parameters:
   ///   - path: An absolute path.
@@ -59,17 +42,18 @@ final class PathWatch: WatchClient, Hashable {
     _ path: BytePath, context: WatchContext, onOpening: ((EventKinds) -> Void)? = nil,
     onChange: @escaping (Activity) -> Void
   ) {
+    context.hub.loop.assertIsCurrent()
     self.path = path
     self.context = context
     self.onOpening = onOpening
     self.onChange = onChange
-    fileKinds = onOpening == nil ? .content : [.content, .opened, .readerClosed]
     attach()
   }
 
   func stop() {
+    context.hub.loop.assertIsCurrent()
     isStopped = true
-    replaceLinks(with: [])
+    replaceWatches(with: [], ancestors: nil)
   }
 
   func note(_ event: WatchEvent) {
@@ -80,75 +64,79 @@ final class PathWatch: WatchClient, Hashable {
     activity.note(event.kinds)
     if !event.kinds.contains(.anything) { hasEvents = true }
     if !event.kinds.isSubset(of: [.written, .writerClosed]) { mayLeadElsewhere = true }
-    if event.kinds.includesAny(of: [.anything, .ended]) { isSuspect = true }
+    if event.kinds.includesAny(of: [.anything, .ended]) { needsNewWatches = true }
     context.hub.touch(self)
   }
 
   func examine() {
     if isStopped { return }
-    let (before, mustReport, seen) = (signature, hasEvents || wasFresh, activity)
-    let place = target?.path
-    (activity, hasEvents) = (Activity(), false)
+    let (before, seen) = (target, activity)
+    let mustReport = hasEvents || before?.wasJustChanged == true
+    activity = Activity()
+    hasEvents = false
     if mayLeadElsewhere || !refreshTarget() { attach() }
     mayLeadElsewhere = false
-    if mustReport || signature != before || target?.path != place {
-      onChange(seen.considering(size: target?.status.size))
+    if mustReport || target?.digest != before?.digest || target?.path != before?.path {
+      onChange(seen.considering(isEmpty: target?.isEmpty == true))
     }
   }
 
   func publish() {}
 
-  private var signature: FileStamp? {
-    guard let status = target?.status else { return nil }
-    var stamp = status.stamp
-    // What is in a folder is not this watch's business.
-    if status.kind == .folder {
-      (stamp.size, stamp.modified, stamp.changed) = (0, .distantPast, .distantPast)
-    }
-    return stamp
-  }
-
   /// Returns false if the same file is no longer there.
   private func refreshTarget() -> Bool {
-    guard let (path, old) = target, let new = try? FileStatus(of: path),
-      new.identity == old.identity
+    guard let old = target, let new = try? FileStatus(of: old.path), new.identity == old.identity
     else { return false }
-    target = (path, new)
+    target = Route.Target(old.path, new)
     return true
   }
 
   /// Watches the route, then walks it again: a change in between would have gone unseen.
   private func attach() {
+    let fileKinds: EventKinds = onOpening == nil ? .content : [.content, .opened, .readerClosed]
     for _ in 0..<8 {
-      let route = Route(to: path, fileKinds: fileKinds)
+      var route = Route(to: path, fileKinds: fileKinds)
+      if let found = route.target?.path { route.target?.path = sharingStorage(found) }
       target = route.target
-      if !isSuspect, links.lazy.map({ $0.step }).elementsEqual(route.steps) { return }
-      replaceLinks(
-        with: route.steps.compactMap { step in
-          (isSuspect ? nil : links.first { $0.step == step }) ?? link(to: step)
-        })
-      isSuspect = false
+      if !needsNewWatches, ancestors?.steps == route.ancestors,
+        ownWatches.map(\.step) == route.steps
+      {
+        return
+      }
+      watch(route)
     }
-    // The path will not hold still, or there is no descriptor to spare.
+    // The path keeps changing, or there is no descriptor to spare. Try again later.
     context.hub.schedule(at: .now + context.options.settleTime) {
       self.note(WatchEvent(kinds: .anything))
     }
   }
 
-  private func link(to step: Route.Step) -> Link? {
-    if step.isAncestor { return AncestorWatch.join(step, as: self, in: context).map(Link.shared) }
-    let own = try? context.subscribe(at: step.path, step.scope, step.kinds, handle: note)
-    return own.map { .own($0, step.identity) }
+  /// The new watches are made before the old ones end, so that no event falls in between.
+  private func watch(_ route: Route) {
+    let folder = AncestorWatch.join(route.ancestors, as: self, in: context)
+    let reusable = needsNewWatches ? [] : ownWatches
+    let watches: [OwnWatch] = route.steps.compactMap { step in
+      if let existing = reusable.first(where: { $0.step == step }) { return existing }
+      let path = sharingStorage(step.path, folder: folder.path)
+      let subscription = try? context.subscribe(at: path, step.scope, step.kinds) { self.note($0) }
+      return subscription.map { OwnWatch(subscription: $0, identity: step.identity) }
+    }
+    replaceWatches(with: watches, ancestors: folder)
+    needsNewWatches = false
   }
 
-  private func replaceLinks(with new: [Link]) {
-    for old in links where !new.contains(where: { $0.object === old.object }) {
-      switch old {
-      case .own(let subscription, _): subscription.cancel()
-      case .shared(let ancestor): ancestor.leave(self)
-      }
+  private func replaceWatches(with watches: [OwnWatch], ancestors: AncestorWatch?) {
+    for old in ownWatches where !watches.contains(where: { $0.subscription === old.subscription }) {
+      old.subscription.cancel()
     }
-    links = new
+    if self.ancestors !== ancestors { self.ancestors?.leave(self) }
+    ownWatches = watches
+    self.ancestors = ancestors
+  }
+
+  /// An equal path that is being kept anyway, if there is one, so that its bytes are stored once.
+  private func sharingStorage(_ other: BytePath, folder: BytePath? = nil) -> BytePath {
+    [path, folder, target?.path].first { $0 == other }.flatMap { $0 } ?? other
   }
 
   static func == (left: PathWatch, right: PathWatch) -> Bool { left === right }

@@ -7,14 +7,14 @@ struct Route {
     var identity: Fingerprint
     var scope: Subscription.Scope
     var kinds: EventKinds
-
-    /// Whether this is a folder that the path leads through.
-    var isAncestor: Bool { scope == .itself && kinds == .moved }
   }
 
+  /// The folders that the path leads through, each watched for its own renaming.
+  private(set) var ancestors: [Step] = []
+  /// All else that must be watched: the links on the way, the last name, and the file.
   private(set) var steps: [Step] = []
-  /// The path without links, and what is there; nil if the path leads nowhere.
-  private(set) var target: (path: BytePath, status: FileStatus)?
+  /// Nil if the path leads nowhere.
+  var target: Target?
 
   /// Walks an absolute path as the kernel would.
   ///
@@ -23,44 +23,46 @@ struct Route {
   /// it has to go, and that is seen.
   init(to path: BytePath, fileKinds: EventKinds) {
     guard let root = try? FileStatus(of: "/") else { return }
-    var trail: [(path: BytePath, status: FileStatus)] = [("/", root)]
+    var folders: [(path: BytePath, status: FileStatus)] = [("/", root)]
     var remaining = Array(path.components.reversed())
     var links = 0
-    while let name = remaining.popLast(), let folder = trail.last {
+    while let name = remaining.popLast(), let folder = folders.last {
       if name == ".." {
-        if trail.count > 1 { trail.removeLast() }
+        if folders.count > 1 { folders.removeLast() }
         continue
       }
       let next = folder.path.appending(name)
       let status = try? FileStatus(of: next)
       if let status, status.kind == .folder {
-        trail.append((next, status))
-        add(next, status, .itself, .moved)
+        folders.append((next, status))
+        let step = Step(path: next, identity: status.identity, scope: .itself, kinds: .moved)
+        if !ancestors.contains(step) { ancestors.append(step) }
       } else if status?.kind == .link, links < BytePath.maximumLinks {
         add(folder.path, folder.status, .entry(name), .naming)
         guard let destination = try? next.linkTarget() else { return }
         links += 1
         remaining += destination.components.reversed()
-        if destination.isAbsolute { trail.removeLast(trail.count - 1) }
+        if destination.isAbsolute { folders.removeLast(folders.count - 1) }
       } else {
         add(folder.path, folder.status, .entry(name), [.naming, .content])
         guard let status, remaining.isEmpty, status.kind != .link else {
-          addRemoval(ofLastIn: trail)
+          addRemoval(ofLastIn: folders)
           return
         }
         // Only the inode's own watch sees writes through a hard link elsewhere.
         if status.kind == .file { add(next, status, .itself, fileKinds) }
-        target = (next, status)
+        target = Target(next, status)
         return
       }
     }
-    target = trail.last
-    addRemoval(ofLastIn: trail)
+    target = folders.last.map { Target($0.path, $0.status) }
+    addRemoval(ofLastIn: folders)
   }
 
-  /// A deleted folder says nothing while it is some process's working directory; its parent does.
-  private mutating func addRemoval(ofLastIn trail: [(path: BytePath, status: FileStatus)]) {
-    guard let folder = trail.last, let parent = trail.dropLast().last else { return }
+  /// Watches for the deletion of the last folder. While it is some process's working directory, a
+  /// deleted folder's own watch gets no event, so its name is watched in its parent.
+  private mutating func addRemoval(ofLastIn folders: [(path: BytePath, status: FileStatus)]) {
+    guard let folder = folders.last, let parent = folders.dropLast().last else { return }
     add(parent.path, parent.status, .entry(folder.path.name), [.removed, .movedIn])
     add(folder.path, folder.status, .itself, .attributes)
   }

@@ -7,7 +7,7 @@ package final class WatchContext: @unchecked Sendable {
   package let options: WatchOptions
   /// Called on the event loop.
   var warn: (DocwatchError) -> Void
-  var ancestorWatches: [Route.Step: AncestorWatch] = [:]
+  let rootAncestor: AncestorWatch = AncestorWatch()
   private var hasWarnedOfLimit: Bool = false
 
   package init(options: WatchOptions, warn: @escaping (DocwatchError) -> Void = { _ in })

@@ -70,7 +70,7 @@ package final class WatchHub: @unchecked Sendable {
     catchingUp: Bool = false, checkingMounts: Bool = false, overflowing: Bool = false
   ) {
     if catchingUp || checkingMounts, let changed = mounts?.takeChanges(), !changed.isEmpty {
-      for channel in channels.values { channel.distrust(changed) }
+      for channel in channels.values { channel.requestRescan(under: changed) }
     }
     var examined: [ObjectIdentifier: any WatchClient] = [:]
     for round in 0..<Self.maximumRounds {
@@ -102,7 +102,8 @@ package final class WatchHub: @unchecked Sendable {
     let target = try Descriptor(path, to: .pin)
     if options.backend != .polling {
       do {
-        try kernelChannel(for: options.backend).add(subscription, on: target)
+        let channel = try kernelChannel(for: options.backend)
+        subscription.inKernel = try channel.add(subscription, on: target)
         if !target.isRemote { return }
       } catch {
         // These only back up other watches, which is not worth polling for.
@@ -116,7 +117,7 @@ package final class WatchHub: @unchecked Sendable {
       channels[source]
       ?? Channel(PollingSource(loop: loop, interval: options.pollInterval) { self.cycle() })
     channels[source] = poller
-    try poller.add(subscription, on: target)
+    subscription.inPoller = try poller.add(subscription, on: target)
   }
 
   private func kernelChannel(for backend: WatchBackend) throws(SystemError) -> Channel {

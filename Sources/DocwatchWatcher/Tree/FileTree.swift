@@ -164,7 +164,8 @@ final class FileTree {
     let old = folder.files[name]
     if stamp != old { folder.files[name] = stamp }
     guard stamp != old || activity.writer != nil else { return }
-    onLook?(folder.path.appending(name), old, stamp, activity.considering(size: stamp?.size))
+    onLook?(
+      folder.path.appending(name), old, stamp, activity.considering(isEmpty: stamp?.size == 0))
   }
 
   func forgetFolder(_ name: BytePath, in parent: Folder) {

@@ -156,7 +156,7 @@ final class TreeWatch: WatchClient, @unchecked Sendable {
   /// A new mode or time of the root is no reason to list the whole tree.
   private func noteRoot(_ activity: Activity) {
     let target = rootWatch?.target
-    let isSame = target?.path == tree.location && target?.status.identity == rootIdentity
+    let isSame = target?.path == tree.location && target?.identity == rootIdentity
     guard isSame, activity.writer == nil, !activity.isCarried else { return attach() }
     tree.retryDenied()
     context.hub.touch(self)
@@ -164,8 +164,8 @@ final class TreeWatch: WatchClient, @unchecked Sendable {
 
   private func attach() {
     let target = rootWatch?.target
-    rootIdentity = target?.status.identity
-    let location = target?.status.kind == .folder ? target?.path : nil
+    rootIdentity = target?.identity
+    let location = target?.kind == .folder ? target?.path : nil
     if location == nil, tree.location != nil {
       warn(DocwatchError(.notFound, cannot: "watch", path, "it is gone; waiting for its return"))
     }
