@@ -11,7 +11,7 @@
     /// How many ended watches the library may remember before it is made to forget them.
     static let garbageLimit: Int = 10_000
     /// The size of the library's own buffer, whose events the descriptor no longer shows.
-    private static let hiddenBytes: Int = 65536
+    private static let libraryBufferSize: Int = 65536
 
     /// A second descriptor for the same instance, for what the library cannot do: waiting beside
     /// other descriptors, learning a watch's number, and removing a watch without printing.
@@ -22,7 +22,7 @@
     /// The folders given to the library, which leaks a record for each one it is given twice.
     private var identities: [Int: Fingerprint] = [:]
     private var known: Set<Fingerprint> = []
-    private var garbage: Int = 0
+    private var endedWatchCount: Int = 0
     /// Whether the library may have events to give. Only a drain that stops early leaves it so.
     private var mayHaveEvents: Bool = false
 
@@ -69,13 +69,13 @@
       direct.unwatch(watch)
       guard let identity = identities.removeValue(forKey: watch) else { return }
       known.remove(identity)
-      garbage += 1
+      endedWatchCount += 1
     }
 
     func drain(catchingUp: Bool, _ handle: (WatchEvent) -> Void) {
       guard isLibraryOpen else { return direct.drain(catchingUp: catchingUp, handle) }
       let backlog = direct.backlog
-      var remaining = backlog + Self.hiddenBytes
+      var remaining = backlog + Self.libraryBufferSize
       if backlog != 0 { mayHaveEvents = true }
       // Any other timeout or count blocks or spins.
       while mayHaveEvents, let event = inotifytools_next_events(0, 1).map({ UnsafePointer($0) }) {
@@ -84,13 +84,13 @@
         if remaining < 0 { return loop.perform(onEvents) }
       }
       mayHaveEvents = false
-      if garbage >= Self.garbageLimit { forgetGarbage() }
+      if endedWatchCount >= Self.garbageLimit { freeEndedWatches() }
     }
 
     /// The library frees its records only in its clean-up. So open it afresh, and put the running
     /// instance back under its new descriptor; no watch or event is lost.
-    private func forgetGarbage() {
-      garbage = 0
+    private func freeEndedWatches() {
+      endedWatchCount = 0
       inotifytools_cleanup()
       isLibraryOpen = false
       guard let number = Self.openLibrary() else { return }
@@ -109,7 +109,8 @@
       return nil
     }
 
-    /// The descriptor is private. It is the one that lists a watch on a socket nobody else knows.
+    /// The library does not tell its descriptor. So have it watch a new socket, and look in
+    /// `/proc/self/fdinfo` for the inotify instance that lists that socket's inode.
     private static func findDescriptor() -> Int32? {
       var ends: [Int32] = [0, 0]
       guard socketpair(AF_UNIX, Int32(SOCK_STREAM.rawValue | SOCK_CLOEXEC.rawValue), 0, &ends) == 0

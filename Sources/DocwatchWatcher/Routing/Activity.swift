@@ -13,9 +13,10 @@ struct Activity {
   private(set) var wasClosed: Bool = false
   /// Whether bytes were written, which timestamps may be too coarse to show.
   private(set) var wrote: Bool = false
-  /// Whether the events are incomplete, so that only the file's stamp can tell.
+  /// Whether events may be missing, as in a poll or after an overflow. Only the file's stamp can
+  /// then tell whether it has changed.
   private(set) var isBlind: Bool = false
-  /// Whether a folder on the way was renamed or has gone.
+  /// Whether the file moved or vanished along with a folder above it, without being touched itself.
   private(set) var isCarried: Bool = false
 
   static let blind: Activity = Activity(isBlind: true)
@@ -25,7 +26,10 @@ struct Activity {
   mutating func note(_ kinds: EventKinds) {
     if kinds.includesAny(of: [.created, .written]) { writer = .working }
     if kinds.contains(.written) { wrote = true }
-    if kinds.contains(.writerClosed) { (writer, wasClosed) = (.closed, true) }
+    if kinds.contains(.writerClosed) {
+      writer = .closed
+      wasClosed = true
+    }
     if kinds.includesAny(of: [.movedIn, .removed]) { writer = .replaced }
     if kinds.contains(.anything) { isBlind = true }
     if kinds.includesAny(of: [.moved, .ended]) { isCarried = true }

@@ -46,12 +46,14 @@ package final class WatchHub: @unchecked Sendable {
 
   /// Asks for `client` to be examined and published in this cycle or the next.
   func touch(_ client: any WatchClient) {
+    loop.assertIsCurrent()
     touched[ObjectIdentifier(client)] = client
   }
 
   /// Runs `work` at `deadline`, followed by a cycle.
   @discardableResult
   func schedule(at deadline: Instant, _ work: @escaping () -> Void) -> Alarm {
+    loop.assertIsCurrent()
     nonisolated(unsafe) let work = work  // It stays on the loop.
     return loop.schedule(at: deadline) {
       work()
@@ -59,8 +61,11 @@ package final class WatchHub: @unchecked Sendable {
     }
   }
 
-  /// Reads events, lets clients look at the disk, and reads again: a look that saw part of a later
-  /// change is thus not published ahead of that change's own events.
+  /// Reads events, lets clients look at the disk, reads events again, and lets them publish.
+  ///
+  /// Say a file is closed, and the next writer truncates it just before a client looks. The client
+  /// sees an empty file. The second read brings the truncation's event, so the client looks again
+  /// and waits for that writer, instead of reporting the empty file as finished.
   ///
   /// - Parameters:
   ///   - catchingUp: Polls now, so that the cycle covers every change made so far.
@@ -69,6 +74,7 @@ package final class WatchHub: @unchecked Sendable {
   package func cycle(
     catchingUp: Bool = false, checkingMounts: Bool = false, overflowing: Bool = false
   ) {
+    loop.assertIsCurrent()
     if catchingUp || checkingMounts, let changed = mounts?.takeChanges(), !changed.isEmpty {
       for channel in channels.values { channel.requestRescan(under: changed) }
     }
@@ -97,6 +103,7 @@ package final class WatchHub: @unchecked Sendable {
     _ subscription: Subscription, options: WatchOptions,
     warn: (DocwatchError) -> Void
   ) throws(SystemError) {
+    loop.assertIsCurrent()
     let path = subscription.path
     mounts = mounts ?? (try? MountTable(loop: loop) { self.cycle(checkingMounts: true) })
     let target = try Descriptor(path, to: .pin)
@@ -106,9 +113,10 @@ package final class WatchHub: @unchecked Sendable {
         subscription.inKernel = try channel.add(subscription, on: target)
         if !target.isRemote { return }
       } catch {
-        // These only back up other watches, which is not worth polling for.
-        let isBackup = subscription.scope == .itself || !subscription.kinds.contains(.created)
-        if error.number == EACCES, isBackup { return }
+        // We may enter this folder and not read it, like many a `/home`. If the watch is only for
+        // a rare event, such as the folder's renaming, that is not worth polling for ever.
+        let isForRareEvent = subscription.scope == .itself || !subscription.kinds.contains(.created)
+        if error.number == EACCES, isForRareEvent { return }
         if error.number != EACCES { warn(Self.warning(for: error, at: path)) }
       }
     }

@@ -137,8 +137,8 @@ final class FileTree {
     if let child = record(status, as: name, in: folder, hint) { list([child], deeply: true) }
   }
 
-  /// Brings the picture of one name into line with what is there. Returns the folder of that name
-  /// if it has to be listed.
+  /// Updates the tree's entry for one name to what was found on disk. Returns the folder of that
+  /// name if it has to be listed.
   func record(_ found: FileStatus?, as name: BytePath, in folder: Folder, _ hint: Hint) -> Folder? {
     guard let location else { return nil }
     let path = folder.path.appending(name)
@@ -180,7 +180,9 @@ final class FileTree {
       if let onLook {
         folder.files.forEachFile { onLook(folder.path.appending($0), $1, nil, .carried) }
       }
-      (folder.subscription, folder.needsListing, folder.files) = (nil, false, FileTable())
+      folder.subscription = nil
+      folder.needsListing = false
+      folder.files = FileTable()
     }
     top.folders = [:]
   }

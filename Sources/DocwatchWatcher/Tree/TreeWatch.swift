@@ -28,6 +28,7 @@ final class TreeWatch: WatchClient, @unchecked Sendable {
   private var barriers: [Barrier] = []
 
   init(_ path: BytePath, rules: IgnoreRules, context: WatchContext) {
+    context.hub.loop.assertIsCurrent()
     self.path = path
     self.rules = rules
     self.context = context
@@ -37,12 +38,13 @@ final class TreeWatch: WatchClient, @unchecked Sendable {
     tree.onHint = { [weak self] in self.map(context.hub.touch) }
     rootWatch = PathWatch(path, context: context) { [weak self] in self?.noteRoot($0) }
     attach()
-    // Only now, as the first listing is no change.
+    // Set after the first listing, so that the files found there are not reported as created.
     tree.onLook = { [weak self] in self?.note($0, was: $1, is: $2, $3) }
     context.hub.cycle()
   }
 
   func stop() {
+    context.hub.loop.assertIsCurrent()
     tree.onLook = nil
     rootWatch?.stop()
     rootWatch = nil
@@ -54,6 +56,7 @@ final class TreeWatch: WatchClient, @unchecked Sendable {
 
   /// Calls back with the next batch, or with nil once stopped.
   func demand(_ deliver: @escaping @Sendable (WatchBatch?) -> Void) {
+    context.hub.loop.assertIsCurrent()
     demands.append(deliver)
     context.hub.touch(self)
     context.hub.cycle()
@@ -61,6 +64,7 @@ final class TreeWatch: WatchClient, @unchecked Sendable {
 
   /// Calls back once every change made so far has been handed out or put in the outbox.
   func barrier(_ release: @escaping @Sendable () -> Void) {
+    context.hub.loop.assertIsCurrent()
     context.hub.cycle(catchingUp: true)
     barriers.append(Barrier(serial: settler.lastSerial, release: release))
     context.hub.touch(self)
@@ -69,6 +73,7 @@ final class TreeWatch: WatchClient, @unchecked Sendable {
 
   /// Visits the files as the settled changes describe them.
   func forEachFile(_ body: (_ path: BytePath, FileStamp) -> Void) {
+    context.hub.loop.assertIsCurrent()
     tree.forEachFile { if settler.entries[$0] == nil { body($0, $1) } }
     for entry in settler.entries.values {
       if let stamp = entry.reported { body(entry.path, stamp) }
@@ -77,6 +82,7 @@ final class TreeWatch: WatchClient, @unchecked Sendable {
 
   /// How many files `forEachFile` visits.
   var fileCount: Int {
+    context.hub.loop.assertIsCurrent()
     let unsettled = settler.entries.values
     return tree.fileCount - unsettled.count { $0.current != nil }
       + unsettled.count { $0.reported != nil }
@@ -84,6 +90,7 @@ final class TreeWatch: WatchClient, @unchecked Sendable {
 
   /// Where a file is at this moment, settled or not.
   func locate(_ identity: Fingerprint) -> BytePath? {
+    context.hub.loop.assertIsCurrent()
     context.hub.cycle(catchingUp: true)
     return tree.locate(identity)
   }
@@ -153,7 +160,8 @@ final class TreeWatch: WatchClient, @unchecked Sendable {
     }
   }
 
-  /// A new mode or time of the root is no reason to list the whole tree.
+  /// Lists the whole tree again if the root may be another folder now. After a mere `chmod` or
+  /// `touch` of the root, only the folders that could not be read are tried again.
   private func noteRoot(_ activity: Activity) {
     let target = rootWatch?.target
     let isSame = target?.path == tree.location && target?.identity == rootIdentity
