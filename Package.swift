@@ -77,7 +77,8 @@ let package: Package = Package(
     .systemLibrary(name: "CZstd", providers: [.apt(["libzstd-dev"])]),
 
     .target(name: "TestSupport", dependencies: ["Docwatch"], path: "Tests/TestSupport"),
-    .executableTarget(name: "DocwatchProbe", dependencies: ["Docwatch"], path: "Tests/Probe"),
+    .executableTarget(
+      name: "DocwatchProbe", dependencies: ["CLinux", "Docwatch"], path: "Tests/Probe"),
     .executableTarget(
       name: "DocwatchBenchmark", dependencies: ["Docwatch", "DocwatchStorage"],
       path: "Tests/Benchmarks/Library"),
@@ -108,7 +109,7 @@ let package: Package = Package(
     .testTarget(
       name: "DocwatchWatcherTests",
       dependencies: [
-        "Docwatch", "DocwatchProbe", "DocwatchStorage", "DocwatchWatcher", "TestSupport",
+        "CSQLite", "Docwatch", "DocwatchProbe", "DocwatchStorage", "DocwatchWatcher", "TestSupport",
         .target(name: "CInotifyTools", condition: .when(traits: ["InotifyTools"])),
       ]),
     .testTarget(name: "DocwatchFormatTests", dependencies: ["DocwatchEngine", "TestSupport"]),

@@ -31,7 +31,7 @@ extension Reconciler {
       try absorb(content, in: locked)
     case .unfinished(let open):
       // Leaving out the unfinished part must not let a save go over a file that does not decode.
-      if memory.readFailure != nil || !open.showable.hasPrefix(open.mergeable) {
+      if memory.readFailure != nil || !open.showable.hasPrefix(file.base ?? Data()) {
         _ = try decode(open.content)
       }
       try absorb(open.showable, orIfDirty: open.mergeable, in: locked)

@@ -10,7 +10,7 @@ extension Route {
     var path: BytePath
     let identity: Fingerprint
     /// Stands for a file's stamp. For a folder it is the identity, so changes inside do not count.
-    let digest: Fingerprint
+    let digest: Int
     let kind: FileStatus.Kind
     let isEmpty: Bool
     /// Whether the file had changed so recently that one more write might get the same timestamp.
@@ -24,13 +24,7 @@ extension Route {
       kind = status.kind
       isEmpty = stamp.size == 0
       wasJustChanged = kind == .file && stamp.age < Self.timestampStep
-      digest =
-        kind == .folder
-        ? identity
-        : Fingerprint(
-          words: identity.value, UInt64(truncatingIfNeeded: stamp.size),
-          UInt64(truncatingIfNeeded: stamp.modified.nanoseconds),
-          UInt64(truncatingIfNeeded: stamp.changed.nanoseconds))
+      digest = kind == .folder ? identity.stored : stamp.digest()
     }
   }
 }
