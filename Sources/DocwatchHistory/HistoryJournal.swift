@@ -21,6 +21,8 @@ package final class HistoryJournal: Sendable {
 
   /// How much may wait for a history that cannot be written. Past that, the oldest is dropped.
   private static let backlogLimit: Int = 256 << 20
+  /// An app records a few versions at a time, and has no use for SQLite's usual 2 MB.
+  private static let cacheSize: Int = 256 << 10
   /// How long closing and exiting wait for it.
   private static let longestWait: Duration = .seconds(3)
   /// Lets a document's observers run first. A worker woken at once can take their processor.
@@ -95,7 +97,9 @@ package final class HistoryJournal: Sendable {
     if let record, record.isRegistered, !record.isStored { refresh() }
     guard let record else { return nil }
     return try store.withLock { store in
-      if store?.record.root != record.root { store = HistoryStore(record, warn: warn) }
+      if store?.record.root != record.root {
+        store = HistoryStore(record, cacheSize: Self.cacheSize, warn: warn)
+      }
       store?.record = record
       return try store.map(body)
     }

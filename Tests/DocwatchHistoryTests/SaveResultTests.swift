@@ -86,10 +86,11 @@ struct SaveResultTests {
   }
 
   @Test(arguments: [
-    #"get s.json $'a\e[2J\n.b'"#, #"set s.json $'a\e[2J\n.b' 1"#, #"set s.json $'a\e[2J[5]' 1"#,
+    #"get s.json $'a\e[2J\n.b'"#, #"set s.json $'a\e[2J\n.b' 1"#, #"set $'a\e[2J/x' k 1"#,
   ])
   func aKeyWithAnEscapeCodeIsEscaped(command: String) async throws {
     try sandbox.write(#"{"a\u001b[2J\n": 1}"#, to: "w/s.json")
+    try sandbox.write("", to: "w/a\u{1B}[2J")
     let ending = try await sandbox.attempt("docwatch -C w \(command)")
     #expect(ending.status != 0 && ending.errors.contains(#"a\u{1b}"#))
     #expect(ending.errors.utf8.filter { $0 < 32 } == [10])

@@ -7,6 +7,8 @@ final class DocumentRegistry: Sendable {
   /// Stands for a container. The registry's lock guards it, which makes it `Sendable`.
   final class Member: @unchecked Sendable {
     fileprivate var isClosed: Bool = false
+    /// The members of an entry that has no other, which all such entries share.
+    fileprivate lazy var alone: [Weak] = [Weak(member: self)]
   }
 
   private struct Entry {
@@ -17,7 +19,7 @@ final class DocumentRegistry: Sendable {
     func has(_ member: Member) -> Bool { members.contains { $0.member === member } }
   }
 
-  private struct Weak {
+  fileprivate struct Weak {
     weak var member: Member?
   }
 
@@ -52,8 +54,10 @@ final class DocumentRegistry: Sendable {
       // One released container stands for all: its handles must outlive the others' closing.
       let released = entry.members.first { $0.member == nil }
       entry.members = entry.members.filter { $0.member != nil && $0.member !== member }
-      entry.members += [Weak(member: member)] + (released.map { [$0] } ?? [])
-      table.entries[path] = entry
+      let others = entry.members + (released.map { [$0] } ?? [])
+      entry.members = others.isEmpty ? member.alone : member.alone + others
+      // The document's own path is usually equal, and then its bytes are stored once.
+      table.entries[entry.core.flatMap { $0.path == path ? $0.path : nil } ?? path] = entry
       if table.entries.count >= table.sweepAt {
         table.entries = table.entries.filter { $0.value.core != nil }
         table.sweepAt = 2 * table.entries.count + 64

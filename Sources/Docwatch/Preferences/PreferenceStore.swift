@@ -11,7 +11,7 @@ public final class PreferenceStore<Values: Preferences>: Observable, Sendable {
 
   private struct Key {
     let slot: AnyObject
-    /// Takes in new values, and gives the beacon if they differ from the old.
+    /// Takes in new values, and gives the signal if they differ from the old.
     let update: (Values) -> ObservationSignal?
   }
 

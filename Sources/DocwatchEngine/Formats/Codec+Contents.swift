@@ -75,7 +75,7 @@ extension Codec: ContentMerger {
     -> Bool
   {
     if case .preferMine = (policy ?? self.policy).rule { return false }
-    guard !isExact, let new = rewritten(edited), new.content != edited else { return false }
+    guard !isBuiltIn, let new = rewritten(edited), new.content != edited else { return false }
     let dropped = WordCounts(of: [UInt8](edited), missingFrom: [UInt8](new.content))
     guard let base, let old = rewritten(base) else { return !dropped.isEmpty }
     if base == edited { return false }

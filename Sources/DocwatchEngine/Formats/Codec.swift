@@ -3,14 +3,18 @@ import FoundationEssentials
 
 /// Everything that depends on a document's type: its format, its default and its policies.
 package final class Codec<Value: Equatable & Sendable>: Sendable {
+  private enum StoredFormat {
+    case builtIn(any ExactFormat<Value>)
+    case appsOwn(any DocumentFormat<Value>)
+  }
+
   /// Nil for a read-only document, which must have a file.
   let defaultValue: Value?
-  let format: any DocumentFormat<Value>
+  private let stored: StoredFormat
   let whenMissing: MissingFilePolicy
   let policy: ConflictPolicy<Value>
   private let validate: (@Sendable (Value) throws -> Void)?
-  /// The format again, if it is one of ours.
-  private let exact: (any ExactFormat<Value>)?
+
   let isReadOnly: Bool
 
   package init(
@@ -19,16 +23,24 @@ package final class Codec<Value: Equatable & Sendable>: Sendable {
     whenMissing: MissingFilePolicy = .useDefault,
     validate: (@Sendable (Value) throws -> Void)? = nil
   ) {
-    self.format = defaultValue.map(format.withDefault) ?? format
+    let format = defaultValue.map(format.withDefault) ?? format
+    stored = (format as? any ExactFormat<Value>).map { .builtIn($0) } ?? .appsOwn(format)
     self.defaultValue = defaultValue
     self.policy = policy
     self.whenMissing = whenMissing
     self.validate = validate
     isReadOnly = defaultValue == nil
-    exact = self.format as? any ExactFormat<Value>
+
   }
 
-  var isExact: Bool { exact != nil }
+  var format: any DocumentFormat<Value> {
+    switch stored {
+    case .builtIn(let format): format
+    case .appsOwn(let format): format
+    }
+  }
+
+  var isBuiltIn: Bool { if case .builtIn = stored { true } else { false } }
 
   package var isPartial: Bool { format is any PartialFormat }
   package var formatName: String { "\(type(of: format))" }
@@ -60,7 +72,10 @@ package final class Codec<Value: Equatable & Sendable>: Sendable {
   /// Whether the two would be saved alike. `==` alone can hide an edit: Swift equates the NFC and
   /// NFD spellings of a string, and many types compare only their `id`.
   func isSame(_ left: Value, _ right: Value) -> Bool {
-    exact?.isSame(left, right) ?? format.encodesAlike(left, right)
+    switch stored {
+    case .builtIn(let format): format.isSame(left, right)
+    case .appsOwn(let format): format.encodesAlike(left, right)
+    }
   }
 
   /// Merges under the document's policy, unless another is given. A conflict in the result means

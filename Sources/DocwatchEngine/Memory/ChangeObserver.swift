@@ -32,6 +32,7 @@ final class ChangeObserver<Value: Sendable>: Sendable {
 
   /// If a call is under way, on this thread or another, that thread delivers the change next.
   func deliver() {
+    EventLoop.assertIsNotCurrent()
     var isDelivering = false
     while true {
       let next: DocumentChange<Value>?? = state.withLock { state in

@@ -20,6 +20,11 @@ package final class EditLock: Sendable {
 
   package init() {}
 
+  /// Stops a debug build unless some edit is under way.
+  func assertIsLocked() {
+    assert(depth.load(ordering: .relaxed) > 0, "A value changes only under its edit lock")
+  }
+
   package func lock() {
     let thread = Threads.current
     if !take(for: thread) { wait(as: thread) }

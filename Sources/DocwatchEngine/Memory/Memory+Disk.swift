@@ -13,6 +13,7 @@ extension Memory {
 
   /// The file holds `base`, and memory `value`. Within `editing`.
   func rebase(onto base: Value, showing value: Value) {
+    editLock.assertIsLocked()
     let before = snapshot
     let isSaved = !before.isDirty || codec.isSame(value, base)
     let isNewValue = !codec.isSame(value, before.value)
@@ -42,6 +43,7 @@ extension Memory {
 
   /// Shows `value`, if one is given and there is no edit. Within `editing`.
   func noteMissing(showing value: Value?) {
+    editLock.assertIsLocked()
     let before = snapshot
     let shown = before.isDirty ? nil : value
     change(.external, isNewValue: shown.map { !codec.isSame($0, before.value) } ?? false) { state in

@@ -28,7 +28,7 @@ package final class Memory<Value: Equatable & Sendable>: @unchecked Sendable {
   var losers: [Loser] = []
   @exclusivity(unchecked) private var observers: [ChangeObserver<Value>] = []
 
-  private let editLock: EditLock = EditLock()
+  let editLock: EditLock = EditLock()
   private let valueSignal: ObservationSignal = ObservationSignal()
   package let codec: Codec<Value>
 
@@ -79,6 +79,7 @@ package final class Memory<Value: Equatable & Sendable>: @unchecked Sendable {
   /// value is the same, or the document is closed.
   @discardableResult
   package func set(_ value: Value, origin: ChangeOrigin = .app) -> Bool {
+    editLock.assertIsLocked()
     // Holding the old value here also keeps it from being freed under the lock.
     let old = untrackedValue
     defer { extendLifetime(old) }

@@ -7,16 +7,22 @@ import DocwatchWatcher
 /// loop.
 final class SidecarIndex {
   /// One document's interest.
-  class Member {
+  class Member: Hashable {
     weak var document: (any OpenDocument)?
     /// The document's path with any last link followed, while it is in the index.
     fileprivate var target: BytePath?
+
+    static func == (left: Member, right: Member) -> Bool { left === right }
+
+    func hash(into hasher: inout Hasher) {
+      hasher.combine(ObjectIdentifier(self))
+    }
   }
 
   private struct Folder {
     let names: NameIndex
     /// By the fingerprint of the name that their sidecars go by.
-    var members: [Fingerprint: [Member]] = [:]
+    var members: MultiMap<Fingerprint, Member> = MultiMap()
   }
 
   private let context: WatchContext
@@ -31,10 +37,8 @@ final class SidecarIndex {
   var isEmpty: Bool { folders.isEmpty }
 
   var documents: [any OpenDocument] {
-    let members = folders.values.flatMap { $0.members.values.joined() }
     // One with a long name, or with copies in the state folder, is listed twice.
-    return Dictionary(members.map { (ObjectIdentifier($0), $0) }) { first, _ in first }
-      .values.compactMap(\.document)
+    Set(folders.values.flatMap(\.members.all)).compactMap(\.document)
   }
 
   /// Follows the sidecars of whatever `path` leads to now. Returns those that exist, if that is
@@ -42,6 +46,7 @@ final class SidecarIndex {
   func follow(_ path: BytePath, for member: Member) -> (
     copies: Set<BytePath>, leftovers: Set<BytePath>
   ) {
+    context.hub.loop.assertIsCurrent()
     let target = (try? path.followingLinks()) ?? path
     guard target != member.target else { return ([], []) }
     remove(member)
@@ -49,7 +54,7 @@ final class SidecarIndex {
     var found: (copies: Set<BytePath>, leftovers: Set<BytePath>) = ([], [])
     for (location, key) in places(of: target) {
       if folders[location] == nil { folders[location] = Folder(names: watchNames(in: location)) }
-      folders[location]?.members[key, default: []].append(member)
+      folders[location]?.members.insert(member, at: key)
       for name in folders[location]?.names[key] ?? [] {
         if TemporaryName(name) == nil {
           found.copies.insert(location.appending(name))
@@ -62,10 +67,10 @@ final class SidecarIndex {
   }
 
   func remove(_ member: Member) {
+    context.hub.loop.assertIsCurrent()
     guard let target = member.target.take() else { return }
     for (location, key) in places(of: target) {
-      let others = folders[location]?.members[key]?.filter { $0 !== member } ?? []
-      folders[location]?.members[key] = others.isEmpty ? nil : others
+      folders[location]?.members.remove(member, at: key)
       if folders[location]?.members.isEmpty == true {
         folders.removeValue(forKey: location)?.names.stop()
       }
@@ -86,7 +91,7 @@ final class SidecarIndex {
       TemporaryName(name)?.document
         ?? ConflictName.key(ofAnyCopy: name).map { Fingerprint($0.bytes) }
     } onChange: { [self] key, name, exists in
-      for member in folders[location]?.members[key] ?? [] {
+      folders[location]?.members.forEach(at: key) { member in
         if TemporaryName(name) == nil {
           member.document?.noteConflictCopy(location.appending(name))
         } else if location == member.target?.parent {

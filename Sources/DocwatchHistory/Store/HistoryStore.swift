@@ -6,6 +6,7 @@ import FoundationEssentials
 package final class HistoryStore {
   package var record: ContainerRecord
   package let warn: (DocwatchError) -> Void
+  private let cacheSize: Int?
   private var session: (database: Database, file: Fingerprint)?
 
   /// The database has a folder of its own, so that it and its log can be set aside in one step.
@@ -16,9 +17,12 @@ package final class HistoryStore {
   /// Whether the container has a history, or is about to get one from the daemon.
   package var isKept: Bool { record.isRegistered || exists }
 
-  /// The first use creates the database.
-  package init(_ record: ContainerRecord, warn: @escaping (DocwatchError) -> Void) {
+  /// The first use creates the database. `cacheSize` is in bytes; nil leaves it to SQLite.
+  package init(
+    _ record: ContainerRecord, cacheSize: Int? = nil, warn: @escaping (DocwatchError) -> Void
+  ) {
     self.record = record
+    self.cacheSize = cacheSize
     self.warn = warn
   }
 
@@ -109,6 +113,7 @@ package final class HistoryStore {
     let database = try Database(file)
     let identity = try FileStatus(of: file).identity
     try Schema.prepare(database)
+    if let cacheSize { try database.execute("PRAGMA cache_size = -\(cacheSize >> 10)") }
     session = (database, identity)
     return database
   }

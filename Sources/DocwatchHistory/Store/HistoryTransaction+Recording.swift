@@ -2,9 +2,9 @@ import DocwatchStorage
 import DocwatchSystem
 import FoundationEssentials
 
-/// From sightings to versions.
+/// From what processes have observed to versions.
 ///
-/// Processes report what they saw each in their own time. So a sighting is placed among the path's
+/// Processes report what they saw each in their own time. So each report is placed among the path's
 /// versions by when the file was written, and is no new version if a neighbour there is the same.
 extension HistoryTransaction {
   /// What parts two versions of a path that would else have the same time.

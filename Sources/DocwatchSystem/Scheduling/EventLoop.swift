@@ -83,6 +83,14 @@ package final class EventLoop: Scheduler {
       file: file, line: line)
   }
 
+  /// Stops a debug build if the calling thread runs the loop. For what waits for another thread, or
+  /// calls an app's code.
+  package static func assertIsNotCurrent(file: StaticString = #fileID, line: UInt = #line) {
+    assert(
+      running.withLock { $0 }?.state.withLock { $0.runningThread } != Threads.current,
+      "This must not hold up the event loop", file: file, line: line)
+  }
+
   /// Runs `work` on the loop, after what was handed over before.
   package func perform(_ work: @escaping @Sendable () -> Void) {
     _ = schedule(at: now, work)

@@ -71,6 +71,7 @@ import Glibc
 /// Blocks the thread until `operation` has called back.
 package func blocking<Result>(_ operation: (@escaping @Sendable (Result) -> Void) -> Void) -> Result
 {
+  EventLoop.assertIsNotCurrent()
   let outcome = Guarded<Result?>(nil)
   operation { result in outcome.signal { $0 = result } }
   return outcome.wait { $0 }

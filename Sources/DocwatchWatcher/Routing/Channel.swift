@@ -5,9 +5,9 @@ import DocwatchSystem
 final class Channel {
   private let source: any EventSource
   /// Those who follow an inode itself, by the watch's number.
-  private var ofInodes: SubscriptionTable<Int> = SubscriptionTable()
+  private var ofInodes: MultiMap<Int, Subscription> = MultiMap()
   /// Those who follow names in a folder, by the watch's number. No table is empty.
-  private var ofEntries: [Int: SubscriptionTable<Subscription.Scope>] = [:]
+  private var ofEntries: [Int: MultiMap<Subscription.Scope, Subscription>] = [:]
 
   init(_ source: any EventSource) {
     self.source = source
@@ -24,7 +24,7 @@ final class Channel {
     if subscription.scope == .itself {
       ofInodes.insert(subscription, at: watch)
     } else {
-      ofEntries[watch, default: SubscriptionTable()].insert(subscription, at: subscription.scope)
+      ofEntries[watch, default: MultiMap()].insert(subscription, at: subscription.scope)
     }
     return Subscription.Registration(channel: self, watch: watch)
   }

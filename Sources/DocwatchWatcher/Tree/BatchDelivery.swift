@@ -18,6 +18,7 @@ final class BatchDelivery: @unchecked Sendable {
   func start(
     _ handler: @escaping @Sendable (WatchBatch, _ done: @escaping @Sendable () -> Void) -> Void
   ) {
+    loop.assertIsCurrent()
     tree.demand { [self] batch in
       guard let batch else { return }
       isHandling = true
@@ -34,6 +35,7 @@ final class BatchDelivery: @unchecked Sendable {
 
   /// Calls back when the handler has returned from everything that has settled so far.
   func afterDelivery(_ release: @escaping () -> Void) {
+    loop.assertIsCurrent()
     if isHandling { waiters.append((tree.outbox.isEmpty ? 1 : 2, release)) } else { release() }
   }
 

@@ -43,7 +43,7 @@ struct SavePathTests {
       chmod(sandbox.path("w/f"), 0o600)
       if start == .hardLinked { link(sandbox.path("w/f"), sandbox.path("other")) }
       self.init(reopening: sandbox)
-      memory.set(Self.mine)
+      memory.editing { _ = memory.set(Self.mine) }
       if start == .conflicting { try sandbox.write("theirs\ntwo\n", to: "w/f") }
     }
 

@@ -19,7 +19,7 @@ struct SimulationTests {
     disk.time.advance(by: .milliseconds(1))
     #expect((disk.writeCount, disk.text, core.memory.status) == (1, "9999", .saved))
     disk.time.advance(by: .seconds(10))
-    #expect(disk.writeCount == 1 && disk.time.isIdle)
+    #expect(disk.writeCount == 1 && disk.time.isIdle && core.isIdle)
   }
 
   @Test(arguments: [
