@@ -94,7 +94,7 @@ let package: Package = Package(
       name: "DocwatchHistoryTests",
       dependencies: [
         "Docwatch", "DocwatchCLI", "DocwatchDaemon", "DocwatchEngine", "DocwatchHistory",
-        "DocwatchProbe", "DocwatchStorage", "DocwatchSystem", "TestSupport",
+        "DocwatchProbe", "DocwatchService", "DocwatchStorage", "DocwatchSystem", "TestSupport",
       ],
       exclude: ["Fixtures"]),
     .testTarget(

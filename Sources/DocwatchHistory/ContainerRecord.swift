@@ -146,7 +146,8 @@ package struct ContainerRecord: Equatable, Sendable {
   private static func damage(_ fault: String) -> Refusal {
     Refusal(
       .damaged,
-      "it is damaged (\(fault)); mend it, or delete it and run `docwatch add` with your limits")
+      "it is damaged (\(fault)); repairIfDamaged it, or delete it and run `docwatch add` with your limits"
+    )
   }
 
   private static func fault(in error: DecodingError) -> String {

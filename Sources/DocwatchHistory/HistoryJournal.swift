@@ -27,7 +27,8 @@ package final class HistoryJournal: Sendable {
   private static let longestWait: Duration = .seconds(3)
   /// Lets a document's observers run first. A worker woken at once can take their processor.
   private static let headStart: Duration = .milliseconds(1)
-  /// Time for another process to own up to a version that looks like a stale writer's.
+  /// How long a new overwrite flag is hidden. If a Docwatch process made that save, its report
+  /// arrives in this time and clears the flag.
   package static let flagDelay: Duration = .milliseconds(250)
 
   private let queue: Guarded<Queue> = Guarded(Queue())
@@ -92,10 +93,15 @@ package final class HistoryJournal: Sendable {
     }
   }
 
-  /// Uses the history on this thread, which may block. Nil if history is off.
-  package func use<Result>(_ body: (HistoryStore) throws -> Result) rethrows -> Result? {
+  /// As `record`, after checking that `docwatch remove` has not ended it. It may block.
+  package func currentRecord() -> ContainerRecord? {
     if let record, record.isRegistered, !record.isStored { refresh() }
-    guard let record else { return nil }
+    return record
+  }
+
+  /// Uses the history on this thread, which may block. Nil if history is off.
+  private func use<Result>(_ body: (HistoryStore) throws -> Result) rethrows -> Result? {
+    guard let record = currentRecord() else { return nil }
     return try store.withLock { store in
       if store?.record.root != record.root {
         store = HistoryStore(record, cacheSize: Self.cacheSize, warn: warn)

@@ -3,12 +3,13 @@ import FoundationEssentials
 
 /// The real files.
 package struct DiskStore: FileStore {
-  let settings: FileStorage.Settings
+  private var settings: FileStorage.Settings
   package let limits: WaitLimits
   package var clock: any BlockingClock { SystemClock() }
 
   package init(_ settings: FileStorage.Settings, limits: WaitLimits) {
     self.settings = settings
+    self.settings.writerSearchAge = limits.writerTimeout * 2
     self.limits = limits
   }
 

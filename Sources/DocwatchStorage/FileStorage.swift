@@ -13,6 +13,9 @@ package final class FileStorage: Storage {
     /// The mode of a file that has to be created; nil leaves it to the umask.
     var newFilePermissions: UInt32?
     var refusesLinks: Bool = false
+    /// Where no lease shows a writer, a file that has changed this recently is looked for among the
+    /// open files of other processes. It is for readers that have no events to go by.
+    var writerSearchAge: Duration = .zero
 
     package init(
       sizeLimit: Int, stateFolder: BytePath? = nil, keepsConflictsInState: Bool = false,

@@ -25,7 +25,7 @@ package protocol FileStore: Sendable {
 
 extension FileStore {
   /// Waits for a writer within the limits. Nil if there is no file.
-  package func read(_ path: BytePath) throws -> Reading? {
+  package func read(_ path: BytePath) throws -> JudgedReading? {
     try WholeRead(storage(for: path, permissions: nil), limits: limits).wait(on: clock)
   }
 
@@ -40,38 +40,6 @@ extension FileStore {
         return try file.keepConflict(content)
       }
       if let copy { return copy }
-    }
-  }
-}
-
-/// What became of one temporary file of a save.
-package struct Recovery {
-  package enum Outcome: Equatable {
-    /// It held nothing that is not elsewhere.
-    case removed
-    /// It held somebody's edit, and is now this conflict copy.
-    case kept(copy: BytePath)
-    /// Its process is still running.
-    case inUse
-    /// Another process keeps its folder locked.
-    case locked
-    case failed(DocwatchError)
-  }
-
-  package let leftover: BytePath
-  package let document: BytePath
-  package let outcome: Outcome
-
-  /// What a person should be told, if anything.
-  package var warning: DocwatchError? {
-    switch outcome {
-    case .removed, .inUse: nil
-    case .locked: DocwatchError(cannot: "recover", leftover, Refusal.folderIsLocked)
-    case .failed(let error): error
-    case .kept(let copy):
-      DocwatchError(
-        .interruptedSave, about: document,
-        "A save of \(document) was interrupted. An edit that it had moved aside is now \(copy).")
     }
   }
 }

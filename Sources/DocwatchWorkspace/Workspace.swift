@@ -27,7 +27,7 @@ package final class Workspace {
   /// For a command.
   package convenience init(_ folder: BytePath, warn: @escaping (DocwatchError) -> Void) throws {
     let record = try ContainerRecord.governing(folder, in: Places.requireState())
-    let files = DiskStore(sizeLimit: max(record.limits.fileSize, ContainerOptions().sizeLimit))
+    let files = DiskStore(sizeLimit: Self.sizeLimit(under: record))
     self.init(
       folder, store: HistoryStore(record, warn: warn), files: files, app: FileEditor.commandName)
   }
@@ -37,6 +37,11 @@ package final class Workspace {
     self.folder = folder
     self.store = store
     editor = FileEditor(files, history: store, app: app, warn: store.warn)
+  }
+
+  /// The largest file that a command changes: any that an app or this history would take.
+  package static func sizeLimit(under record: ContainerRecord?) -> Int {
+    max(record?.limits.fileSize ?? 0, ContainerOptions().sizeLimit)
   }
 
   /// Has running apps write out what they hold for history, and take in what has changed there.

@@ -81,6 +81,28 @@ struct OwnFormatTests {
     #expect(document.value.name == "b" && copies == ["# why\nname=a\nsize=1\n"])
   }
 
+  @Test func noLostEditNorWhenADisplacedFileIsCarriedOver() throws {
+    let codec = Codec(format: ProfileFormat(merges: true), default: Profile())
+    let texts = ["name=a\nsize=1\n", "# why\nname=b\nsize=1\n", "name=a\nsize=2\n"].map {
+      Data($0.utf8)
+    }
+    let merged = try #require(
+      try codec.merge(contents: texts[1], and: texts[2], from: texts[0], for: "p"))
+    #expect(
+      String(decoding: merged.value, as: UTF8.self) == "# why\nname=b\nsize=2\n"
+        && !merged.hasConflict)
+  }
+
+  @Test func anEncoderThatNeverRepeatsItselfDoesNotMakeAnEqualValueAnEdit() throws {
+    struct Stamped: DocumentFormat {
+      func decode(_ data: Data) -> [String] { [String(decoding: data.prefix(1), as: UTF8.self)] }
+      func encode(_ value: [String]) -> Data { Data("\(value[0]) \(UUID())".utf8) }
+    }
+    let document = try files.container.open("p", default: [""], format: Stamped())
+    document.value = document.value.map { $0 }
+    #expect(document.status == .saved)
+  }
+
   @Test func editsThatEqualityHidesAreSavedAndPublished() throws {
     let document = try files.container.open("p", default: Profile(), format: ProfileFormat())
     let sizes = Guarded<[String]>([])

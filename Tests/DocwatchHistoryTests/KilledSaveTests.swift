@@ -37,7 +37,7 @@ struct KilledSaveTests {
   }
 
   @Test(arguments: [
-    ("set d/s.json a 3", 1), ("restore d/s.json --version 1", 1), ("set d/other.json a 1", 0),
+    ("set d/s.json a 3", 0), ("restore d/s.json --version 1", 0), ("set d/other.json a 1", 0),
     ("doctor", 1),
   ])
   func aLaterCommandRecoversTheEdit(command: String, status: Int32) async throws {

@@ -42,9 +42,56 @@ struct SaveResultTests {
     let copy = try #require(sandbox.names().first { $0.contains(".conflict-") })
     #expect(ending.status == 1 && ending.errors.contains(copy))
     #expect(sandbox.read("w/\(copy)") == "{\"a\": 2}\n// early\n// late\n")
+    #expect(try await sandbox.attempt("docwatch -C w conflicts").output.contains(copy))
     guard command.hasSuffix("--json") else { return }
     let report = try JSONDecoder().decode(Report.self, from: Data(ending.output.utf8))
     #expect(report.save == "conflicted" && report.copies?.map(\.path) == [copy])
+  }
+
+  @Test func aRestoreBesideALoggerThatNeverPausesEndsWithACopy() async throws {
+    try await sandbox.run("docwatch -C w set s.json a 2")
+    let logger = try sandbox.start(
+      "exec 3>> w/s.json; echo ok; n=0; until [ -e stop ]; do echo //$((++n)) >&3; sleep 0.05; done; echo $n"
+    )
+    _ = try await logger.nextLine()
+    let ending = try await sandbox.attempt("docwatch -C w restore s.json --version 1")
+    try sandbox.write("", to: "stop")
+    let lines = (1...(try #require(Int(try await logger.nextLine())))).map { "//\($0)\n" }
+    let copy = try #require(sandbox.names().first { $0.contains(".conflict-") })
+    #expect(ending.status == 1 && ending.errors.contains(copy))
+    #expect(sandbox.read("w/s.json") == "{\"a\": 1}\n")
+    #expect(sandbox.read("w/\(copy)") == "{\"a\": 2}\n" + lines.joined())
+  }
+
+  @Test func withoutLeasesACommandStillWaitsForAPausedWriter() async throws {
+    try await sandbox.run(
+      """
+      mkdir remote mount; \(Sandbox.isolated) sh -c '
+        touch remote/ready; bindfs -f --no-allow-other -o attr_timeout=0,entry_timeout=0 remote mount &
+        until [ -e mount/ready ]; do sleep 0.01; done
+        exec 3> mount/f.json; (sleep 1; echo "{\\"b\\": 2}" >&3) & exec 3>&-
+        docwatch set mount/f.json c 1; umount mount; wait'
+      """)
+    let file = Data(try #require(sandbox.read("remote/f.json")).utf8)
+    #expect(try JSONDecoder().decode([String: Int].self, from: file) == ["b": 2, "c": 1])
+  }
+
+  @Test(arguments: ["/dev/stdout > out", "/dev/stdout | cat > out", "out > out"])
+  func aMergeIntoItsOwnStandardOutputIsPrinted(output: String) async throws {
+    try await sandbox.run(
+      "cd w; seq 3 > base; sed s/1/one/ base > ours; sed s/3/three/ base > theirs; docwatch merge base ours theirs --output \(output)"
+    )
+    #expect(sandbox.read("w/out") == "one\n2\nthree\n")
+    #expect(sandbox.names() == ["base", "ours", "out", "s.json", "theirs"])
+  }
+
+  @Test func aMergeWaitsForTheWriterOfAnInput() async throws {
+    try await sandbox.run(
+      """
+      seq 5 > base; sed s/1/one/ base > ours; exec 3> theirs; seq 2 >&3
+      (sleep 1; seq 3 6 >&3) & exec 3>&-; docwatch merge base ours theirs > out
+      """)
+    #expect(sandbox.read("out") == "one\n2\n3\n4\n5\n6\n")
   }
 
   @Test func theOutputOfAMergeIsASafeSave() async throws {

@@ -32,7 +32,7 @@ public final class DocumentContainer: Sendable {
       let root = try folder.absolute()
       if app == nil { try FileStatus(of: root, followLinks: true).require(.folder) }
       let backend = try FileBackend(
-        root: root, app: app ?? Self.executableName, isApps: app != nil, options: options)
+        root: root, app: app ?? Self.executableName, isAppContainer: app != nil, options: options)
       self.init(root, backend: backend, options: options, unfinished: .process)
     } catch {
       throw DocwatchError(cannot: "open the container", folder, error)

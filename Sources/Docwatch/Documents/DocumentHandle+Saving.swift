@@ -1,5 +1,4 @@
 import DocwatchEngine
-import DocwatchStorage
 import DocwatchSystem
 
 extension DocumentHandle {

@@ -77,8 +77,12 @@ public final class DocumentFolder<Value: Equatable & Sendable>: Observable, Send
   @discardableResult
   public func delete(_ path: String) async throws -> Value? {
     let document = try handle(path)
-    try await document.save()
     let location = try location(of: path, toDo: "delete")
+    if document.memory.isDirty {
+      // The save would take the file from under its writer, and the removal then find none.
+      _ = try await container.host.withFiles { try $0.readFinished(location, toDo: "remove") }
+    }
+    try await document.save()
     let shown = document.memory.readFailure == nil ? document.memory.untrackedValue : nil
     let removed = try await container.host.withFiles {
       try $0.editor.remove($0.place(location), undo: .ifRecorded)

@@ -1,7 +1,9 @@
 import DocwatchEngine
+import DocwatchHistory
 import DocwatchStorage
 import DocwatchSystem
 import DocwatchWorkspace
+import FoundationEssentials
 
 /// The library's way to the operations that it shares with the commands.
 struct FileAccess {
@@ -11,11 +13,22 @@ struct FileAccess {
   /// Spells a document's path as history does.
   let place: (BytePath) -> BytePath
 
-  func read(copy: BytePath) throws -> Reading {
+  func read(copy: BytePath) throws -> JudgedReading {
     guard let reading = try editor.readCopy(copy) else {
       throw DocwatchError(.notFound, cannot: "read", copy, "there is no such file")
     }
     return reading
+  }
+
+  /// Nil if there is no file. Throws if a program goes on writing to it.
+  func readFinished(_ path: BytePath, toDo action: String) throws -> Data? {
+    do {
+      let reading = try editor.files.read(place(path))
+      if reading?.isOverdue == true { throw Refusal.stillBeingWritten }
+      return reading?.content
+    } catch {
+      throw DocwatchError(cannot: action, path, error)
+    }
   }
 }
 
@@ -35,13 +48,12 @@ extension DocumentHost {
 
   private func run<Result>(_ body: (FileAccess) throws -> Result) throws -> Result {
     let files = backend.files
-    if let history = backend.history {
-      let result = try history.journal.use { store in
-        let workspace = Workspace(store.record.root, store: store, files: files, app: history.app)
-        return try body(
-          FileAccess(workspace: workspace, editor: workspace.editor, place: history.place))
-      }
-      if let result { return result }
+    if let history = backend.history, let record = history.journal.currentRecord() {
+      // A connection of its own, so that recording goes on while this waits for a writer.
+      let store = HistoryStore(record, warn: warn)
+      let workspace = Workspace(record.root, store: store, files: files, app: history.app)
+      return try body(
+        FileAccess(workspace: workspace, editor: workspace.editor, place: history.place))
     }
     return try body(FileAccess(workspace: nil, editor: FileEditor(files, warn: warn)) { $0 })
   }

@@ -1,5 +1,3 @@
-import DocwatchService
-
 /// What help and the manual say about the program as a whole.
 enum Overview {
   static let summary: String = "Watch and inspect files that programs and people edit together"

@@ -1,6 +1,5 @@
 import DocwatchEngine
 import DocwatchMerge
-import DocwatchService
 import DocwatchStorage
 import DocwatchSystem
 import DocwatchWatcher
@@ -41,7 +40,7 @@ extension Command {
   private static func runGet(_ invocation: Invocation) throws -> ExitStatus {
     let (name, key) = (invocation.operands[0], invocation.operands[1])
     let path = try invocation.targetPath()
-    let reading: Reading?
+    let reading: JudgedReading?
     do {
       reading = try DiskStore().read(path)
     } catch {
@@ -54,7 +53,7 @@ extension Command {
       try explaining("read", name) { try JSONKey(key.text).value(in: [UInt8](reading.content)) }
     }
     // What a file lacks while its writer is overdue may be yet to come.
-    if reading.writer == .present, (try? found.get()) == nil {
+    if reading.isOverdue, (try? found.get()) == nil {
       throw DocwatchError(cannot: "read", name, Refusal.stillBeingWritten)
     }
     guard let value = try found.get() else {
@@ -78,8 +77,7 @@ extension Command {
       Terminal.errors.report("\(error) This change is not recorded.")
     }
     let name = workspace?.shown(path) ?? invocation.operands[0]
-    var settings = FileStorage.Settings(
-      sizeLimit: max(workspace?.record.limits.fileSize ?? 0, ContainerOptions().sizeLimit))
+    var settings = FileStorage.Settings(sizeLimit: Workspace.sizeLimit(under: workspace?.record))
     // An app makes its container private only if it is the one to make it.
     if invocation.has(.app) { settings.privateFolder = try invocation.container() }
     let editor = FileEditor(

@@ -1,6 +1,5 @@
 import DocwatchEngine
 import DocwatchMerge
-import DocwatchService
 import DocwatchStorage
 import DocwatchSystem
 import DocwatchWorkspace
@@ -36,7 +35,7 @@ extension Command {
     let (kind, limit) = (try kind(invocation), try invocation.size(.sizeLimit) ?? 64 << 20)
     let versions = try paths.map { path in
       do {
-        return try path.contents(limit: limit, as: [UInt8].self)
+        return try read(path, limit: limit)
       } catch {
         throw DocwatchError(cannot: "read", path, error)
       }
@@ -54,7 +53,8 @@ extension Command {
     }
     var merged = try merge(versions)
     var status = ExitStatus.done
-    if let output = invocation[.output].map((invocation[.directory] ?? "").appending) {
+    let output = invocation[.output].map((invocation[.directory] ?? "").appending)
+    if let output, !isStandardOutput(output) {
       let inputs = paths.indices.filter { paths[$0].canonical() == output.canonical() }
       let result = try save(output, sizeLimit: limit) { current in
         // The output is often one of the inputs, which may have been edited since it was read.
@@ -93,14 +93,34 @@ extension Command {
     }
   }
 
+  /// A half-written input would merge as a deletion, so its writer is waited for.
+  private static func read(_ path: BytePath, limit: Int) throws -> [UInt8] {
+    if try FileStatus(of: path, followLinks: true).kind == .file,
+      let reading = try DiskStore(sizeLimit: limit).read(path.absolute())
+    {
+      return [UInt8](reading.content)
+    }
+    return try path.contents(limit: limit, as: [UInt8].self)
+  }
+
+  /// To a save, this process would look like another program that is still writing the file.
+  private static func isStandardOutput(_ path: BytePath) -> Bool {
+    let identities = [path, "/proc/self/fd/1"].map {
+      try? FileStatus(of: $0, followLinks: true).identity
+    }
+    return identities[0] != nil && identities[0] == identities[1]
+  }
+
   /// `sizeLimit` is for each input. A result with markers can hold two of them and more.
   private static func save(_ path: BytePath, sizeLimit: Int, _ change: @escaping SafeSave.Change)
     throws -> SaveResult
   {
     do {
-      let file = try path.absolute()
+      // Links are followed once: /dev/fd/3 would lead to the old file after the exchange.
+      let file = try path.absolute().followingLinks()
       // A folder that is missing is more likely a slip than meant.
       try FileStatus(of: file.parent, followLinks: true).require(.folder)
+      try (try? FileStatus(of: file))?.require(.file)
       return try FileEditor(DiskStore(sizeLimit: 8 * sizeLimit), warn: Terminal.errors.warn).save(
         file, as: .merge, undo: .ifRecorded, change)
     } catch {

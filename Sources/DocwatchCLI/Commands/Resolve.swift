@@ -1,7 +1,5 @@
 import DocwatchEngine
-import DocwatchMerge
 import DocwatchService
-import DocwatchStorage
 import DocwatchSystem
 import DocwatchWorkspace
 import FoundationEssentials
@@ -33,7 +31,7 @@ extension Command {
     let (workspace, path) = try invocation.target()
     try workspace.refresh()
     let hadHistory = workspace.hasHistory
-    let conflicts = try workspace.conflicts().filter { $0.document == path || $0.copy == path }
+    let conflicts = try workspace.conflicts(of: path)
     guard !conflicts.isEmpty else {
       throw DocwatchError(.notFound, cannot: "resolve", workspace.shown(path), "it has no conflict")
     }
@@ -47,7 +45,7 @@ extension Command {
     for case (let conflict, let seen?) in zip(conflicts, copies) {
       let result =
         try choices == [.edit]
-        ? edit(conflict, seen: seen, in: workspace)
+        ? workspace.combine(conflict, seen: seen, edit: runEditor)
         : workspace.editor.resolve(
           conflict, seen: seen, as: choices == [.mine] ? .mine : .theirs, undo: .required)
       let (document, copy) = (workspace.shown(conflict.document), workspace.shown(conflict.copy))
@@ -67,46 +65,12 @@ extension Command {
     return status
   }
 
-  private static func edit(_ conflict: Conflict, seen: Reading, in workspace: Workspace) throws
-    -> SaveResult
-  {
-    let name = workspace.shown(conflict.document)
-    let mine = try workspace.editor.files.read(conflict.document)?.content ?? Data()
-    guard
-      let marked = FileDiff.marked(
-        ours: [UInt8](mine), theirs: [UInt8](seen.content), labels: ("mine", "theirs"))
-    else {
-      throw DocwatchError(
-        .undecodable, cannot: "edit", name, "it is not text; use --mine or --theirs")
-    }
-    // It keeps the document's name, by which an editor knows the syntax.
-    let folder = workspace.record.folder.appending("editing/\(UInt32.random(in: 0...UInt32.max))")
-    let draft = folder.appending(name.name)
-    // Beside the history, so that a purge takes a draft that was left.
-    if !workspace.record.isStored { try workspace.record.save() }
-    try folder.createFolders(permissions: 0o700)
-    try draft.replace(with: Data(marked), isPrivate: true)
+  private static func runEditor(on draft: BytePath) throws {
     // By custom the variable is a shell command. The path stays an argument.
     let editor = BytePath(environment: "VISUAL") ?? BytePath(environment: "EDITOR") ?? "vi"
-    let result: SaveResult
-    do {
-      let shell = try ChildProgram([
-        "/bin/sh", "-c", BytePath(editor.bytes + #" "$@""#.utf8), editor, draft,
-      ])
-      guard (try? shell.run()) != nil else { throw Refusal(.system, "\(editor) has failed") }
-      let edited = try draft.contents(limit: .max)
-      if FileDiff.hasMarkers([UInt8](edited)) {
-        throw Refusal(.undecodable, "conflict markers are left")
-      }
-      result = try workspace.editor.resolve(
-        conflict, seen: seen, as: .combined(edited, from: mine), undo: .required)
-    } catch {
-      let isTouched = (try? draft.contents(limit: .max)) != Data(marked)
-      if !isTouched { try? folder.removeTree() }
-      throw DocwatchError(cannot: "resolve", name, error).adding(
-        isTouched ? "Nothing was changed; your text is in \(draft)." : "Nothing was changed.")
-    }
-    try folder.removeTree()
-    return result
+    let shell = try ChildProgram([
+      "/bin/sh", "-c", BytePath(editor.bytes + #" "$@""#.utf8), editor, draft,
+    ])
+    guard (try? shell.run()) != nil else { throw Refusal(.system, "\(editor) has failed") }
   }
 }

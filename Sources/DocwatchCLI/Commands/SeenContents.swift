@@ -91,7 +91,7 @@ struct SeenContents {
   }
 
   /// It does not wait for a writer, whose close brings another change.
-  private func read(_ file: BytePath, takingItAsItIs: Bool) throws -> Reading? {
+  private func read(_ file: BytePath, takingItAsItIs: Bool) throws -> JudgedReading? {
     var limits = WatchOptions().limits
     limits.lockTimeout = Self.lockWait
     let storage = FileStorage(path: file, settings: FileStorage.Settings(sizeLimit: Self.fileLimit))

@@ -12,15 +12,16 @@ extension Invocation {
   }
 
   /// The same for a command that has saved the file `name`, with what that save did. `text` is nil
-  /// for one that says nothing when all goes well. `shown` spells a conflict copy's path.
+  /// for one that says nothing when all goes well. `shown` spells a conflict copy's path. `result`
+  /// is nil if no save was tried.
   func report(
-    _ result: SaveResult, of name: BytePath, shown: (BytePath) -> BytePath, _ text: StyledText?,
+    _ result: SaveResult?, of name: BytePath, shown: (BytePath) -> BytePath, _ text: StyledText?,
     json fill: (inout JSONLine) -> Void
   ) -> ExitStatus {
-    let copies = result.copies.map(shown)
+    let copies = (result?.copies ?? []).map(shown)
     if has(.json) {
       var line = JSONLine(fill)
-      line.add("save", result.name)
+      line.add("save", result?.name)
       if !copies.isEmpty { line.add("copies", paths: copies) }
       Terminal.output.write(line)
     } else if let text {

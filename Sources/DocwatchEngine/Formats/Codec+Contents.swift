@@ -17,7 +17,8 @@ protocol ContentMerger {
 extension Codec: ContentMerger {
   var hasLines: Bool { format is TextFormat }
 
-  func merge(contents mine: Data, and theirs: Data, from base: Data, for path: BytePath) throws
+  package func merge(contents mine: Data, and theirs: Data, from base: Data, for path: BytePath)
+    throws
     -> MergeResult<Data>?
   {
     try merge(contents: mine, and: theirs, from: base, for: path, under: policy)
@@ -29,11 +30,8 @@ extension Codec: ContentMerger {
   )
     throws -> Data?
   {
-    guard
-      let merged = try merge(contents: mine, and: theirs, from: base, for: path, under: .keepBoth),
-      !merged.hasConflict, !cannotKeepEdit(from: base, to: mine, under: .keepBoth)
-    else { return nil }
-    return merged.value
+    let merged = try merge(contents: mine, and: theirs, from: base, for: path, under: .keepBoth)
+    return merged?.hasConflict == false ? merged?.value : nil
   }
 
   private func merge(
@@ -52,17 +50,18 @@ extension Codec: ContentMerger {
         hasConflict: merged.hasConflict || cannotKeepEdit(from: base, to: theirs, under: policy))
     }
     let overMine = try encode(merged.value, over: mine, for: path)
-    if try encode(theirValue, over: base, for: path) == theirs {
+    let erasesMine = cannotKeepEdit(from: base, to: mine, under: policy)
+    if !erasesMine, try encode(theirValue, over: base, for: path) == theirs {
       return MergeResult(overMine, hasConflict: merged.hasConflict)
     }
-    // Both have, as by each adding a comment. A merge of the bytes will do if it means the same.
+    // Both have, as by each adding a comment, or the format would drop ours. A merge of the bytes will do if it means the same.
     for kind in [FileMerge.Kind.json, .text] {
       guard let both = kind.mergeCleanly(base: base, mine, theirs),
         let value = try? decode(both, from: path), isSame(value, merged.value)
       else { continue }
       return MergeResult(both, hasConflict: merged.hasConflict)
     }
-    return MergeResult(overMine, hasConflict: true)
+    return MergeResult(erasesMine ? mine : overMine, hasConflict: true)
   }
 
   /// Whether another program's edit has a part that this format's next save would erase.

@@ -71,7 +71,7 @@ package final class Codec<Value: Equatable & Sendable>: Sendable {
 
   /// Whether the two would be saved alike. `==` alone can hide an edit: Swift equates the NFC and
   /// NFD spellings of a string, and many types compare only their `id`.
-  func isSame(_ left: Value, _ right: Value) -> Bool {
+  package func isSame(_ left: Value, _ right: Value) -> Bool {
     switch stored {
     case .builtIn(let format): format.isSame(left, right)
     case .appsOwn(let format): format.encodesAlike(left, right)

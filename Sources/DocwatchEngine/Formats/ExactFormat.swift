@@ -29,6 +29,8 @@ extension DocumentFormat {
   }
 
   @inline(never) private func haveSameEncoding(_ left: Value, _ right: Value) -> Bool {
-    (try? encode(left)) == (try? encode(right))
+    let encoded = try? encode(left)
+    // An encoder that writes the time, say, differs even from itself, and so tells nothing.
+    return encoded == (try? encode(right)) || encoded != (try? encode(left))
   }
 }

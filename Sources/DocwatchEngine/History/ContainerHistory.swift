@@ -10,15 +10,16 @@ package final class ContainerHistory: Sendable {
   private let root: BytePath
   private let canonicalRoot: BytePath
 
-  /// `isApps` tells an app's own container from just any folder.
+  /// `isAppContainer` tells an app's own container from just any folder.
   init(
-    root: BytePath, app: String, isApps: Bool, stateFolder: BytePath?, options: ContainerOptions,
+    root: BytePath, app: String, isAppContainer: Bool, stateFolder: BytePath?,
+    options: ContainerOptions,
     loop: EventLoop, showFlags: @escaping @Sendable (HistoryJournal.Flags) -> Void
   ) {
     (self.root, self.app, self.stateFolder) = (root, app, stateFolder)
     let (canonicalRoot, policy) = (root.canonical(), options.history)
     self.canonicalRoot = canonicalRoot
-    let isWanted = policy.isOn ?? isApps
+    let isWanted = policy.isOn ?? isAppContainer
     let warn: @Sendable (DocwatchError) -> Void = { options.warn($0, on: loop) }
     // Its work at exit has to come after the last saves.
     _ = UnfinishedDocuments.process

@@ -29,8 +29,8 @@ package struct SafeSave {
   package func run(telling sink: VersionSink? = nil, _ change: @escaping Change) throws
     -> SaveResult
   {
-    let ours = Guarded<Data?>(nil)
-    let format = FileFormat(kind: FileMerge.Kind(of: path), givingWay: ours)
+    let yieldingContent = Guarded<Data?>(nil)
+    let format = FileFormat(kind: FileMerge.Kind(of: path), yieldingContent: yieldingContent)
     var context = PassContext(limits: files.limits, clock: files.clock) { _ in }
     context.sink = { sink }
     let storage = files.storage(for: path, permissions: permissions)
@@ -38,16 +38,16 @@ package struct SafeSave {
       path: path, memory: Memory(nil, codec: Codec(format: format, default: .some(nil))),
       storage: storage, from: RestingFile(), context: context)
 
-    var refusal: (any Error)?
+    var changeError: (any Error)?
     var request = PassRequest<Data?>(.saved, isUrgent: true)
     request.transactions = [
       Transaction { [givesWay] current in
         do {
           guard let content = try change(current) else { return nil }
-          if givesWay { ours.withLock { $0 = content } }
+          if givesWay { yieldingContent.withLock { $0 = content } }
           return content
         } catch {
-          refusal = error
+          changeError = error
           return nil
         }
       }
@@ -68,7 +68,7 @@ package struct SafeSave {
       }
       request.transactions = []
     }
-    if let refusal { throw refusal }
+    if let changeError { throw changeError }
     return result
   }
 }
@@ -77,24 +77,17 @@ package struct SafeSave {
 private struct FileFormat: ExactFormat {
   let kind: FileMerge.Kind
   /// The content that is not to be merged, once it is known.
-  let givingWay: Guarded<Data?>
+  let yieldingContent: Guarded<Data?>
 
   func decode(_ data: Data) -> Data? { data }
   func encode(_ value: Data?) -> Data { value ?? Data() }
   func isSame(_ left: Data?, _ right: Data?) -> Bool { left == right }
 
   func merge(base: Data?, mine: Data?, theirs: Data?) -> MergeResult<Data?> {
-    if let weak = givingWay.withLock({ $0 }), mine == weak { return MergeResult(theirs) }
+    if let yielding = yieldingContent.withLock({ $0 }), mine == yielding {
+      return MergeResult(theirs)
+    }
     let merged = kind.mergeCleanly(base: base ?? Data(), mine ?? Data(), theirs ?? Data())
     return MergeResult(merged ?? mine, hasConflict: merged == nil)
-  }
-}
-
-extension DiskStore {
-  /// With the usual limits. Conflict copies go beside their documents.
-  package init(
-    sizeLimit: Int = ContainerOptions().sizeLimit, limits: WaitLimits = WatchOptions().limits
-  ) {
-    self.init(FileStorage.Settings(sizeLimit: sizeLimit), limits: limits)
   }
 }

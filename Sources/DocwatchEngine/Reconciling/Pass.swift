@@ -1,6 +1,5 @@
 import DocwatchStorage
 import DocwatchSystem
-import DocwatchWatcher
 
 /// How far to bring a document. Each goal includes those before it.
 package enum Goal: Comparable, Sendable {
@@ -8,9 +7,9 @@ package enum Goal: Comparable, Sendable {
   case current
   /// The disk holds all that was in memory.
   case saved
-  /// Or else the state folder does.
+  /// As `saved`, but an edit that cannot be saved is put in the state folder.
   case secured
-  /// And no displaced file is being followed.
+  /// As `secured`, and no displaced file is still being read.
   case finished
 }
 
@@ -20,7 +19,7 @@ package struct PassRequest<Value> {
   /// Whether to write even while backing off after a failure.
   package var isUrgent: Bool = false
   /// Leaves newer edits unsaved, so that finishing comes to an end while the app goes on editing.
-  var holdsEdits: Bool = false
+  var skipsNewerEdits: Bool = false
   package var hints: [FileHint] = []
   /// Temporary files that a crash may have left. A pass that saves clears them up.
   package var leftovers: Set<BytePath> = []

@@ -97,17 +97,17 @@ package final class Reconciler<Value: Equatable & Sendable> {
     let transactions = request.transactions.filter { $0.change != nil }
     let hasEdits = memory.isDirty || !file.isDurable || setAside.hasUnmerged
     // No debounce will come for what an earlier run or a failed write has left.
-    let isOwed = !file.isDurable || !setAside.isEmpty
-    let isAsked =
-      request.goal >= .saved && !request.holdsEdits && (hasEdits || !transactions.isEmpty)
-    let saves = mayWrite && (isAsked || isOwed)
-    let follows = mayWrite && !displaced.isEmpty
+    let hasUnscheduledSave = !file.isDurable || !setAside.isEmpty
+    let isSaveRequested =
+      request.goal >= .saved && !request.skipsNewerEdits && (hasEdits || !transactions.isEmpty)
+    let saves = mayWrite && (isSaveRequested || hasUnscheduledSave)
+    let checksDisplacedFiles = mayWrite && !displaced.isEmpty
     let leftovers = leftoversAtOpening.union(saves ? request.leftovers : [])
-    outcome.isSaved = request.holdsEdits || (!hasEdits && transactions.isEmpty)
+    outcome.isSaved = request.skipsNewerEdits || (!hasEdits && transactions.isEmpty)
     // An edit that was set aside and then undone must not come back, even if the file is busy.
     if outcome.isSaved { try setAside.removeMerged() }
 
-    let locked = try lock(toWrite: saves || follows || !leftovers.isEmpty)
+    let locked = try lock(toWrite: saves || checksDisplacedFiles || !leftovers.isEmpty)
     defer { locked.unlock() }
     attempt(&outcome) { outcome in
       recover(leftovers, in: locked)
@@ -121,7 +121,7 @@ package final class Reconciler<Value: Equatable & Sendable> {
       outcome.isSaved = true
       try setAside.removeMerged()
     }
-    guard saves || follows, outcome.movedTo == nil else { return }
+    guard saves || checksDisplacedFiles, outcome.movedTo == nil else { return }
     attempt(&outcome) { _ in
       if try displaced.follow(in: locked, isFinal: request.goal == .finished) {
         _ = try catchUp(in: locked)

@@ -1,4 +1,3 @@
-import DocwatchStorage
 import DocwatchSystem
 
 extension DocumentCore {

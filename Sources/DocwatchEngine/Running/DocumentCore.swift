@@ -234,7 +234,7 @@ package final class DocumentCore<Value: Equatable & Sendable>: OpenDocument, @un
       request.leftovers = sidecars.leftovers
       outcome = reconciler.pass(request)
     }
-    if request.holdsEdits, isDirty { host.writer.noteEdit(of: self) }
+    if request.skipsNewerEdits, isDirty { host.writer.noteEdit(of: self) }
     endPass(of: reconciler, request.goal, for: taken.pass.waiters, outcome)
   }
 

@@ -57,6 +57,8 @@ package final class DocumentHost: Sendable {
   package let options: ContainerOptions
   package let backend: any DocumentBackend
   package let scheduler: any Scheduler
+  /// What each conflict copy held when the app last read it.
+  package let shownCopies: Guarded<[BytePath: Fingerprint]> = Guarded([:])
   let writer: DebouncedWriter
   let unfinished: UnfinishedDocuments
 

@@ -54,13 +54,16 @@ package final class FileBackend: ContainerBackend, @unchecked Sendable {
     sidecars = SidecarIndex(context: context, settings: settings)
   }
 
-  /// For the container at `root`. `isApps` tells an app's own container from just any folder.
-  package convenience init(root: BytePath, app: String, isApps: Bool, options: ContainerOptions)
+  /// For the container at `root`. `isAppContainer` tells an app's own container from just any folder.
+  package convenience init(
+    root: BytePath, app: String, isAppContainer: Bool, options: ContainerOptions
+  )
     throws
   {
-    try self.init(options: options, privateFolder: isApps ? root : nil)
+    try self.init(options: options, privateFolder: isAppContainer ? root : nil)
     history = ContainerHistory(
-      root: root, app: app, isApps: isApps, stateFolder: settings.stateFolder, options: options,
+      root: root, app: app, isAppContainer: isAppContainer, stateFolder: settings.stateFolder,
+      options: options,
       loop: loop
     ) { [weak self] in self?.show($0) }
   }

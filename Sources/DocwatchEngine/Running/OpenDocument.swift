@@ -1,7 +1,6 @@
 import DocwatchHistory
 import DocwatchStorage
 import DocwatchSystem
-import DocwatchWatcher
 
 /// A document of any type, as its container, its writer and its watch see it.
 package protocol OpenDocument: AnyObject, Sendable {

@@ -73,7 +73,7 @@ final class PendingWork<Value: Equatable & Sendable> {
     taken.request.goal = savers.map { $0.goal }.reduce(taken.request.goal, max)
     taken.request.isUrgent = taken.request.isUrgent || !savers.isEmpty
     taken.request.transactions = savers.compactMap { $0.transaction }
-    taken.request.holdsEdits = !savers.isEmpty && savers.allSatisfy { $0.hasSaved }
+    taken.request.skipsNewerEdits = !savers.isEmpty && savers.allSatisfy { $0.hasSaved }
     return taken
   }
 }

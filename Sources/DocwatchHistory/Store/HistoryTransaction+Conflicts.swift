@@ -38,7 +38,7 @@ extension HistoryTransaction {
       guard let row = rows.first(where: { $0.role == role }) else { return nil }
       var side = row.side
       let version = try side.hash.flatMap { try latestVersion(of: row.document, holding: $0) }
-      // A document sees only that another program has written. That one may have owned up since.
+      // A document sees only that another program has written. That one may have told history since.
       if side.origin == .external, let version {
         (side.origin, side.app) = (version.origin, version.app)
       }
@@ -56,10 +56,14 @@ extension HistoryTransaction {
     try database.run("DELETE FROM conflicts WHERE copy = ?", copy)
   }
 
+  /// The copies whose origins are known. Some may be gone.
+  package func rememberedCopies() throws -> [BytePath] {
+    try database.rows("SELECT DISTINCT copy FROM conflicts") { $0.path(0) }
+  }
+
   /// People also settle conflicts by deleting the copy.
   func forgetConflictsWithoutCopy() throws {
-    for copy in try database.rows("SELECT DISTINCT copy FROM conflicts", as: { $0.path(0) })
-    where currentStamp(copy) == nil {
+    for copy in try rememberedCopies() where currentStamp(copy) == nil {
       try forgetConflict(copy)
     }
   }

@@ -42,8 +42,9 @@ extension HistoryTransaction {
       hash.bytes, content.count, usedBase, usedBase == nil ? 0 : generation, data)
   }
 
-  /// Stores a content afresh if history has it, but damaged. Else it would pass for kept.
-  func mend(_ content: Data, _ hash: ContentHash) throws {
+  /// Replaces the stored copy of this content if it is damaged. Else a new version would point at
+  /// bytes that cannot be read.
+  func repairIfDamaged(_ content: Data, _ hash: ContentHash) throws {
     guard let id = try contentID(hash), try intactContent(id: id) == nil else { return }
     try database.run(
       "UPDATE contents SET base = NULL, size = ?, data = ? WHERE id = ?", content.count,

@@ -4,8 +4,8 @@ import FoundationEssentials
 /// Versions that a program saved over with its own stale copy.
 extension HistoryTransaction {
   /// How many earlier versions are compared: in all, and beyond the closest so far.
-  private static let longestSearch: Int = 500
-  private static let patience: Int = 8
+  private static let maximumCandidates: Int = 500
+  private static let candidatesPastClosest: Int = 8
   /// How many bytes the comparisons for one save may read.
   private static let budget: Int = 32 << 20
 
@@ -50,7 +50,7 @@ extension HistoryTransaction {
   }
 
   /// Flags the version before this one if an external save is closer to one that is earlier still.
-  func noteSuccessor(_ number: Int, holding new: Data) throws {
+  func updateOverwriteFlags(_ number: Int, holding new: Data) throws {
     guard let successor = try version(number), successor.event == .modified else { return }
     // What has come back is not lost.
     try database.run(
@@ -61,7 +61,7 @@ extension HistoryTransaction {
     guard successor.origin == .external, new.count < Self.budget else { return }
     let query = """
       SELECT id, content FROM versions WHERE path = (SELECT path FROM versions WHERE id = ?1)
-        AND time < ?2 ORDER BY time DESC LIMIT \(Self.longestSearch)
+        AND time < ?2 ORDER BY time DESC LIMIT \(Self.maximumCandidates)
       """
     let earlier = try database.rows(query, number, successor.timestamp) {
       (id: $0.int(0), content: $0.optionalInt(1))
@@ -71,7 +71,7 @@ extension HistoryTransaction {
     var closest: (index: Int, distance: Int)?
     var spent = 0
     for (index, candidate) in earlier.enumerated() {
-      guard index <= (closest?.index ?? 0) + Self.patience, spent < Self.budget,
+      guard index <= (closest?.index ?? 0) + Self.candidatesPastClosest, spent < Self.budget,
         closest?.distance != 0, let old = try candidate.content.flatMap(intactContent)
       else { break }
       spent += old.count + new.count

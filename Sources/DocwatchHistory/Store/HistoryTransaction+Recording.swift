@@ -17,7 +17,7 @@ extension HistoryTransaction {
     var content: (bytes: Data, hash: ContentHash)?
     if case .content(let bytes) = observation.finding, bytes.count <= record.limits.fileSize {
       let hash = ContentHash(of: bytes)
-      try mend(bytes, hash)
+      try repairIfDamaged(bytes, hash)
       content = (bytes, hash)
     }
     guard let head, isOlder(observation, than: head) else {
@@ -31,8 +31,8 @@ extension HistoryTransaction {
     try database.run("UPDATE paths SET size = NULL, stamp = NULL WHERE name = ?", path)
   }
 
-  /// An app or a command takes any file that it is first to see for an old one. If that was after the
-  /// first scan, it was new.
+  /// An app or a command records a file that history lacks as `found`, since it cannot know that the
+  /// file is new. This changes that to `created` if it came after the first full scan.
   private func noteCreation(at path: BytePath) throws {
     guard let scan = try fact(.scannedAt) else { return }
     try database.run(
@@ -72,7 +72,7 @@ extension HistoryTransaction {
     if let head, head.size == observation.size, head.hash == content?.hash,
       try content != nil || hasSameStamp(observation)
     {
-      try credit(head, to: observation)
+      try correctOrigin(head, to: observation)
       try setHead(head.number, for: observation, isBirth: false)
       if content != nil, let mode = mode(of: observation.path),
         mode != head.permissions.map(Int.init)
@@ -97,7 +97,7 @@ extension HistoryTransaction {
     let id = try add(observation, event, at: time, content: stored, other: departure?.bytePath)
     try setHead(id, for: observation, isBirth: !wasThere)
     if let departure { try recordMove(from: departure, to: observation, at: time) }
-    if let content { try noteSuccessor(id, holding: content.bytes) }
+    if let content { try updateOverwriteFlags(id, holding: content.bytes) }
   }
 
   /// The last version at the path that the file has left, unless the rename is known already.
@@ -138,7 +138,7 @@ extension HistoryTransaction {
       where: "p.name = ?1 AND v.time > ?2 ORDER BY v.time LIMIT 1", observation.path, time
     ).first
     if let same = [later, earlier].first(where: { $0?.hash == content.hash }) ?? nil {
-      return try credit(same, to: observation)
+      return try correctOrigin(same, to: observation)
     }
     while earlier?.timestamp == time {
       time = time - Self.tick
@@ -156,12 +156,13 @@ extension HistoryTransaction {
     if !observation.isDisplaced,
       let bytes = try later.hash.flatMap(contentID).flatMap(intactContent)
     {
-      try noteSuccessor(later.number, holding: bytes)
+      try updateOverwriteFlags(later.number, holding: bytes)
     }
   }
 
-  /// Whoever wrote a version knows better than whoever only saw it.
-  private func credit(_ version: DocumentVersion, to observation: ObservedVersion) throws {
+  /// The daemon may record an app's save as `external` before the app reports it. The writer's report
+  /// replaces that origin.
+  private func correctOrigin(_ version: DocumentVersion, to observation: ObservedVersion) throws {
     guard version.origin == .external, observation.origin != .external else { return }
     try database.run(
       "UPDATE versions SET origin = ?, app = ? WHERE id = ?", observation.origin.description,

@@ -1,7 +1,6 @@
 import DocwatchHistory
 import DocwatchStorage
 import DocwatchSystem
-import DocwatchWorkspace
 
 /// Tells of a container's new conflicts and overwrites: in the log, and through its command.
 ///

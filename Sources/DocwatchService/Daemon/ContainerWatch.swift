@@ -54,7 +54,7 @@ final class ContainerWatch: @unchecked Sendable {
       let finish: @Sendable () -> Void = { [self] in
         queue.run { [self] in
           take([])
-          barriers.append((recorder.brieflyDelayed, completion))
+          barriers.append((recorder.pathsThatHoldBarriers, completion))
           releaseBarriers()
         }
       }
@@ -164,7 +164,7 @@ final class ContainerWatch: @unchecked Sendable {
   private func releaseBarriers() {
     if barriers.isEmpty { return }
     let isRecording = !isStopped && condition.withLock { $0.failure == nil }
-    let delayed = isRecording ? recorder.brieflyDelayed : []
+    let delayed = isRecording ? recorder.pathsThatHoldBarriers : []
     let all = barriers.map { (paths: $0.paths.intersection(delayed), release: $0.release) }
     barriers = all.filter { !$0.paths.isEmpty }
     for barrier in all where barrier.paths.isEmpty { barrier.release() }

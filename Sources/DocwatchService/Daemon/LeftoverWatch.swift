@@ -30,12 +30,14 @@ struct LeftoverWatch {
   }
 
   /// The same for changes. A rename to or from a temporary name is a deletion or a creation.
-  mutating func removingTemporaryFiles(from changes: [FileChange]) -> [ContainerRecorder.Look] {
+  mutating func removingTemporaryFiles(from changes: [FileChange]) -> [ContainerRecorder
+    .PendingRead]
+  {
     changes.compactMap { change in
-      var look = ContainerRecorder.Look(change)
+      var look = ContainerRecorder.PendingRead(change)
       if look.source.map({ TemporaryName($0.name) != nil }) == true { look.source = nil }
       guard note(look.path) else { return look }
-      return look.source.map { ContainerRecorder.Look(path: $0, isDeletion: true) }
+      return look.source.map { ContainerRecorder.PendingRead(path: $0, isDeletion: true) }
     }
   }
 

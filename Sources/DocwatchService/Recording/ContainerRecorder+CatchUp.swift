@@ -17,7 +17,7 @@ extension ContainerRecorder {
         \.bytePath)
     }
     try catchUp(with: listing, progress: progress)
-    while !brieflyDelayed.isEmpty, let nextTry {
+    while !pathsThatHoldBarriers.isEmpty, let nextTry {
       SystemClock().nap(until: nextTry)
       try record(reported: [])
     }
@@ -26,7 +26,7 @@ extension ContainerRecorder {
   /// `listing` is sorted. Files whose stamps are as recorded are not read.
   func catchUp(with listing: [BytePath], progress: Progress = { _, _ in }) throws {
     try checkRoot()
-    var changed: [Look] = []
+    var changed: [PendingRead] = []
     var missing: [HistoryTransaction.KnownFile] = []
     var rest = listing[...]
     var last: BytePath = ""
@@ -35,7 +35,7 @@ extension ContainerRecorder {
     {
       for known in page {
         while let path = rest.first, path < known.path {
-          changed.append(Look(path: rest.removeFirst()))
+          changed.append(PendingRead(path: rest.removeFirst()))
         }
         let isListed = rest.first == known.path
         if isListed { rest.removeFirst() }
@@ -43,11 +43,11 @@ extension ContainerRecorder {
           missing.append(known)
           continue
         }
-        if !known.isCurrent(stamp) { changed.append(Look(path: known.path)) }
+        if !known.isCurrent(stamp) { changed.append(PendingRead(path: known.path)) }
       }
       last = end.path
     }
-    changed += rest.map { Look(path: $0) }
+    changed += rest.map { PendingRead(path: $0) }
 
     let looks = pairingRenames(changed, missing)
     try record(looks) { progress($0, looks.count) }
@@ -57,8 +57,8 @@ extension ContainerRecorder {
     try store.tidyIfDue()
   }
 
-  private func pairingRenames(_ changed: [Look], _ missing: [HistoryTransaction.KnownFile])
-    -> [Look]
+  private func pairingRenames(_ changed: [PendingRead], _ missing: [HistoryTransaction.KnownFile])
+    -> [PendingRead]
   {
     var departures: [Int: BytePath] = [:]
     for file in missing where stamp(of: file.path) == nil {
@@ -71,6 +71,8 @@ extension ContainerRecorder {
     }
     let sources = Set(looks.compactMap(\.source))
     return looks
-      + missing.filter { !sources.contains($0.path) }.map { Look(path: $0.path, isDeletion: true) }
+      + missing.filter { !sources.contains($0.path) }.map {
+        PendingRead(path: $0.path, isDeletion: true)
+      }
   }
 }

@@ -7,7 +7,7 @@ import FoundationEssentials
 /// Reads a container's files into its history. For one thread at a time.
 package final class ContainerRecorder {
   /// A path that may have changed.
-  struct Look {
+  struct PendingRead {
     let path: BytePath
     var source: BytePath?
     /// Whether the file is known to have gone. Else its absence may be a step in a save.
@@ -29,13 +29,13 @@ package final class ContainerRecorder {
   private let warn: (DocwatchError) -> Void
   private let limits: WaitLimits = WatchOptions().limits
   /// The files that could not be read yet. None of them holds up another.
-  private var unfinished: [BytePath: Look] = [:]
+  private var unfinished: [BytePath: PendingRead] = [:]
 
   var root: BytePath { store.record.root }
   /// When `record` has an unfinished file to try again.
   var nextTry: Instant? { unfinished.values.compactMap(\.waiting?.delay.until).min() }
   /// The unfinished files that wait only for a lock, or to stand still, and so are worth waiting for.
-  var brieflyDelayed: Set<BytePath> {
+  var pathsThatHoldBarriers: Set<BytePath> {
     Set(unfinished.values.filter { $0.waiting?.delay.isForWriter == false }.map(\.path))
   }
 
@@ -47,7 +47,7 @@ package final class ContainerRecorder {
   /// Records what a watcher has reported, and tries again what has had to wait. Returns the paths
   /// that it is done with.
   @discardableResult
-  func record(reported: [Look]) throws -> [BytePath] {
+  func record(reported: [PendingRead]) throws -> [BytePath] {
     let fresh = reported.map { look in
       guard let earlier = unfinished.removeValue(forKey: look.path) else { return look }
       var look = look
@@ -65,7 +65,7 @@ package final class ContainerRecorder {
   }
 
   /// `progress` hears how many of the looks are done.
-  func record(_ looks: [Look], progress: (Int) -> Void) throws {
+  func record(_ looks: [PendingRead], progress: (Int) -> Void) throws {
     if looks.isEmpty { return }
     let isScanned = try store.read { try $0.fact(.scannedAt) != nil }
     let isWatched = store.record.watchFilter()
@@ -109,7 +109,7 @@ package final class ContainerRecorder {
     return status?.kind == .file ? status?.stamp : nil
   }
 
-  private func observe(_ look: Look) -> [ObservedVersion] {
+  private func observe(_ look: PendingRead) -> [ObservedVersion] {
     let file = root.appending(look.path)
     var observation: ObservedVersion
     do {
@@ -122,6 +122,8 @@ package final class ContainerRecorder {
       if case .later(let delay) = step {
         unfinished[look.path] = look
         unfinished[look.path]?.waiting = (read, delay)
+        // The read knows it now. To tell it again would start its other waits afresh.
+        unfinished[look.path]?.hasOverdueWriter = false
         return []
       }
       guard case .done(let reading?) = step else { return absences(for: look) }
@@ -131,7 +133,7 @@ package final class ContainerRecorder {
       if failure.code == .wrongKind { return absences(for: look) }
       guard failure.code == .tooLarge, let stamp = stamp(of: look.path) else {
         warn(failure)
-        return absences(for: Look(path: look.path, source: look.source))
+        return absences(for: PendingRead(path: look.path, source: look.source))
       }
       observation = ObservedVersion(look.path, .size(stamp.size), stamp: stamp)
     }
@@ -152,7 +154,7 @@ package final class ContainerRecorder {
   }
 
   /// When a link or a folder brought the file to its path, which its own times do not show.
-  private func arrival(of look: Look) -> Timestamp {
+  private func arrival(of look: PendingRead) -> Timestamp {
     let oldFolder = look.source.flatMap { source in
       let isGone = (try? FileStatus(of: root.appending(source.parent))) == nil
       return isGone && source.name == look.path.name ? source.parent : nil
@@ -171,7 +173,7 @@ package final class ContainerRecorder {
     return min(latest, Timestamp.now)
   }
 
-  private func absences(for look: Look) -> [ObservedVersion] {
+  private func absences(for look: PendingRead) -> [ObservedVersion] {
     let gone = [look.isDeletion ? look.path : nil, look.source].compactMap { $0 }
     return gone.filter { stamp(of: $0) == nil }.map { path in
       var observation = ObservedVersion(path, .nothing, stamp: nil)
@@ -185,7 +187,7 @@ package final class ContainerRecorder {
 
 }
 
-extension ContainerRecorder.Look {
+extension ContainerRecorder.PendingRead {
   init(_ change: FileChange) {
     self.init(
       path: change.bytePath, source: change.source, isDeletion: change.kind == .deleted,

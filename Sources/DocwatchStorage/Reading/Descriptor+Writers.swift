@@ -31,9 +31,16 @@ extension Descriptor {
   /// Whether the processes that can be seen writing to this file all do so with `O_APPEND`. Any
   /// other writer would write over bytes that were appended behind its back.
   var writersOnlyAppend: Bool {
-    guard let identity = try? status().identity else { return false }
+    let flags = writersFlags
+    return !flags.isEmpty && flags.allSatisfy { $0 & O_APPEND != 0 }
+  }
+
+  /// The open flags of each descriptor for writing to this file, in the processes that this user
+  /// may inspect. The search takes milliseconds.
+  var writersFlags: [Int32] {
+    guard let identity = try? status().identity else { return [] }
     let processes = (try? Descriptor("/proc", to: .list).names()) ?? []
-    var found = false
+    var found: [Int32] = []
     for process in processes where Int(process.text) != nil {
       guard let table = try? Descriptor("/proc/\(process)/fd", to: .list) else { continue }
       for entry in (try? table.names()) ?? [] {
@@ -42,8 +49,7 @@ extension Descriptor {
           (try? FileStatus(of: entry, in: table, followLinks: true))?.identity == identity,
           let flags = Self.openFlags(described: "/proc/\(process)/fdinfo/\(entry)")
         else { continue }
-        if flags & O_APPEND == 0 { return false }
-        found = true
+        found.append(flags)
       }
     }
     return found

@@ -6,7 +6,7 @@ package struct WaitLimits: Sendable {
   /// How long to wait for a program that keeps a file open.
   package let writerTimeout: Duration
 
-  /// How long to wait for one that keeps a folder locked. At first it is the same.
+  /// How long to wait for another process's lock on a folder. It starts as `writerTimeout`.
   package var lockTimeout: Duration
 
   package init(settleTime: Duration, writerTimeout: Duration) {

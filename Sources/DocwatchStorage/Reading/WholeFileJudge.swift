@@ -98,10 +98,12 @@ package struct WholeFileJudge {
     let isUnchanged = (isKnown || lastLook == whole) && run.lastEvent != .working
     noteFileWithoutWriter()
 
-    let restsAt = run.note(stamp, start: start) + restTime(of: run, isEmpty: stamp.size == 0)
+    let stillSince = run.note(stamp, start: start, timeout: limits.writerTimeout)
+    let restsAt = stillSince + restTime(of: run, isEmpty: stamp.size == 0)
     // A path whose file is replaced again and again never stands still, and no one file is overdue.
     let neverRests =
-      run.since == now && run.lastEvent != .working && now >= run.firstSign + limits.writerTimeout
+      run.since == now && run.lastEvent != .working
+      && now >= (run.replacedSince ?? now) + limits.writerTimeout
     if writer == .absent || (writer == .unknown && (isUnchanged || now >= restsAt || neverRests)) {
       lastLook = whole
       return .whole

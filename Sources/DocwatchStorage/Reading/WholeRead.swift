@@ -5,8 +5,8 @@ import FoundationEssentials
 /// file is whole, or until its writer has been waited for long enough.
 package struct WholeRead {
   package enum Step {
-    /// Nil if there is no file. A reading that still has a writer is overdue.
-    case done(Reading?)
+    /// Nil if there is no file.
+    case done(JudgedReading?)
     case later(Delay)
   }
 
@@ -21,6 +21,8 @@ package struct WholeRead {
   private let storage: any Storage
   private let limits: WaitLimits
   private var judge: WholeFileJudge
+  /// The file's stamp when the wait began.
+  private var firstStamp: FileStamp?
 
   package init(_ storage: any Storage, limits: WaitLimits) {
     self.storage = storage
@@ -45,13 +47,19 @@ package struct WholeRead {
           .map { .later(Delay(until: $0, isForWriter: false)) } ?? .done(nil)
       }
       let verdict = judge.judge(reading.writer, stamp: reading.stamp, age: reading.age, now: now)
-      guard case .wait(let until) = verdict else { return .done(reading) }
+      guard case .wait(let until) = verdict else {
+        return .done(
+          JudgedReading(
+            content: reading.content, stamp: reading.stamp, isOverdue: verdict == .overdue,
+            hasChangedMeanwhile: firstStamp ?? reading.stamp != reading.stamp))
+      }
+      firstStamp = firstStamp ?? reading.stamp
       return .later(Delay(until: until, isForWriter: reading.writer == .present))
     }
   }
 
   /// Blocks until the read is done.
-  package consuming func wait(on clock: any BlockingClock) throws -> Reading? {
+  package consuming func wait(on clock: any BlockingClock) throws -> JudgedReading? {
     while true {
       switch try step(now: clock.now) {
       case .done(let reading): return reading
@@ -59,4 +67,18 @@ package struct WholeRead {
       }
     }
   }
+}
+
+/// What a `WholeRead` has found.
+package struct JudgedReading: Sendable {
+  package let content: Data
+  package let stamp: FileStamp
+  /// Whether a writer is still at work, so that this may be half a file.
+  package let isOverdue: Bool
+  /// Whether it was written to while it was waited for.
+  package let hasChangedMeanwhile: Bool
+}
+
+extension Refusal {
+  package static let stillBeingWritten: Refusal = Refusal(.busy, "another program is writing to it")
 }

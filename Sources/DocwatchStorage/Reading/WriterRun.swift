@@ -15,10 +15,11 @@ import FoundationEssentials
 /// So a logger's lines count at once after the first wait. But if a file held `a`, was truncated,
 /// and now holds `ab`, that may be half of `abc`, and the wait starts again.
 struct WriterRun {
-  /// The first sign of a writer.
-  let firstSign: Instant
-  /// The same for the file that is at the path now. One that has taken another's place is new work.
+  /// The first sign of a writer on the file that is at the path now. One that has taken another's
+  /// place is new work.
   private(set) var since: Instant
+  /// Since when one file has followed another, with none staying long enough to be overdue.
+  private(set) var replacedSince: Instant?
   /// The latest event, or else the first sign.
   private(set) var lastSign: Instant
   /// What the events last said of the writer. Where the kernel cannot be asked, that is all we know.
@@ -34,7 +35,6 @@ struct WriterRun {
   private var lastLine: (start: Int, began: Instant)?
 
   init(since: Instant) {
-    firstSign = since
     self.since = since
     lastSign = since
   }
@@ -49,9 +49,12 @@ struct WriterRun {
   }
 
   /// Takes note of the file's stamp, and returns since when it has had that; `start` if it is new.
-  mutating func note(_ stamp: FileStamp, start: Instant) -> Instant {
+  mutating func note(_ stamp: FileStamp, start: Instant, timeout: Duration) -> Instant {
     if let still, still.stamp == stamp { return still.since }
-    if let still, still.stamp.identity != stamp.identity { since = start }
+    if let still, still.stamp.identity != stamp.identity {
+      replacedSince = start >= since + timeout ? start : replacedSince ?? start
+      since = start
+    }
     still = (stamp, start)
     return start
   }

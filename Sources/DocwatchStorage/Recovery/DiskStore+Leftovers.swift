@@ -10,19 +10,29 @@ extension DiskStore {
     guard let names = try? Descriptor(folder, to: .list).names() else { return [] }
     let leftovers = names.compactMap(TemporaryName.init)
     guard !leftovers.isEmpty, let shared = try? SharedFolder.at(folder) else { return [] }
-    let documents = Dictionary((names + formerNames()).map { (Fingerprint($0.bytes), $0) }) {
-      first, _ in first
+    func byFingerprint(_ names: [BytePath]) -> [Fingerprint: BytePath] {
+      Dictionary(names.map { (Fingerprint($0.bytes), $0) }) { first, _ in first }
     }
-    return leftovers.map { leftover in
-      let document = folder.appending(documents[leftover.document] ?? Self.unknownName)
+    let present = byFingerprint(names)
+    var former: [Fingerprint: BytePath]?
+    var recoveries: [Recovery] = []
+    for leftover in leftovers {
       let path = folder.appending(leftover.name)
       let isRecent = (try? FileStatus(of: path).stamp.age) ?? .zero < Self.remoteSaveTime
       let isInUse =
         shared.isAlive(owner: leftover.owner) || (shared.descriptor.isRemote && isRecent)
-      return Recovery(
-        leftover: path, document: document,
-        outcome: isInUse ? .inUse : recover(path, of: document))
+      // History is slow to ask, and the daemon comes here again and again for a save that runs.
+      if !isInUse, present[leftover.document] == nil {
+        former = former ?? byFingerprint(formerNames())
+      }
+      let name = present[leftover.document] ?? former?[leftover.document]
+      let document = folder.appending(name ?? Self.unknownName)
+      recoveries.append(
+        Recovery(
+          leftover: path, document: document,
+          outcome: isInUse ? .inUse : recover(path, of: document)))
     }
+    return recoveries
   }
 
   private func recover(_ leftover: BytePath, of document: BytePath) -> Recovery.Outcome {

@@ -60,7 +60,12 @@ final class LockedDiskFile: LockedFile {
     {
       throw Refusal(.wrongKind, "it has just been replaced")
     }
-    let (reading, status) = try file.readWhole(limit: settings.sizeLimit, known: known)
+    var (reading, status) = try file.readWhole(limit: settings.sizeLimit, known: known)
+    if reading.writer == .unknown, reading.age < settings.writerSearchAge,
+      !file.writersFlags.isEmpty
+    {
+      reading.writer = .present
+    }
     live = Live(file: file, status: status, reading: reading)
     return reading
   }

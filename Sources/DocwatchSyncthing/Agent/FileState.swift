@@ -25,7 +25,8 @@ struct FileState: Codable, Equatable {
   var stamp: Int?
   /// This device's own versions that it has yet to see in the file's ancestry.
   private(set) var unmerged: [Node.ID]
-  /// Up to this counter, its own versions were dealt with before `nodes` begin.
+  /// This device's highest vector counter when the state began or was last pruned. Its versions up
+  /// to that counter need no merge.
   private(set) var settledCounter: UInt64
   /// The times in history of the first node, and of the last one seen on disk.
   private(set) var beganAt: Timestamp
@@ -44,7 +45,7 @@ struct FileState: Codable, Equatable {
 
   var currentNode: Node { node(current) ?? nodes[0] }
   /// Whether the devices have yet to agree.
-  var isOpen: Bool { nodes.count > 1 }
+  var awaitsAgreement: Bool { nodes.count > 1 }
 
   func node(_ id: Node.ID) -> Node? { nodes.last { $0.id == id } }
 
@@ -68,7 +69,7 @@ struct FileState: Codable, Equatable {
     for (before, save) in zip([nil] + versions, versions)
     where save.isSafeSave || save.hash == intent?.hash || edits.contains(save) {
       guard save.timestamp > max(seenAt, unthinned), let id = Node.ID(save) else { continue }
-      var node = Node(id: id, author: device, after: before.flatMap(name), isExact: true)
+      var node = Node(id: id, author: device, after: before.flatMap(nodeID), isExact: true)
       if let intent, intent.hash == id.hash, intent.replaces ?? before?.hash == before?.hash {
         node.includes = intent.includes
       }
@@ -76,7 +77,7 @@ struct FileState: Codable, Equatable {
     }
     var found = found
     if found.author == device, node(found.id) == nil {
-      found.after = versions.last { Node.ID($0) != found.id }.flatMap(name) ?? current
+      found.after = versions.last { Node.ID($0) != found.id }.flatMap(nodeID) ?? current
     }
     let previous = currentNode.vector ?? nodes.last { $0.vector != nil }?.vector
     if let vector = found.vector, vector.without(device) != previous?.without(device) {
@@ -86,8 +87,9 @@ struct FileState: Codable, Equatable {
     move(to: found, on: device)
   }
 
-  /// History takes a file that was only touched for the version before.
-  private func name(_ version: DocumentVersion) -> Node.ID? {
+  /// A `touch` gives a file a new node id but no new version in history. So a version that was seen
+  /// already, and has the current content, stands for `current`.
+  private func nodeID(of version: DocumentVersion) -> Node.ID? {
     version.timestamp <= seenAt && version.hash == current.hash ? current : Node.ID(version)
   }
 
@@ -100,15 +102,15 @@ struct FileState: Codable, Equatable {
       $0.author == node.author && $0.run ?? run == run && $0.includes.isEmpty
         && !included.contains($0.id)
     }
-    // The vectors at the two ends bridge what is dropped.
+    // Keep the first node that has a vector, and the newest ones. `Runs` links those by their
+    // vectors, so the saves between them can go.
     let bridged = plain.reversed().drop { $0.vector == nil }.dropFirst()
     let surplus = Set(bridged.dropLast(Self.longestRun).map(\.id)).subtracting([current])
     nodes.removeAll { surplus.contains($0.id) }
-    release(surplus)
+    removeFromUnmerged(surplus)
   }
 
-  /// Stops looking after these versions.
-  mutating func release(_ ids: Set<Node.ID>) {
+  mutating func removeFromUnmerged(_ ids: Set<Node.ID>) {
     unmerged.removeAll { [current] in $0 != current && ids.contains($0) }
   }
 

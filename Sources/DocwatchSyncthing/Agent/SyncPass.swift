@@ -66,7 +66,7 @@ final class SyncPass {
       }
     }
     try each(files) { try $0.reconcile() }
-    let changed = zip(files, states).filter { $0.state != $1 || $0.hasSavedState }.map(\.0)
+    let changed = zip(files, states).filter { $0.state != $1 || $0.hasStoredIntent }.map(\.0)
     if !changed.isEmpty {
       try store.write { transaction in for file in changed { try file.save(in: transaction) } }
     }
@@ -77,12 +77,13 @@ final class SyncPass {
       if let record = try records.publish(file.record, of: file.path) { written.append(record) }
     }
     try syncthing.scan(written)
-    return files.filter { $0.finding == .pending || $0.comesBack && $0.finding != .failed }.map(
-      \.path)
+    return files.filter { $0.finding == .pending || $0.needsAnotherPass && $0.finding != .failed }
+      .map(
+        \.path)
   }
 
   /// Nil if the file has gone, or has to be waited for. It never blocks.
-  func readIfWhole(_ path: BytePath) throws -> Reading? {
+  func readIfWhole(_ path: BytePath) throws -> JudgedReading? {
     let files = editor.files
     var read =
       earlierReads[path]

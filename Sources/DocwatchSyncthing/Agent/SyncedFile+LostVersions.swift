@@ -12,10 +12,11 @@ extension SyncedFile {
     case awaited, unknown
   }
 
-  /// Of the versions before the last, those that were written here, with no delivery since the one
-  /// before.
+  /// The versions in `timeline`, apart from its ends, that were written on this device directly on
+  /// top of the version before.
   func ownEdits(in timeline: [DocumentVersion]) throws -> Set<DocumentVersion> {
-    // A write here sets both of a file's times at once, whereas a delivery brings one of them along.
+    // A local write gives a file the same mtime and ctime. A file that Syncthing delivers keeps the
+    // sender's mtime, so the two differ.
     let isLocal = timeline.map { version in
       version.isSafeSave
         || version.modified.map { Duration.zero ..< .microseconds(3) ~= version.timestamp - $0 }
@@ -40,7 +41,7 @@ extension SyncedFile {
 
   /// Takes in this device's versions that only other devices have seen.
   func adoptOwnVersions(in state: inout FileState) {
-    for node in answers.values.flatMap(\.nodes)
+    for node in peerRecords.values.flatMap(\.nodes)
     where node.author == device && state.node(node.id) == nil && !node.isAgreed {
       // A record can lag behind this device's pruning, or be ahead of this pass.
       let isRecent = node.id.modified > state.beganAt || node.counter ?? 0 > state.settledCounter

@@ -10,7 +10,7 @@ import FoundationEssentials
 struct SyncCopy {
   let path: BytePath
   let id: Node.ID
-  let reading: Reading
+  let reading: JudgedReading
 }
 
 /// Each device merges those of its own versions that the file has lost, whether or not Syncthing
@@ -28,14 +28,15 @@ extension SyncedFile {
     let graph = graph(of: state)
     let ancestors = graph.ancestors(of: [state.current])
     var isDone = true
-    // What has a descendant is carried by that, or merged by its author.
+    // Our versions that are ancestors of the current file need no merge here. They are tracked until
+    // the peers' records confirm that ancestry.
     for head in graph.newest(
       among: ancestors.intersection(state.unmerged).subtracting([state.current]))
     {
       if try evidence(on: head, in: graph, given: state) == .awaited {
         isDone = false
       } else {
-        state.release(graph.ancestors(of: [head]))
+        state.removeFromUnmerged(graph.ancestors(of: [head]))
       }
     }
     let heads = graph.newest(among: Set(state.unmerged).subtracting(ancestors))
@@ -60,7 +61,7 @@ extension SyncedFile {
       state.include(draft.includes)
     }
     for lost in draft.includes {
-      state.release(graph.ancestors(of: [lost]))
+      state.removeFromUnmerged(graph.ancestors(of: [lost]))
       try dismissOverwrites(of: lost)
     }
     return isDone
@@ -87,11 +88,12 @@ extension SyncedFile {
       draft.includes.append(lost)
       return true
     }
-    let isBeyondGap =
-      graph.bases(of: [lost], [current]) == nil && isCovered(lost, in: graph, given: state)
+    let isAlreadyIncluded =
+      graph.bases(of: [lost], [current]) == nil
+      && vectorsShowAncestor(lost, in: graph, given: state)
       && !copies.contains { $0.id == lost }
-    if isBeyondGap {
-      state.release(past)
+    if isAlreadyIncluded {
+      state.removeFromUnmerged(past)
       return true
     }
     let merge = GraphMerge(graph: graph, kind: FileMerge.Kind(of: path), fetch: content)
@@ -106,7 +108,7 @@ extension SyncedFile {
       let reason =
         if case .overlap = obstacle { "the edits overlap" } else { "no common ancestor is known" }
       try keepBoth(lost, against: state.current, in: graph, copies: copies, because: reason)
-      state.release(past)
+      state.removeFromUnmerged(past)
     }
     return true
   }
@@ -117,10 +119,12 @@ extension SyncedFile {
     return try pass.store.read { try $0.isResolved(hash, modified: version.modified) }
   }
 
-  /// Whether a later version has a counter of this device's that can only have come from `lost`, or
-  /// from a save after it that the daemon has missed. A save here tells that only of a version that
-  /// all had agreed on, which cannot have lost a conflict without leaving a copy.
-  private func isCovered(_ lost: Node.ID, in graph: Graph, given state: FileState) -> Bool {
+  /// Whether the version vectors show that the current file descends from `lost`, though the graph
+  /// has no path between them. Another device's version shows it by carrying this device's counter
+  /// from `lost`, or from a later save that the daemon missed. One of our own shows it only if `lost`
+  /// is the last version that all devices agreed on, which cannot lose a conflict and leave no copy.
+  private func vectorsShowAncestor(_ lost: Node.ID, in graph: Graph, given state: FileState) -> Bool
+  {
     let own = graph.nodes[lost]
     let others = graph.nodes.values.filter { $0.author == device && $0.id != lost }
     return graph.ancestors(of: [state.current]).contains { id in
@@ -139,13 +143,14 @@ extension SyncedFile {
     let (current, hash) = (state.current, ContentHash(of: content))
     state.intent = FileState.Intent(hash: hash, replaces: current.hash, includes: lost)
     state.stamp = nil
-    hasSavedState = true
-    comesBack = true
+    hasStoredIntent = true
+    needsAnotherPass = true
     try pass.store.write { [state] in try $0.setSyncState(state.stored(), of: path) }
 
     let mode = try pass.store.read { try $0.timeline(of: path, from: .distantPast, limit: 8) }
       .compactMap(\.permissions).last
-    // A version that arrives in that instant may have the same edits already, in other places.
+    // If Syncthing delivers a version during this save, that one stands and our merge is dropped. It
+    // may be a peer's merge of the same edits, and merging the two could double them.
     let result = try pass.editor.save(
       place, as: .merge, undo: .ifRecorded, permissions: mode, givesWay: true
     ) {

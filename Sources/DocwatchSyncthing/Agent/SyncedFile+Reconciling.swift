@@ -14,16 +14,16 @@ extension SyncedFile {
   func reconcile() throws {
     if finding == .pending { return }
     for peer in pass.peers {
-      answers[peer] = pass.records.read(SyncLayout.record(of: path, by: peer))
+      peerRecords[peer] = pass.records.read(SyncLayout.record(of: path, by: peer))
     }
-    let isAsked = answers.values.contains { !$0.nodes.isEmpty }
+    let isAsked = peerRecords.values.contains { !$0.nodes.isEmpty }
     guard finding == .current, var state else {
       self.state = nil
-      if isAsked, try !isOnItsWay() { record = Record(path: path) }
+      if isAsked, try !isAwaitingDelivery() { record = Record(path: path) }
       return
     }
     defer { self.state = state }
-    guard state.isOpen || isAsked || pass.mayHaveCopies(of: path) else { return }
+    guard state.awaitsAgreement || isAsked || pass.mayHaveCopies(of: path) else { return }
 
     adoptOwnVersions(in: &state)
     let hasWork =
@@ -37,22 +37,23 @@ extension SyncedFile {
 
     let isIdle = isPlaced && isMerged && state.currentNode.vector != nil
     let isAgreed = pass.peers.allSatisfy { [current = state.current] peer in
-      guard let answer = answers[peer], answer.isIdle else { return false }
+      guard let answer = peerRecords[peer], answer.isIdle else { return false }
       // One deletion is as good as another.
       return answer.at.map { $0 == current || ($0.hash ?? current.hash) == nil } ?? true
     }
-    if isIdle, isAgreed, state.isOpen { state.prune(graph(of: state), on: device) }
-    guard state.isOpen || isAsked else { return }
+    if isIdle, isAgreed, state.awaitsAgreement { state.prune(graph(of: state), on: device) }
+    guard state.awaitsAgreement || isAsked else { return }
     record = Record(
-      path: path, at: state.current, heard: answers.compactMapValues { $0.isIdle ? nil : $0.at },
+      path: path, at: state.current,
+      heard: peerRecords.compactMapValues { $0.isIdle ? nil : $0.at },
       isIdle: isIdle,
-      nodes: state.isOpen ? state.nodes : [], wants: wants.sorted(),
+      nodes: state.awaitsAgreement ? state.nodes : [], wants: wants.sorted(),
       supplies: try supplies(given: state))
   }
 
   func graph(of state: FileState) -> Graph {
     if let built, built.nodes == state.nodes { return built.graph }
-    let graph = Graph(state.nodes + pass.peers.flatMap { answers[$0]?.nodes ?? [] })
+    let graph = Graph(state.nodes + pass.peers.flatMap { peerRecords[$0]?.nodes ?? [] })
     built = (state.nodes, graph)
     return graph
   }
@@ -89,7 +90,7 @@ extension SyncedFile {
         pass.peers.filter { peer in nodes.contains { $0.vector?[peer] ?? 0 > agreed[peer] ?? 0 } })
     }
     let haveAnswered = peersToHear.allSatisfy { peer in
-      answers[peer].map { $0.at == nil || $0.heard[device] == state.current } ?? false
+      peerRecords[peer].map { $0.at == nil || $0.heard[device] == state.current } ?? false
     }
     return haveAnswered ? .complete : .awaited
   }
@@ -98,34 +99,34 @@ extension SyncedFile {
   private func breakVectorTie(given state: FileState) throws {
     let own = state.currentNode
     guard own.author == device, own.id.hash != nil, own.vector != nil,
-      answers.values.contains(where: { answer in
+      peerRecords.values.contains(where: { answer in
         answer.at != own.id
           && answer.nodes.contains { $0.id == answer.at && $0.vector == own.vector }
       })
     else { return }
     try place.touch()
-    comesBack = true
+    needsAnotherPass = true
   }
 
   /// From history, or from a device that has supplied it.
   func content(_ hash: ContentHash) throws -> Data? {
     if let content = try pass.store.read({ try $0.content(hash) }) { return content }
-    // It stays wanted, and so supplied, for as long as a merge has a use for it.
+    // Our record asks for it even if a peer has supplied it, which would drop it once we stop asking.
     if !wants.contains(hash) { wants.append(hash) }
-    return answers.values.flatMap(\.supplies).compactMap { $0.hash == hash ? $0.content : nil }
+    return peerRecords.values.flatMap(\.supplies).compactMap { $0.hash == hash ? $0.content : nil }
       .first { ContentHash(of: $0) == hash }
   }
 
   /// Whether every device has said that it cannot supply a content.
   func isRefused(_ hash: ContentHash) -> Bool {
     pass.peers.allSatisfy { peer in
-      answers[peer].map { $0.at == nil || $0.supplies.contains { $0.hash == hash } } ?? false
+      peerRecords[peer].map { $0.at == nil || $0.supplies.contains { $0.hash == hash } } ?? false
     }
   }
 
   /// Only versions of this very file, and only text.
   private func supplies(given state: FileState) throws -> [Record.Supply] {
-    let wanted = Set(answers.values.flatMap(\.wants)).sorted().prefix(64)
+    let wanted = Set(peerRecords.values.flatMap(\.wants)).sorted().prefix(64)
     var room = Self.supplyLimit
     return try wanted.map { hash in
       let isOwn = state.contents.contains(hash)
@@ -138,8 +139,9 @@ extension SyncedFile {
     }
   }
 
-  /// Whether the record has come before a file that this device will follow.
-  private func isOnItsWay() throws -> Bool {
+  /// Whether a peer's record has arrived before its file: Syncthing's index lists the file, and
+  /// history has never seen it.
+  private func isAwaitingDelivery() throws -> Bool {
     guard pass.isWatched(path), try pass.store.read({ try $0.newest(at: path) }) == nil,
       let entry = try pass.syncthing.entry(of: path)
     else { return false }

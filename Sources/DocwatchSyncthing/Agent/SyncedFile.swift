@@ -1,6 +1,5 @@
 import DocwatchEngine
 import DocwatchHistory
-import DocwatchMerge
 import DocwatchService
 import DocwatchStorage
 import DocwatchSystem
@@ -29,14 +28,14 @@ final class SyncedFile {
   /// Nil for a file that has nothing to say to other devices.
   var record: Record?
   /// The other devices' records.
-  var answers: [Device: Record] = [:]
+  var peerRecords: [Device: Record] = [:]
   /// The last graph that was built, and from which nodes of this device's.
   var built: (nodes: [Node], graph: Graph)?
   var wants: [ContentHash] = []
   /// Files that this pass has written or removed, for Syncthing to scan.
   var touchedFiles: [BytePath] = []
-  var comesBack: Bool = false
-  var hasSavedState: Bool = false
+  var needsAnotherPass: Bool = false
+  var hasStoredIntent: Bool = false
 
   private var observation: ObservedVersion?
   private var stamp: FileStamp?

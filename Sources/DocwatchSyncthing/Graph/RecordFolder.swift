@@ -1,5 +1,4 @@
 import DocwatchHistory
-import DocwatchService
 import DocwatchSystem
 import DocwatchWorkspace
 import FoundationEssentials

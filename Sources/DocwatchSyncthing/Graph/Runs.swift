@@ -12,7 +12,7 @@ struct Runs {
   private let key: Key
   /// In the order of their counters.
   private let members: [Node]
-  /// Each run goes by the version that it began on, or else by its own first.
+  /// A run's id is the delivered version that it began on, or its own first if that is unknown.
   private var runs: [Node.ID]
   private var runOf: [Node.ID: Node.ID]
   private var latest: [Node.ID: Node.ID]
@@ -84,7 +84,8 @@ struct Runs {
     return id
   }
 
-  /// Whether nothing speaks against it.
+  /// Whether the node can belong here: it is unknown, or has this author and no other counters that
+  /// differ.
   private func isMember(_ node: Node?) -> Bool {
     node.map { $0.author == key.author && $0.run ?? key.others == key.others } ?? true
   }

@@ -30,7 +30,7 @@ extension FileEditor {
 
   /// Nil if the file has changed meanwhile.
   private func tryToRemove(_ path: BytePath, undo: Undo) throws -> Removed? {
-    let reading: Reading?
+    let reading: JudgedReading?
     do {
       reading = try files.read(path)
     } catch {
@@ -45,11 +45,12 @@ extension FileEditor {
   /// Returns false, and leaves the file, if it no longer is as it was read. `standIn` is the document
   /// that history takes a copy for, if that lies elsewhere.
   package func remove(
-    _ path: BytePath, holding reading: Reading, undo: Undo, recordingAs standIn: BytePath? = nil
+    _ path: BytePath, holding reading: JudgedReading, undo: Undo,
+    recordingAs standIn: BytePath? = nil
   )
     throws -> Bool
   {
-    if reading.writer == .present { throw Refusal.stillBeingWritten }
+    if reading.isOverdue { throw Refusal.stillBeingWritten }
     let isRecorded = keepsHistory(of: standIn ?? path, undo)
     if isRecorded {
       if undo == .required { try requireRoom(for: reading.content, at: path) }
@@ -63,8 +64,4 @@ extension FileEditor {
     }
     return true
   }
-}
-
-extension Refusal {
-  package static let stillBeingWritten: Refusal = Refusal(.busy, "another program is writing to it")
 }

@@ -47,30 +47,41 @@ package final class FileEditor {
     var save = SafeSave(path, in: files)
     save.permissions = permissions
     save.givesWay = givesWay
-    var result = clearLeftovers(beside: path)
-    guard keepsHistory(of: path, undo) else {
-      result.add(try save.run(change))
-      return result
-    }
+    clearLeftovers(beside: path)
+    guard keepsHistory(of: path, undo) else { return try save.run(change) }
     // What is there must be in history before it is replaced, and history is not written under the
-    // lock. So the first run only reads, and the next writes if it finds the same.
+    // lock. So the first run only reads, and the next writes if it finds the same. A logger would be
+    // ahead every time, so lines that were only added since are recorded after the save.
     var recorded: Data?
+    var result = SaveResult.unchanged
     for _ in 0..<Self.attempts {
       var entries: [HistoryEntry] = []
       var unrecorded: Data?
+      var grown: Data?
       defer { try? record(entries, as: origin, undo: .ifRecorded) }
       let step = try save.run(telling: { entries.append($0) }) { current in
         guard let content = try change(current) else { return nil }
         guard undo == .required, let current, current != recorded, current != content else {
           return content
         }
+        if let recorded, !recorded.isEmpty, current.hasPrefix(recorded) {
+          try self.requireRoom(for: current, at: path)
+          grown = current
+          return content
+        }
         unrecorded = current
         return nil
       }
       result.add(step)
-      guard let unrecorded else { return result }
+      guard unrecorded != nil || grown != nil else { return result }
       let seen = entries
       entries = []
+      guard let unrecorded else {
+        if let grown, (try? record(seen, as: origin, undo: .required)) == nil {
+          result.add(.conflicted(copies: [try files.keepConflict(grown, of: path)]))
+        }
+        return result
+      }
       try requireRoom(for: unrecorded, at: path)
       try record(seen, as: origin, undo: .required)
       recorded = unrecorded
@@ -134,18 +145,13 @@ package final class FileEditor {
     }
   }
 
-  /// A copy that comes of it counts as this save's if it is the same document's.
-  private func clearLeftovers(beside path: BytePath) -> SaveResult {
+  /// A copy that comes of it is named in a warning.
+  private func clearLeftovers(beside path: BytePath) {
     let target = (try? path.followingLinks()) ?? path
-    guard clearedFolders.insert(target.parent).inserted else { return .unchanged }
-    var result = SaveResult.unchanged
-    for recovery in recoverLeftovers(in: target.parent, alsoOf: [target.name]) {
-      if case .kept(let copy) = recovery.outcome, recovery.document == target {
-        result.add(.conflicted(copies: [copy]))
-      } else if recovery.outcome != .locked {
-        recovery.warning.map(warn)
-      }
+    guard clearedFolders.insert(target.parent).inserted else { return }
+    for recovery in recoverLeftovers(in: target.parent, alsoOf: [target.name])
+    where recovery.outcome != .locked {
+      recovery.warning.map(warn)
     }
-    return result
   }
 }

@@ -18,11 +18,11 @@ extension FileEditor {
 
   /// Reads a conflict copy once it is whole. Nil if it is gone. Throws if it is a link, or if a
   /// program goes on writing to it.
-  package func readCopy(_ copy: BytePath) throws(DocwatchError) -> Reading? {
+  package func readCopy(_ copy: BytePath) throws(DocwatchError) -> JudgedReading? {
     do {
       let read = WholeRead(files.storage(forCopy: copy), limits: files.limits)
       let reading = try read.wait(on: files.clock)
-      if reading?.writer == .present { throw Refusal.stillBeingWritten }
+      if reading?.isOverdue == true { throw Refusal.stillBeingWritten }
       return reading
     } catch {
       throw DocwatchError(cannot: "use the conflict copy", copy, error)
@@ -31,15 +31,27 @@ extension FileEditor {
 
   /// Brings the document to the chosen state, durably, and only then removes the copy. `seen` is the
   /// copy as whoever chose has read it; if it holds more by now, nothing is changed.
-  package func resolve(_ conflict: Conflict, seen: Reading, as resolution: Resolution, undo: Undo)
+  package func resolve(
+    _ conflict: Conflict, seen: JudgedReading, as resolution: Resolution, undo: Undo
+  )
+    throws -> SaveResult
+  {
+    let result = try apply(resolution, to: conflict, seen: seen, undo: undo)
+    try removeCopy(of: conflict, seen: seen, undo: undo)
+    return result
+  }
+
+  /// The first half of `resolve`. If it throws, the document is as it was.
+  func apply(_ resolution: Resolution, to conflict: Conflict, seen: JudgedReading, undo: Undo)
     throws -> SaveResult
   {
     let (document, copy) = (conflict.document, conflict.copy)
-    let changed = DocwatchError(.busy, cannot: "remove", copy, "it was changed meanwhile")
-    guard let current = try readCopy(copy), current.content == seen.content else { throw changed }
+    guard try readCopy(copy)?.content == seen.content else {
+      throw DocwatchError(cannot: "remove", copy, Refusal.changedMeanwhile)
+    }
     if undo == .required { try requireRoom(for: seen.content, at: copy) }
 
-    let result = try save(document, as: .merge, undo: undo, permissions: copy.permissions) { now in
+    return try save(document, as: .merge, undo: undo, permissions: copy.permissions) { now in
       switch resolution {
       case .mine: return nil
       case .theirs: return seen.content
@@ -52,23 +64,31 @@ extension FileEditor {
         return merged
       }
     }
+  }
+
+  /// The second half. If it throws, the document is saved and the copy is still there.
+  func removeCopy(of conflict: Conflict, seen: JudgedReading, undo: Undo) throws {
+    let (document, copy) = (conflict.document, conflict.copy)
     // The copy of an ignored document is as private as that document.
     let isRecorded = keepsHistory(of: document, undo)
     let isBeside = copy.parent == document.parent
     do {
       let isGone =
         try isRecorded
-        ? remove(copy, holding: current, undo: undo, recordingAs: isBeside ? nil : document)
-        : files.remove(copy, ifHolding: current.content)
-      guard isGone else { throw changed }
+        ? remove(copy, holding: seen, undo: undo, recordingAs: isBeside ? nil : document)
+        : files.remove(copy, ifHolding: seen.content)
+      guard isGone else { throw Refusal.changedMeanwhile }
     } catch {
-      throw DocwatchError(cannot: "remove", copy, error)
+      throw DocwatchError(cannot: "remove", copy, error).adding("The document itself is settled.")
     }
-    guard isRecorded else { return result }
-    try writeHistory(undo) { transaction in
+    guard isRecorded else { return }
+    try writeHistory(.ifRecorded) { transaction in
       try transaction.noteResolved(historyPath(of: copy))
       try transaction.forgetConflict(historyPath(of: copy))
     }
-    return result
   }
+}
+
+extension Refusal {
+  package static let changedMeanwhile: Refusal = Refusal(.busy, "it was changed meanwhile")
 }

@@ -26,7 +26,11 @@ extension Workspace {
   package func conflicts(files: [BytePath]? = nil) throws -> [Conflict] {
     let copies: [BytePath]
     if files == nil, record.isRegistered {
-      copies = try store.read { try $0.conflictCopies() }.map(record.root.appending)
+      let (recorded, made) = try store.read { (try $0.conflictCopies(), try $0.rememberedCopies()) }
+      // History has no version yet of a copy that its writer still holds open.
+      let open = Set(made).subtracting(recorded).map(record.root.appending)
+        .filter { $0.isWithin(record.root) && (try? FileStatus(of: $0)) != nil }
+      copies = recorded.map(record.root.appending) + open
     } else {
       copies = try (files ?? listing().map(\.bytePath))
         .filter { ConflictName.key(ofAnyCopy: $0.name) != nil }.map(folder.appending)
@@ -35,6 +39,12 @@ extension Workspace {
     return all.filter { $0.document.isWithin(folder) }.sorted {
       ($0.document, $0.copy) < ($1.document, $1.copy)
     }
+  }
+
+  /// Those of a document, or of the one that a link leads to, or the one of which this is the copy.
+  package func conflicts(of path: BytePath) throws -> [Conflict] {
+    let target = try? path.followingLinks()
+    return try conflicts().filter { [path, target].contains($0.document) || $0.copy == path }
   }
 
   /// A conflict's base, and who wrote each side and when; nil if history did not hear of it.

@@ -42,6 +42,56 @@ struct RemovalTests {
       ])
   }
 
+  @Test func noLostEditACopyThatHasChangedSinceItWasShownIsNotDropped() async throws {
+    try await sandbox.run("echo mine > w/f; echo theirs > w/f.conflict-20260105-100000")
+    let document = try sandbox.container().open("f", default: "")
+    let conflict = try #require(document.conflicts.first)
+    #expect(try await document.value(of: conflict) == "theirs\n")
+    try await sandbox.run("echo late >> w/f.conflict-20260105-100000")
+    let error = await #expect(throws: DocwatchError.self) {
+      try await document.resolve(conflict, keeping: .mine)
+    }
+    #expect(error?.code == .busy)
+    #expect(try await document.value(of: conflict) == "theirs\nlate\n")
+    try await document.resolve(conflict, keeping: .mine)
+    #expect(sandbox.names() == ["f"])
+  }
+
+  @Test func noLostEditADocumentThatIsWrittenDuringTheCallIsNotReplaced() async throws {
+    try await sandbox.run("echo mine > w/f; echo theirs > w/f.conflict-20260105-100000")
+    let document = try sandbox.container().open("f", default: "")
+    let conflict = try #require(document.conflicts.first)
+    // The call reads the copy first, and that lets the writer go on.
+    let writer = try sandbox.start(
+      """
+      exec 3>> w/f; inotifywait -e open w/f.conflict-20260105-100000 2>&1 | grep --line-buffered est
+      echo unseen >&3
+      """)
+    _ = try await writer.nextLine()
+    let error = await #expect(throws: DocwatchError.self) {
+      try await document.resolve(conflict, keeping: .theirs)
+    }
+    try await writer.finish()
+    #expect(error?.code == .busy)
+    #expect(sandbox.names().map { sandbox.read("w/\($0)") } == ["mine\nunseen\n", "theirs\n"])
+  }
+
+  @Test func noLostEditNorIsAFileWithAnUnsavedEditTakenFromItsWriter() async throws {
+    try sandbox.write("a\n", to: "w/n.md")
+    let folder = try sandbox.container {
+      $0.watching.writerTimeout = .milliseconds(200)
+      ($0.debounce, $0.maximumDelay) = (.seconds(600), .seconds(600))
+    }.folder("*.md")
+    let document = try folder.open("n.md")
+    document.value = "top\na\n"
+    let writer = try await writer(to: "n.md")
+    #expect(
+      await #expect(throws: DocwatchError.self) { try await folder.delete("n.md") }?.code == .busy)
+    try await writer.finish()
+    try await document.save()
+    #expect(sandbox.names().map { sandbox.read("w/\($0)") } == ["top\na\nearly\n"])
+  }
+
   @Test func noLostEditAFileThatIsStillWrittenIsNotDeleted() async throws {
     let writer = try await writer(to: "n.md")
     let folder = try sandbox.container { $0.watching.writerTimeout = .milliseconds(200) }.folder(

@@ -52,9 +52,14 @@ struct WholeFileJudgeTests {
   }
 
   @Test mutating func withoutLeasesAFileThatIsReplacedWithoutPauseIsTakenInTheEnd() {
-    let verdicts = (0...100).map {
+    let verdicts = (0...101).map {
       look(at: 50 * $0, "\($0)\n", writer: .unknown, file: UInt64($0))
     }
-    #expect(verdicts == Array(repeating: nil, count: 100) + ["whole"])
+    #expect(verdicts == Array(repeating: nil, count: 101) + ["whole"])
+  }
+
+  @Test mutating func withoutLeasesOneReplacementAfterALongWriterIsStillWaitedFor() {
+    #expect(look(at: 0, "a\nb\n", writer: .unknown, file: 1) == nil)
+    #expect(look(at: 5700, "half\n", writer: .unknown, file: 2) == nil)
   }
 }

@@ -24,6 +24,8 @@ final class SimulatedDisk {
     let inode: Inode
     /// The contents with which it holds nobody's edit.
     let litter: [Data]
+    /// Whether it held more at the exchange than the save had taken in.
+    let wasUnmerged: Bool
     weak var owner: SimulatedProcess?
   }
 
@@ -232,7 +234,8 @@ private final class SimulatedStorage: Storage, LockedFile {
     old.replacement = content
     let name: BytePath = "temporary \(disk.writeCount)"
     disk.temporaries[name] = SimulatedDisk.Temporary(
-      inode: old, litter: [content, base ?? Data()], owner: process)
+      inode: old, litter: [content, base ?? Data()], wasUnmerged: old.content != base,
+      owner: process)
     return .done(
       identity: new.identity,
       displaced: SimulatedDisplaced(name: name, inode: old, process: process))
@@ -302,7 +305,7 @@ private final class SimulatedStorage: Storage, LockedFile {
   }
 
   func conflictExists(_ copy: BytePath) -> Bool { disk.copies[copy] != nil }
-  
+
 }
 
 private final class SimulatedDisplaced: DisplacedFile {

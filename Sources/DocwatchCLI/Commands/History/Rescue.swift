@@ -1,6 +1,5 @@
 import DocwatchEngine
 import DocwatchHistory
-import DocwatchMerge
 import DocwatchService
 import DocwatchSystem
 import DocwatchWorkspace
@@ -47,27 +46,21 @@ extension Command {
     for (version, file) in flagged {
       let save = dismisses ? nil : try workspace.rescue(version, into: file)
       let (id, name) = (version.id, workspace.shown(file))
-      let copies = (save?.copies ?? []).map(workspace.shown)
-      let named = copies.map(\.description).joined(separator: " and ")
+      let copy = save?.copies.last.map(workspace.shown)
       let (result, text): (String, StyledText) =
         switch save {
         case nil: ("dismissed", "Version \(id) of \(name) is no longer flagged.")
         case .unchanged: ("merged", "All that version \(id) changed is in \(name) already.")
         case .written, .merged: ("merged", "Merged version \(id) back into \(name).")
-        case .conflicted:
-          (
-            "conflict",
-            "Version \(id) overlaps with later edits. What is not in \(name) is now \(named). See `docwatch resolve`."
-          )
+        case .conflicted: ("conflict", "Version \(id) overlaps with later edits of \(name).")
         }
-      invocation.report(text) { line in
+      let reported = invocation.report(save, of: name, shown: workspace.shown, text) { line in
         line.add("path", bytes: name.bytes)
         line.add("version", id)
         line.add("result", result)
-        line.add("copy", bytes: copies.last?.bytes)
-        line.add("save", save?.name)
+        line.add("copy", bytes: copy?.bytes)
       }
-      if !copies.isEmpty { status = .found }
+      status = max(status, reported)
     }
     return status
   }

@@ -54,7 +54,7 @@ extension Command {
     throws -> ExitStatus
   {
     let (name, isDry) = (workspace.shown(step.path), invocation.has(.dryRun))
-    let result = isDry ? .unchanged : try workspace.perform(step)
+    let result = isDry ? nil : try workspace.perform(step)
     var (restored, skipped): (DocumentVersion?, String?)
     let (verb, text): (String, StyledText)
     switch step.action {

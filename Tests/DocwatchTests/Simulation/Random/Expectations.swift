@@ -15,6 +15,9 @@ final class Expectations {
     case editWinsOverDeletion
     /// Two apps have each brought it back, among other lines: insertions that only partly agree.
     case restoredByBothApps
+    /// One app saved over an overdue file, and had yet to carry the line over from there. The other
+    /// took it for removed, and kept it in a conflict.
+    case restoredBeforeItWasCarried
     /// An edit that was set aside adds the line, though that had been done already.
     case addedAgainBySetAsideEdit
     /// The line was written but not synced, so an edit that was set aside has a base without it.
@@ -29,7 +32,8 @@ final class Expectations {
       case .additionDiedUnsaved, .writerPausedUnseen: [.loss]
       case .removalDiedUnsaved, .editWinsOverDeletion, .removalMissingFromSetAsideEdit: [.revival]
       case .removalIsInACopy, .staleWriter: [.revival, .move]
-      case .restoredByBothApps, .addedAgainBySetAsideEdit: [.revival, .doubling, .move]
+      case .restoredByBothApps, .restoredBeforeItWasCarried, .addedAgainBySetAsideEdit:
+        [.revival, .doubling, .move]
       }
     }
   }

@@ -9,7 +9,9 @@ extension SimulatedApp {
     switch event {
     case .lockRefused: world.tally.count(.lockRefused)
     case .lostRace: world.tally.count(.lostRace)
-    case .read(let content): lastRead = content
+    case .read(let content):
+      lastRead = content
+      if core == nil { readWhileOpening += Line.all(in: content ?? Data()) }
     case .wrote(let content, let kind, let isLocked):
       world.note("\(name) has written: \(kind)")
       world.check(isLocked, "A write without the lock")
@@ -64,7 +66,14 @@ extension SimulatedApp {
       : Line.all(in: copy.replacement)
     let restored = Set(standing).subtracting(copy.lines).filter(expectations.isRemoved)
     expectations.allow(.removalIsInACopy, for: restored)
-    if kind == .version { expectations.recordRestoring(restored, by: name) }
+    guard kind == .version else { return }
+    expectations.recordRestoring(restored, by: name)
+    let uncarried = world.disk.temporaries.values
+      .filter { $0.owner !== process && $0.wasUnmerged }
+      .flatMap(\.inode.lines)
+    expectations.allow(
+      .restoredBeforeItWasCarried,
+      for: Set(uncarried).intersection(standing).subtracting(copy.lines))
   }
 
   private func isExplained(_ copy: SimulatedDisk.Inode, _ kind: SimulatedProcess.CopyKind) -> Bool {

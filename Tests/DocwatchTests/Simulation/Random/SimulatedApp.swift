@@ -21,9 +21,11 @@ final class SimulatedApp<Format: LineFormat>: @unchecked Sendable {
   var claimed: [SimulatedEdit] = []
   /// Nil if it found no file.
   var lastRead: Data?
+  /// What it has read before its document could be asked for its value.
+  var readWhileOpening: [Line] = []
   private(set) var hasEdited: Bool = false
 
-  var lines: [Line] { core.map { Format.lines(of: $0.memory.value) } ?? [] }
+  var lines: [Line] { core.map { Format.lines(of: $0.memory.value) } ?? readWhileOpening }
 
   init(named name: String, in world: World<Format>) {
     self.name = name
