@@ -96,4 +96,10 @@ typealias Example = (rule: String, texts: [String])
     let merged = mergeText(start + "y\nz\n", start + "y\nm1\nz\nm2\n", start + "y\nz\nt1\nt2\n")
     #expect(merged == (start + "y\nm1\nz\nm2\nt1\nt2\n", 0))
   }
+
+  @Test func aLineThatOnlyMovedDownIsNotTakenForAnEditOfTheNext() {
+    let merged = mergeText("a\nb\nc\nd\n", "A\nc\nd\n", "a\nx\nb\nd\ne\n")
+    #expect(merged.conflicts == 1 && !merged.text.contains("b"))
+    #expect(merged.text.hasPrefix("A\n") && merged.text.hasSuffix("d\ne\n"))
+  }
 }

@@ -32,12 +32,14 @@ struct Diff {
   private static let anchorRounds: Int = 6
 
   private let symbols: [Int32]
+  private let separator: Int32?
   private var occurrences: [Occurrences]
   private var search: MyersSearch
 
-  /// The symbols must be numbered densely from zero.
-  init(symbols: [Int32]) {
+  /// The symbols must be numbered densely from zero. A `separator` is never an anchor.
+  init(symbols: [Int32], separator: Int32? = nil) {
     self.symbols = symbols
+    self.separator = separator
     occurrences = Array(repeating: Occurrences(), count: Int(symbols.max() ?? 0) + 1)
     search = MyersSearch(symbols: symbols)
   }
@@ -133,7 +135,9 @@ struct Diff {
     for index in gap.old {
       let entry = occurrences[Int(symbols[index])]
       if entry.inNew > 0 { shared += 1 }
-      if entry.inOld == 1, entry.inNew == 1 { matches.append((index, entry.lastInNew)) }
+      if entry.inOld == 1, entry.inNew == 1, symbols[index] != separator {
+        matches.append((index, entry.lastInNew))
+      }
     }
     return shared > 0 ? matches : nil
   }

@@ -4,6 +4,9 @@ protocol MergeRules {
   /// into the items on which they agree and the rest.
   var itemsStandAlone: Bool { get }
 
+  /// The symbol that only stands between items, and so says nothing of which belong together.
+  var separator: Int32? { get }
+
   /// Whether the item is only spacing, so that it does not matter which of several is meant.
   func isBlank(_ item: Int) -> Bool
 
@@ -16,6 +19,7 @@ protocol MergeRules {
 
 extension MergeRules {
   var itemsStandAlone: Bool { true }
+  var separator: Int32? { nil }
   func claim(of change: Change) -> Range<Int> { change.old }
   func allows(_ second: Change, after first: Change) -> Bool { true }
 }

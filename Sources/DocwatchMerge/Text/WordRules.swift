@@ -8,6 +8,9 @@ struct WordRules: MergeRules {
 
   var itemsStandAlone: Bool { false }
 
+  /// The line end. With it as an anchor, `a⏎b` becoming `x⏎a` would read as two changed words.
+  var separator: Int32? { base.last.map { words.symbols[$0] } }
+
   func isBlank(_ item: Int) -> Bool { words.isBlank(item) }
 
   /// When a change spans lines that start or end alike, such as list items, nothing tells which
