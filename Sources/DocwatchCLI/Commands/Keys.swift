@@ -96,7 +96,8 @@ extension Command {
     if !invocation.has(.string), try isBrokenJSON(value.bytes) {
       Terminal.errors.report("The value is not valid JSON, so it was stored as a string.")
     }
-    return invocation.report(result, of: name, shown: { workspace?.shown($0) ?? $0 }, nil) { line in
+    let shown: (BytePath) -> BytePath = { workspace?.shown($0) ?? $0 }
+    return invocation.report(result, of: name, shown: shown, nil) { line in
       line.add("path", bytes: name.bytes)
       line.add("changed", isChanged)
     }

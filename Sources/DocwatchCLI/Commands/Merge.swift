@@ -65,7 +65,7 @@ extension Command {
         }
         return Data(merged.bytes)
       }
-      status = invocation.report(result, of: output, shown: { $0 }, nil) {
+      status = invocation.report(result, of: output, shown: \.self, nil) {
         $0.add("conflicts", merged.conflicts)
       }
     } else if invocation.has(.json) {

@@ -59,7 +59,8 @@ package final class FileEditor {
       var unrecorded: Data?
       var grown: Data?
       defer { try? record(entries, as: origin, undo: .ifRecorded) }
-      let step = try save.run(telling: { entries.append($0) }) { current in
+      let sink: VersionSink = { entries.append($0) }
+      let step = try save.run(telling: sink) { current in
         guard let content = try change(current) else { return nil }
         guard undo == .required, let current, current != recorded, current != content else {
           return content
