@@ -19,7 +19,7 @@ extension DocumentHandle {
   ///
   /// - Throws: `DocwatchError`, and keeps both versions, if the copy is a link (`wrongKind`), or if
   ///   the version to be dropped holds something that the app cannot have shown (`busy`). That is so
-  ///   if a program writes to it during the call, or has changed the copy since ``value(of:)``.
+  ///   if a program writes to it during the call, or has changed the copy since the app read it.
   public func resolve(_ conflict: ConflictCopy, keeping side: ConflictCopy.Side) async throws {
     let (core, copy) = (try core.get(), try location(of: conflict, toDo: "resolve"))
     if core.isClosed { throw core.closedError }
