@@ -100,6 +100,8 @@ extension Reconciler {
         file.rebase(onto: base, isMerge: false)
         memory.noteMissing(showing: ancestor)
       }
+      // The app has edited its default, which is no deletion of what the base holds.
+      if file.base == nil { try absorb(base, in: locked) }
     }
     var keptRevision: Int?
     while true {

@@ -167,7 +167,8 @@ struct SimulationTests {
     #expect(disk.unsaved.isEmpty)
   }
 
-  @Test func anEditThatWasSetAsideKeepsItsBaseWhileTheFileIsAway() {
+  @Test(arguments: ["", "new\n"])
+  func anEditThatWasSetAsideKeepsItsBaseWhileTheFileIsAway(editOfTheDefault: String) {
     disk.live = .init(Data("a\nb\n".utf8))
     let process = SimulatedProcess(on: disk)
     let first = process.open(format: .text, default: "")
@@ -184,10 +185,14 @@ struct SimulationTests {
     next.onEvent = { [disk] event in
       if case .read(nil) = event { disk.live = .init(Data("a\ntheirs\nb\n".utf8)) }
     }
+    if !editOfTheDefault.isEmpty { next.beforeOperation = { throw SystemError(EIO) } }
     let second = next.open(format: .text, default: "")
+    if !editOfTheDefault.isEmpty { set(editOfTheDefault, in: second) }
+    next.beforeOperation = {}
     disk.hint(.done)
     disk.time.advance(by: .seconds(10))
-    #expect((disk.text, second.memory.status) == ("a\ntheirs\nb\nmine\n", .saved))
+    #expect(
+      disk.text == editOfTheDefault + "a\ntheirs\nb\nmine\n" && second.memory.status == .saved)
   }
 
   @Test func withoutLeasesANewFileIsNotTakenForOneWhoseWriterIsOverdue() {

@@ -87,7 +87,7 @@ extension SimulatedApp {
         || (isClosing && (copy.writers > 0 || !world.disk.hasLeases))
     case .version:
       return world.hasOverlappingEdits || world.hasSaveInGap
-        || (world.others.isInGap && lastRead == nil) || claimed.contains(where: meetsLaterEdit)
+        || claimed.contains(where: meetsLaterEdit)
     }
   }
 
