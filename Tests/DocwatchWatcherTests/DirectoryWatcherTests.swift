@@ -33,6 +33,26 @@ struct DirectoryWatcherTests {
     #expect(await batches.next() == nil)
   }
 
+  @Test func aSaveThatAPollSawHalfwayIsReportedOnce() async throws {
+    try sandbox.write("old", to: "w/f")
+    let options = WatchOptions(backend: .polling, pollInterval: .seconds(1000))
+    let watcher = try DirectoryWatcher(directory: sandbox.path("w"), options: options)
+    let writer = try sandbox.start("{ echo begun >&3; read; echo whole; } 3>&1 > w/f")
+    _ = try await writer.nextLine()
+    let hub = try WatchHub.shared()
+    hub.loop.performAndWait { hub.cycle(catchingUp: true) }
+    try writer.send("")
+    try await writer.finish()
+
+    let sizes = Recorder<Int?>()
+    watcher.observe { batch in
+      for change in batch.changes { sizes.add(change.size) }
+    }
+    try await eventually { !sizes.all.isEmpty }
+    await watcher.barrier()
+    #expect(sizes.all == [6])
+  }
+
   @Test func aBarrierWaitsForTheHandlerAndWritesNothing() async throws {
     let watcher = try DirectoryWatcher(directory: sandbox.path("w"))
     let handled = Recorder<String>()

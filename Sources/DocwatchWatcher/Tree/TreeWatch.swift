@@ -114,7 +114,16 @@ final class TreeWatch: WatchClient, @unchecked Sendable {
         return settler.review(entry, now: now) { .absent }
       }
       if entry.hasWaited { tree.refresh(entry.path) }
-      settler.review(entry, now: now) { probe.writer(of: entry.path) }
+      guard entry.activity.isBlind, let seen = entry.current else {
+        return settler.review(entry, now: now) { probe.writer(of: entry.path) }
+      }
+      // A poll has seen the file empty, and its writer has finished since. No event says so, and the
+      // next poll would report the same save again. So look once more after asking.
+      let writer = probe.writer(of: entry.path)
+      tree.refresh(entry.path)
+      settler.review(entry, now: now) {
+        entry.current == seen ? writer : probe.writer(of: entry.path)
+      }
     }
     let present = due.filter { $0.current != nil }
     for entry in due where entry.current == nil { review(entry, stampWithoutWriter: nil) }
