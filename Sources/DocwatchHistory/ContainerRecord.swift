@@ -121,6 +121,12 @@ package struct ContainerRecord: Equatable, Sendable {
   /// An absolute path as history has it: relative to the container, if it lies there.
   package func historyPath(of path: BytePath) -> BytePath { path.relative(to: root) ?? path }
 
+  /// The stamp that the file at a path in history has now; nil if no file is there.
+  package func currentStamp(of path: BytePath) -> FileStamp? {
+    let status = try? FileStatus(of: root.appending(path), followLinks: true)
+    return status?.kind == .file ? status?.stamp : nil
+  }
+
   /// The state folder's path within the container, if it lies there. It must not be recorded.
   package var innerStateFolder: BytePath? { stateFolder.canonical().relative(to: root) }
 

@@ -24,7 +24,7 @@ struct FileAccess {
   func readFinished(_ path: BytePath, toDo action: String) throws -> Data? {
     do {
       let reading = try editor.files.read(place(path))
-      if reading?.isOverdue == true { throw Refusal.stillBeingWritten }
+      try reading?.requireFinished()
       return reading?.content
     } catch {
       throw DocwatchError(cannot: action, path, error)

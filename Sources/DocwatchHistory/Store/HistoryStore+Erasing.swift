@@ -44,7 +44,9 @@ extension HistoryTransaction {
     try dropFlagsWithoutBase()
     try collectGarbage()
     // A file that stays brings no event, so it takes a scan to find it again.
-    if paths.contains(where: { currentStamp($0) != nil }) { try set(.scannedAt, to: nil) }
+    if paths.contains(where: { record.currentStamp(of: $0) != nil }) {
+      try set(.scannedAt, to: nil)
+    }
     // A cursor from before this would miss that the files have changed or gone.
     if count > 0 {
       try database.run("UPDATE sqlite_sequence SET seq = seq + 1 WHERE name = 'versions'")

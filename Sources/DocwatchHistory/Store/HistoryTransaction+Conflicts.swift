@@ -63,7 +63,7 @@ extension HistoryTransaction {
 
   /// People also settle conflicts by deleting the copy.
   func forgetConflictsWithoutCopy() throws {
-    for copy in try rememberedCopies() where currentStamp(copy) == nil {
+    for copy in try rememberedCopies() where record.currentStamp(of: copy) == nil {
       try forgetConflict(copy)
     }
   }

@@ -48,12 +48,7 @@ extension HistoryTransaction {
     // The clock can be set back, but what is on disk now is the newest.
     guard observation.timestamp <= head.timestamp else { return false }
     return (observation.stamp == nil && observation.size != nil)
-      || observation.stamp != currentStamp(observation.path)
-  }
-
-  func currentStamp(_ path: BytePath) -> FileStamp? {
-    let status = try? FileStatus(of: record.root.appending(path), followLinks: true)
-    return status?.kind == .file ? status?.stamp : nil
+      || observation.stamp != record.currentStamp(of: observation.path)
   }
 
   private func recordAbsence(_ observation: ObservedVersion, after head: DocumentVersion?) throws {
@@ -106,7 +101,7 @@ extension HistoryTransaction {
       return nil
     }
     // The report can come after that of the next file at the old name, which has not left.
-    if last.size != nil, let present = currentStamp(last.bytePath) {
+    if last.size != nil, let present = record.currentStamp(of: last.bytePath) {
       let known = try database.int("SELECT identity FROM paths WHERE name = ?", last.bytePath)
       if known == nil || known == present.identity.stored { return nil }
     }

@@ -39,7 +39,9 @@ extension ContainerRecorder {
         }
         let isListed = rest.first == known.path
         if isListed { rest.removeFirst() }
-        guard isListed || !store.record.isRegistered, let stamp = stamp(of: known.path) else {
+        guard isListed || !store.record.isRegistered,
+          let stamp = store.record.currentStamp(of: known.path)
+        else {
           missing.append(known)
           continue
         }
@@ -61,12 +63,14 @@ extension ContainerRecorder {
     -> [PendingRead]
   {
     var departures: [Int: BytePath] = [:]
-    for file in missing where stamp(of: file.path) == nil {
+    for file in missing where store.record.currentStamp(of: file.path) == nil {
       if let identity = file.identity { departures[identity] = file.path }
     }
     var looks = changed
     for index in looks.indices where !departures.isEmpty {
-      guard let identity = stamp(of: looks[index].path)?.identity.stored else { continue }
+      guard let identity = store.record.currentStamp(of: looks[index].path)?.identity.stored else {
+        continue
+      }
       looks[index].source = departures.removeValue(forKey: identity)
     }
     let sources = Set(looks.compactMap(\.source))

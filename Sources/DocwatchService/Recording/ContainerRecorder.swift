@@ -76,7 +76,7 @@ package final class ContainerRecorder {
         var look = rest.popFirst()
       {
         if look.isDeletion, store.record.isRegistered, !isWatched(look.path),
-          stamp(of: look.path) != nil
+          store.record.currentStamp(of: look.path) != nil
         {
           released.append(look.path)
           continue
@@ -104,11 +104,6 @@ package final class ContainerRecorder {
     try store.tidyIfDue()
   }
 
-  func stamp(of path: BytePath) -> FileStamp? {
-    let status = try? FileStatus(of: root.appending(path), followLinks: true)
-    return status?.kind == .file ? status?.stamp : nil
-  }
-
   private func observe(_ look: PendingRead) -> [ObservedVersion] {
     let file = root.appending(look.path)
     var observation: ObservedVersion
@@ -131,7 +126,7 @@ package final class ContainerRecorder {
     } catch {
       let failure = DocwatchError(cannot: "record", file, error)
       if failure.code == .wrongKind { return absences(for: look) }
-      guard failure.code == .tooLarge, let stamp = stamp(of: look.path) else {
+      guard failure.code == .tooLarge, let stamp = store.record.currentStamp(of: look.path) else {
         warn(failure)
         return absences(for: PendingRead(path: look.path, source: look.source))
       }
@@ -175,7 +170,7 @@ package final class ContainerRecorder {
 
   private func absences(for look: PendingRead) -> [ObservedVersion] {
     let gone = [look.isDeletion ? look.path : nil, look.source].compactMap { $0 }
-    return gone.filter { stamp(of: $0) == nil }.map { path in
+    return gone.filter { store.record.currentStamp(of: $0) == nil }.map { path in
       var observation = ObservedVersion(path, .nothing, stamp: nil)
       // The deletion was no later than its folder's last change.
       if let folder = try? FileStatus(of: root.appending(path.parent)) {

@@ -77,6 +77,11 @@ package struct JudgedReading: Sendable {
   package let isOverdue: Bool
   /// Whether it was written to while it was waited for.
   package let hasChangedMeanwhile: Bool
+
+  /// For a caller that is about to replace or remove the file.
+  package func requireFinished() throws(Refusal) {
+    if isOverdue { throw .stillBeingWritten }
+  }
 }
 
 extension Refusal {

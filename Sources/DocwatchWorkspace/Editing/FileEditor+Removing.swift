@@ -50,7 +50,7 @@ extension FileEditor {
   )
     throws -> Bool
   {
-    if reading.isOverdue { throw Refusal.stillBeingWritten }
+    try reading.requireFinished()
     let isRecorded = keepsHistory(of: standIn ?? path, undo)
     if isRecorded {
       if undo == .required { try requireRoom(for: reading.content, at: path) }

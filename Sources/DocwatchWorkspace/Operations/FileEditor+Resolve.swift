@@ -22,7 +22,7 @@ extension FileEditor {
     do {
       let read = WholeRead(files.storage(forCopy: copy), limits: files.limits)
       let reading = try read.wait(on: files.clock)
-      if reading?.isOverdue == true { throw Refusal.stillBeingWritten }
+      try reading?.requireFinished()
       return reading
     } catch {
       throw DocwatchError(cannot: "use the conflict copy", copy, error)

@@ -49,10 +49,8 @@ extension Workspace {
     for conflict in try conflicts(files: files) {
       conditions[conflict.document, default: DocumentCondition()].copies.append(conflict.copy)
     }
-    let flags = store.exists ? try store.read { try $0.overwritten() } : []
-    for (version, path) in flags {
-      conditions[record.root.appending(path), default: DocumentCondition()].overwritten.append(
-        version)
+    for (version, file) in store.exists ? try overwritten(in: folder) : [] {
+      conditions[file, default: DocumentCondition()].overwritten.append(version)
     }
     for path in FileStorage.documentsWithUnsavedEdits(in: record.stateFolder) {
       conditions[path, default: DocumentCondition()].isSetAside = true

@@ -24,6 +24,7 @@ extension Workspace {
   /// The conflicts in the folder, by document. `files` are the watched ones, relative to the folder,
   /// if the caller has listed them already.
   package func conflicts(files: [BytePath]? = nil) throws -> [Conflict] {
+    var files = files
     let copies: [BytePath]
     if files == nil, record.isRegistered {
       let (recorded, made) = try store.read { (try $0.conflictCopies(), try $0.rememberedCopies()) }
@@ -32,8 +33,9 @@ extension Workspace {
         .filter { $0.isWithin(record.root) && (try? FileStatus(of: $0)) != nil }
       copies = recorded.map(record.root.appending) + open
     } else {
-      copies = try (files ?? listing().map(\.bytePath))
-        .filter { ConflictName.key(ofAnyCopy: $0.name) != nil }.map(folder.appending)
+      let listed = try files ?? listing().map(\.bytePath)
+      files = listed
+      copies = listed.filter { ConflictName.key(ofAnyCopy: $0.name) != nil }.map(folder.appending)
     }
     let all = copies.map { Conflict(copy: $0) } + (try conflictsInStateFolder(files: files))
     return all.filter { $0.document.isWithin(folder) }.sorted {

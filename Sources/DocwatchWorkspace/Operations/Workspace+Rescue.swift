@@ -14,7 +14,7 @@ extension Workspace {
   package func overwritten(in path: BytePath) throws -> [(version: DocumentVersion, file: BytePath)]
   {
     try store.read { try $0.overwritten() }.map { ($0.version, record.root.appending($0.current)) }
-      .filter { $0.file.relative(to: path) != nil }
+      .filter { $0.file.isWithin(path) }
   }
 
   /// Takes off the flags, and leaves the files.

@@ -104,7 +104,7 @@ extension HistoryTransaction {
       return "its history does not go back that far"
     }
     if let then = log.first(where: { $0.timestamp <= time && $0.bytePath != file.bytePath }),
-      then.size != nil, then.bytePath.relative(to: folder) == nil
+      then.size != nil, !then.bytePath.isWithin(folder)
     {
       return "it was outside this folder then"
     }
