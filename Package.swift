@@ -20,17 +20,18 @@ let package: Package = Package(
     .executableTarget(
       name: "DocwatchCLI",
       dependencies: [
-        "DocwatchEngine", "DocwatchHistory", "DocwatchMerge", "DocwatchService", "DocwatchStorage",
-        "DocwatchSystem", "DocwatchWatcher", "DocwatchWorkspace",
+        "DocwatchEngine", "DocwatchFormats", "DocwatchHistory", "DocwatchMerge", "DocwatchService",
+        "DocwatchStorage", "DocwatchSystem", "DocwatchWatcher", "DocwatchWorkspace", "DocwatchYAML",
       ]),
     .executableTarget(
       name: "DocwatchDaemon",
-      dependencies: ["DocwatchService", "DocwatchSyncthing", "DocwatchSystem"]),
+      dependencies: ["DocwatchService", "DocwatchSyncthing", "DocwatchSystem", "DocwatchYAML"]),
     .target(
       name: "DocwatchSyncthing",
       dependencies: [
-        "CCurl", "CExpat", "DocwatchEngine", "DocwatchHistory", "DocwatchMerge", "DocwatchService",
-        "DocwatchStorage", "DocwatchSystem", "DocwatchWatcher", "DocwatchWorkspace",
+        "CCurl", "CExpat", "DocwatchEngine", "DocwatchFormats", "DocwatchHistory", "DocwatchMerge",
+        "DocwatchService", "DocwatchStorage", "DocwatchSystem", "DocwatchWatcher",
+        "DocwatchWorkspace",
       ]),
     .target(
       name: "DocwatchService",
@@ -38,27 +39,33 @@ let package: Package = Package(
         "CLinux", "DocwatchEngine", "DocwatchHistory", "DocwatchStorage", "DocwatchSystem",
         "DocwatchWatcher", "DocwatchWorkspace",
       ]),
+    .target(name: "DocwatchYAML", dependencies: ["CYAML", "DocwatchFormats"]),
     .target(name: "DocwatchTesting", dependencies: ["Docwatch", "DocwatchStorage"]),
     .target(
       name: "Docwatch",
       dependencies: [
-        "DocwatchEngine", "DocwatchHistory", "DocwatchStorage", "DocwatchSystem", "DocwatchWatcher",
-        "DocwatchWorkspace",
+        "DocwatchEngine", "DocwatchFormats", "DocwatchHistory", "DocwatchStorage", "DocwatchSystem",
+        "DocwatchWatcher", "DocwatchWorkspace",
       ]),
     .target(
       name: "DocwatchWorkspace",
       dependencies: [
-        "DocwatchEngine", "DocwatchHistory", "DocwatchMerge", "DocwatchStorage", "DocwatchSystem",
-        "DocwatchWatcher",
+        "DocwatchEngine", "DocwatchFormats", "DocwatchHistory", "DocwatchMerge", "DocwatchStorage",
+        "DocwatchSystem", "DocwatchWatcher",
       ]),
     .target(
       name: "DocwatchEngine",
       dependencies: [
-        "DocwatchHistory", "DocwatchMerge", "DocwatchStorage", "DocwatchSystem", "DocwatchWatcher",
+        "DocwatchFormats", "DocwatchHistory", "DocwatchMerge", "DocwatchStorage", "DocwatchSystem",
+        "DocwatchWatcher",
       ]),
     .target(
       name: "DocwatchHistory",
-      dependencies: ["CSQLite", "CSodium", "CZstd", "DocwatchStorage", "DocwatchSystem"]),
+      dependencies: [
+        "CSQLite", "CSodium", "CZstd", "DocwatchMerge", "DocwatchStorage", "DocwatchSystem",
+      ]),
+    .target(
+      name: "DocwatchFormats", dependencies: ["DocwatchMerge", "DocwatchSystem", "DocwatchWatcher"]),
     .target(name: "DocwatchMerge"),
     .target(
       name: "DocwatchWatcher",
@@ -74,6 +81,7 @@ let package: Package = Package(
     .systemLibrary(name: "CExpat", providers: [.apt(["libexpat1-dev"])]),
     .systemLibrary(name: "CSodium", providers: [.apt(["libsodium-dev"])]),
     .systemLibrary(name: "CSQLite", providers: [.apt(["libsqlite3-dev"])]),
+    .systemLibrary(name: "CYAML", providers: [.apt(["libyaml-dev"])]),
     .systemLibrary(name: "CZstd", providers: [.apt(["libzstd-dev"])]),
 
     .target(name: "TestSupport", dependencies: ["Docwatch"], path: "Tests/TestSupport"),
@@ -112,7 +120,11 @@ let package: Package = Package(
         "CSQLite", "Docwatch", "DocwatchProbe", "DocwatchStorage", "DocwatchWatcher", "TestSupport",
         .target(name: "CInotifyTools", condition: .when(traits: ["InotifyTools"])),
       ]),
-    .testTarget(name: "DocwatchFormatTests", dependencies: ["DocwatchEngine", "TestSupport"]),
+    .testTarget(
+      name: "DocwatchFormatTests",
+      dependencies: [
+        "DocwatchFormats", "DocwatchMerge", "DocwatchSystem", "DocwatchYAML", "TestSupport",
+      ]),
     .testTarget(name: "DocwatchMergeTests", dependencies: ["DocwatchMerge", "TestSupport"]),
   ],
   swiftLanguageModes: [.v6]

@@ -1,3 +1,5 @@
+import DocwatchYAML
 import Glibc
 
+LibYAML.use()
 exit(Program.run(Invocation.processArguments).rawValue)

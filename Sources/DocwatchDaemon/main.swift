@@ -1,6 +1,7 @@
 import DocwatchService
 import DocwatchSyncthing
 import DocwatchSystem
+import DocwatchYAML
 import FoundationEssentials
 import Glibc
 
@@ -12,6 +13,7 @@ let usage: String = """
   It runs in the foreground and logs to standard error. `docwatch daemon` runs it in the background.
   """
 
+LibYAML.use()
 do {
   switch Array(CommandLine.arguments.dropFirst()) {
   case []: try Daemon.run { try SyncthingAgent($0, $1) }

@@ -4,7 +4,7 @@ import Glibc
 // each checks its range first, so that a wrong range cannot read outside it unnoticed.
 extension [UInt8] {
   /// The position of the first `byte` in `range`.
-  func position(of byte: UInt8, in range: Range<Int>) -> Int? {
+  package func position(of byte: UInt8, in range: Range<Int>) -> Int? {
     withBytes(in: range) { buffer in
       guard let start = buffer.baseAddress, let found = memchr(start, Int32(byte), buffer.count)
       else { return nil }
@@ -13,7 +13,7 @@ extension [UInt8] {
   }
 
   /// Whether `range` holds the same bytes as `otherRange` of `other`.
-  func matches(_ range: Range<Int>, _ other: [UInt8], _ otherRange: Range<Int>) -> Bool {
+  package func matches(_ range: Range<Int>, _ other: [UInt8], _ otherRange: Range<Int>) -> Bool {
     guard range.count == otherRange.count else { return false }
     return withBytes(in: range) { left in
       other.withBytes(in: otherRange) { right in
@@ -24,7 +24,7 @@ extension [UInt8] {
   }
 
   /// The same as `==`, at full speed in a debug build too.
-  func matches(_ other: [UInt8]) -> Bool {
+  package func matches(_ other: [UInt8]) -> Bool {
     matches(indices, other, other.indices)
   }
 
@@ -41,7 +41,7 @@ extension [UInt8] {
   }
 
   /// A hash of the bytes in `range` that is the same in every process.
-  func hash(of range: Range<Int>) -> UInt64 {
+  package func hash(of range: Range<Int>) -> UInt64 {
     withBytes(in: range) { buffer in
       var hash = UInt64(buffer.count)
       var offset = 0
@@ -69,27 +69,8 @@ extension [UInt8] {
 }
 
 /// Folds `value` into `hash`.
-func mix(_ hash: UInt64, _ value: UInt64) -> UInt64 {
+package func mix(_ hash: UInt64, _ value: UInt64) -> UInt64 {
   let product = (hash &* 31 ^ value ^ 0xA076_1D64_78BD_642F)
     .multipliedFullWidth(by: 0x9E37_79B9_7F4A_7C15)
   return product.high ^ product.low
-}
-
-extension UInt8 {
-  static var lineFeed: UInt8 { 0x0A }
-  static var carriageReturn: UInt8 { 0x0D }
-  static var space: UInt8 { 0x20 }
-  static var tab: UInt8 { 0x09 }
-
-  var isDigit: Bool { self >= 0x30 && self <= 0x39 }
-  var isLineEnd: Bool { self == .lineFeed || self == .carriageReturn }
-
-  /// Whether this is a letter, a digit, an underscore or a byte beyond ASCII.
-  var isWordPart: Bool {
-    (self | 0x20 >= 0x61 && self | 0x20 <= 0x7A) || isDigit || self == 0x5F || self >= 0x80
-  }
-
-  var isWhitespace: Bool {
-    self == 0x20 || self == 0x0A || self == 0x09 || self == 0x0D
-  }
 }

@@ -87,7 +87,8 @@ struct OwnFormatTests {
       Data($0.utf8)
     }
     let merged = try #require(
-      try codec.merge(contents: texts[1], and: texts[2], from: texts[0], for: "p"))
+      try codec.merge(
+        contents: texts[1], and: texts[2], from: texts[0], for: "p", as: FileSyntax(.text)))
     #expect(
       String(decoding: merged.value, as: UTF8.self) == "# why\nname=b\nsize=2\n"
         && !merged.hasConflict)

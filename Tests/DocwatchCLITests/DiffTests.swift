@@ -36,6 +36,17 @@ struct DiffTests {
         .hasSuffix(" to UTF-16BE\n"))
   }
 
+  @Test(arguments: [
+    ("今日は晴れ。明日は雨。", "今日は晴れ。明日は雪。", "今日は晴れ。明日は[-雨-]{+雪+}。"),
+    ("我们去北京，你们在家。", "我们去上海，你们在家。", "[-我们去北京-]{+我们去上海+}，你们在家。"),
+    ("ใช้Swiftเขียน", "ใช้Rustเขียน", "ใช้[-Swift-]{+Rust+}เขียน"),
+  ])
+  func textWithoutSpacesHasWordsToo(old: String, new: String, expected: String) {
+    #expect(
+      diff(Array("\(old)\n".utf8), Array("\(new)\n".utf8), byWords: true).hasSuffix(
+        "@@\n\(expected)\n"))
+  }
+
   @Test(arguments: ["patch -p1 --quiet --batch <", "git apply --whitespace=nowarn"])
   func realToolsApplyIt(tool: String) async throws {
     let sandbox = try Sandbox()

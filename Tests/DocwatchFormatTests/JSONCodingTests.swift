@@ -1,4 +1,4 @@
-import DocwatchEngine
+import DocwatchFormats
 import Foundation
 import TestSupport
 import Testing

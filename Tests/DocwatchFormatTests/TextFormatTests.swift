@@ -1,4 +1,4 @@
-import DocwatchEngine
+import DocwatchFormats
 import Foundation
 import TestSupport
 import Testing
@@ -64,6 +64,25 @@ func encodings(of text: String) -> [Data] {
       #expect(try format.encode(value + more, replacing: file).starts(with: file))
     }
     try tally.requireEveryKind()
+  }
+
+  @Test func anOlderEncodingIsReadOnlyWhenItIsNamed() throws {
+    let (file, windows) = (
+      Data([0x93, 0xE9, 0x94, 0x80, 13, 10]), TextFormat(encoding: .windowsCP1252)
+    )
+    let error = #expect(throws: (any Error).self) { try format.decode(file) }
+    #expect(error.map { "\($0)".contains(".text(encoding:") } == true)
+    #expect(try windows.decode(file) == "“é”€\n")
+    #expect(try TextFormat(encoding: .isoLatin1).decode(Data([0xE9, 0x80])) == "é\u{80}")
+    #expect(try windows.encode("“é”€\nü\n", replacing: file) == file + [0xFC, 13, 10])
+    #expect(throws: (any Error).self) { try windows.decode(Data([0x81])) }
+  }
+
+  @Test func whatAnOlderEncodingCannotHoldIsSavedAsMarkedUTF8() throws {
+    let windows = TextFormat(encoding: .windowsCP1252)
+    let saved = try windows.encode("é雪", replacing: Data([0xE9]))
+    #expect(saved == Data("\u{FEFF}é雪".utf8))
+    #expect(try windows.decode(saved) == "é雪")
   }
 
   @Test func mergeReportsOnlyOverlaps() {

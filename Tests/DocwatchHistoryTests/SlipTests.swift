@@ -40,7 +40,7 @@ struct SlipTests {
 
   @Test func aValueThatIsAlmostJSONIsPointedOut() async throws {
     #expect(try await sandbox.attempt("docwatch set w/s.json a '[1'").errors.contains("a string"))
-    #expect(try await sandbox.attempt("docwatch set w/s.json a '[1]'").errors == "")
+    #expect(try await sandbox.attempt("docwatch set w/s.json b '[1]'").errors == "")
   }
 
   @Test func aFailingEditorIsNamed() async throws {

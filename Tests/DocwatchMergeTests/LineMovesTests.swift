@@ -6,8 +6,9 @@ struct LineMovesTests {
   /// Each letter is a line. Nil for a conflict.
   private func merge(_ base: String, _ first: String, _ second: String) -> String? {
     let texts = [base, first, second].map { Array($0.map { "\($0)\n" }.joined().utf8) }
-    guard let aligned = LineMoves.align(base: texts[0], texts[1], texts[2]) else { return nil }
-    let merged = TextMerge.merge(base: aligned.base, mine: aligned.first, theirs: aligned.second)
+    var merge = TextMerge()
+    merge.isOrderLoose = true
+    let merged = merge.merge(base: texts[0], mine: texts[1], theirs: texts[2])
     guard merged.conflicts == 0 else { return nil }
     return String(decoding: merged.bytes, as: UTF8.self).filter { $0 != "\n" }
   }
@@ -21,6 +22,7 @@ struct LineMovesTests {
     ("abcdefg", "acdefgb", "fabcdeg", "facdegb"),
     ("ab cdef", "cdefab", "ab cdefX", "cdefabX"),
     ("abcdef", "cdefab", "aXbcdef", "cdefaXb"),
+    ("abcdefgh", "aefbghcd", "abXcdefgh", "aXefbghcd"),
   ])
   func movesAreMadeOnce(base: String, first: String, second: String, expected: String?) {
     #expect(merge(base, first, second) == expected)

@@ -2,7 +2,7 @@ import DocwatchMerge
 import Testing
 
 func mergeText(_ base: String, _ mine: String, _ theirs: String) -> (text: String, conflicts: Int) {
-  let merged = TextMerge.merge(
+  let merged = TextMerge().merge(
     base: Array(base.utf8), mine: Array(mine.utf8), theirs: Array(theirs.utf8))
   return (String(decoding: merged.bytes, as: UTF8.self), merged.conflicts)
 }
@@ -12,6 +12,27 @@ typealias Example = (rule: String, texts: [String])
 
 @Suite struct TextMergeTests {
   static let symmetric: [Example] = [
+    ("a child before a sibling", ["- a\n", "- a\n- m\n", "- a\n  - t\n", "- a\n  - t\n- m\n"]),
+    ("a line before a paragraph", ["a\n", "a\n\nm\n", "a\nt\n", "a\nt\n\nm\n"]),
+    (
+      "an item between an edit and a heading",
+      ["# a\n- x\n", "# a\n- x y\n# b\n", "# a\n- x\n- t\n", "# a\n- x y\n- t\n# b\n"]
+    ),
+    (
+      "an item in a moved section",
+      [
+        "# a\n- x\n# b\n- y\n# c\n", "# b\n- y\n# c\n# a\n- x\n", "# a\n- x\n- t\n# b\n- y\n# c\n",
+        "# b\n- y\n# c\n# a\n- x\n- t\n",
+      ]
+    ),
+    (
+      "items moved past a heading",
+      [
+        "# a\n- x\n- y\n# b\n", "# a\n# b\n- x\n- y\n", "# a\n- x\n- y\n- t\n# b\n",
+        "# a\n- t\n# b\n- x\n- y\n",
+      ]
+    ),
+    ("Thai beside Latin", ["ไปBangkok\n", "มาBangkok\n", "ไปBangkok!\n", "มาBangkok!\n"]),
     ("adjacent lines", ["a\nb\n", "A\nb\n", "a\nB\n", "A\nB\n"]),
     ("words of one line", ["a b c\n", "A b c\n", "a b C\n", "A b C\n"]),
     ("words between marks", ["f(a,b)\n", "f(A,b)\n", "f(a,B)\n", "f(A,B)\n"]),
@@ -45,12 +66,36 @@ typealias Example = (rule: String, texts: [String])
     ("empty base", ["", "m", "t", "m\nt"]),
     ("only mine is open", ["a\n", "a\nm", "a\nt\n", "a\nm\nt\n"]),
     ("only theirs is open", ["a\n", "a\nm\n", "a\nt", "a\nm\nt"]),
-    ("words", ["a z\n", "a m z\n", "a t z\n", "a m t z\n"]),
-    ("words at the end", ["a", "a m", "a t", "a m t"]),
+    ("sentences", ["A. Z.\n", "A. M m. Z.\n", "A. T! Z.\n", "A. M m. T! Z.\n"]),
+    (
+      "sentences that start alike",
+      ["We a. We z.", "We a. We m. We z.", "We a. We t. We z.", "We a. We m. We t. We z."]
+    ),
+    ("sentences without spaces", ["雨だ。", "雨だ。寒い。", "雨だ。暗い。", "雨だ。寒い。暗い。"]),
+    ("shared lines", ["a\n", "a\nm\ns\nn\n", "a\nt\ns\nu\n", "a\nm\nt\ns\nn\nu\n"]),
+    ("a shared heading", ["a\n", "a\n\n# h\n- m\n", "a\n\n# h\n- t\n", "a\n\n# h\n- m\n- t\n"]),
+    ("equal lines of two blocks", ["", "# m\nx\n", "# t\nx\n", "# m\nx\n# t\nx\n"]),
+    (
+      "two blocks of code",
+      ["", "```sh\nm\n```\n", "```sh\nt\n```\n", "```sh\nm\n```\n```sh\nt\n```\n"]
+    ),
+    ("an empty task", ["- [ ] \n", "- [ ] m\n", "- [ ] t\n", "- [ ] m\n- [ ] t\n"]),
     ("after the same edit", ["a b\n", "A b\nm\n", "A b\nt\n", "A b\nm\nt\n"]),
   ]
 
   static let conflicts: [Example] = [
+    ("two fragments", ["a z\n", "a m z\n", "a t z\n", "a m z\n"]),
+    ("fragments at the end", ["a", "a m", "a t", "a m"]),
+    ("one run of ideographs", ["東京大学\n", "京都大学\n", "東京高校\n", "京都大学\n"]),
+    ("no order keeps both", ["# a\n", "# a\n- m\n# b\n", "# a\n- t\n# c\n", "# a\n- m\n# b\n"]),
+    (
+      "added to a deleted section",
+      ["# a\n- x\n# b\n- y\n", "# a\n- x\n", "# a\n- x\n# b\n- y\n- t\n", "# a\n- x\n"]
+    ),
+    (
+      "added where the indentation changed",
+      ["f:\n  a\n", "f:\n    a\n", "f:\n  a\n  b\n", "f:\n    a\n"]
+    ),
     ("one word", ["x 10\n", "x 20\n", "x 15\n", "x 20\n"]),
     ("beside the same insertion", ["a\n", "m\nx\n", "t\nx\n", "m\nx\n"]),
     ("parts of a word", ["1.2.3\n", "1.3.3\n", "1.2.4\n", "1.3.3\n"]),

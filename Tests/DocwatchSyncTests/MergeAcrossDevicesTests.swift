@@ -74,6 +74,29 @@ struct MergeAcrossDevicesTests {
     try await cluster.settle { $0.count == 3 && $0["n.md"] == note.replacing("two", with: "mine") }
   }
 
+  @Test func eachFileMergesAsItsSyntaxSays() async throws {
+    let cluster = try await Cluster()
+    let rules = "state.json merge=newest\nkeep.md merge=never\n"
+    for machine in cluster.machines {
+      try machine.sandbox.write(rules, to: "w/.docwatchattributes")
+    }
+    try await cluster.share([
+      "state.json": "[1]\n", "keep.md": note, "a.yml": "a: &x [1]\nb: *x\n",
+    ])
+    try await cluster.connect(1, false)
+    try await cluster[0].edit(
+      "echo '[0, 1]' > state.json; sed -i s/one/1/ keep.md; sed -i 's/1/0, 1/' a.yml")
+    try await cluster[1].edit(
+      "echo '[1, 2]' > state.json; sed -i s/five/5/ keep.md; sed -i 's/1/1, 2/' a.yml")
+    try await cluster.connect(1, true)
+    let expected = [
+      "[1, 2]\n", "a: &x [0, 1, 2]\nb: *x\n", note.replacing("one", with: "1"),
+      note.replacing("five", with: "5"),
+    ]
+    try await cluster.settle { $0.values.sorted() == expected.sorted() }
+    #expect(try await cluster[0].sandbox.log("state.json").count >= 3)
+  }
+
   @Test func aPeerWithoutDocwatchLeavesBothVersions() async throws {
     let cluster = try await Cluster(enabled: 1)
     try await cluster.share(["n.md": note])

@@ -1,4 +1,5 @@
 @_exported import DocwatchEngine
+@_exported import DocwatchFormats
 @_exported import DocwatchHistory
 import DocwatchSystem
 @_exported import DocwatchWatcher

@@ -45,14 +45,16 @@ extension DocumentHandle {
   ///
   /// - Throws: `DocwatchError` with the code `notFound` if the version is not flagged.
   public func rescue(_ version: DocumentVersion) async throws {
-    let codec = memory.codec
+    let (codec, core) = (memory.codec, try core.get())
     try await changeFile(using: version) { workspace, file, own in
       guard own.isOverwritten else {
         throw DocwatchError(
           .notFound, cannot: "rescue", file, "version \(own.id) is not flagged as overwritten")
       }
       return try workspace.rescue(own, into: file) { base, current, lost in
-        try codec.mergeCleanly(contents: current, and: lost, from: base, for: file)
+        try codec.mergeCleanly(
+          contents: current, and: lost, from: base, for: file,
+          as: core.host.backend.syntax(of: core.path))
       }
     }
     try removeFlag(from: version)

@@ -1,4 +1,5 @@
 import DocwatchEngine
+import DocwatchFormats
 import DocwatchSystem
 import FoundationEssentials
 import Observation

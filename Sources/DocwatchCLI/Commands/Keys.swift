@@ -1,4 +1,5 @@
 import DocwatchEngine
+import DocwatchFormats
 import DocwatchMerge
 import DocwatchStorage
 import DocwatchSystem
@@ -12,23 +13,25 @@ extension Option {
 }
 
 extension Command {
-  private static let keySyntax: String =
-    "KEY is a path such as editor.fontSize or items[0].title, or a JSON Pointer such as /a/0/b."
+  private static let keySyntax: String = """
+    PATH is JSON, TOML, YAML, INI, .env, or Markdown with front matter. KEY is a path such as
+    editor.fontSize or items[0].title, or a JSON Pointer such as /a/0/b.
+    """
 
   static let get: Command = Command(
-    name: "get", summary: "Print one key of a JSON document", operands: "PATH KEY",
-    operandCount: 2...2, options: [.json],
+    name: "get", summary: "Print one key of a file, or its whole value", operands: "PATH [KEY]",
+    operandCount: 1...2, options: [.format, .json],
     details: """
-      Prints a string as it is, and any other value as JSON. With --json, a string is JSON too. The
-      exit status is 1 if there is no such key.
+      Prints a string or a date as it is, and any other value as JSON. With --json, those are JSON
+      too. The exit status is 1 if there is no such key.
 
       \(keySyntax)
       """,
     run: runGet)
 
   static let set: Command = Command(
-    name: "set", summary: "Change one key of a JSON document", operands: "PATH KEY VALUE",
-    operandCount: 3...3, options: [.string, .json],
+    name: "set", summary: "Change one key of a file", operands: "PATH KEY VALUE",
+    operandCount: 3...3, options: [.string, .format, .json],
     details: """
       VALUE is JSON if it reads as that, and else a string. The rest of the file stays as it is,
       comments included, and an edit that an app saves at the same time is not lost.
@@ -37,38 +40,69 @@ extension Command {
       """,
     run: runSet)
 
+  static let unset: Command = Command(
+    name: "unset", summary: "Remove one key of a file", operands: "PATH KEY", operandCount: 2...2,
+    options: [.format, .json],
+    details: """
+      The rest of the file stays as it is. The exit status is 1 if there is no such key.
+
+      \(keySyntax)
+      """,
+    run: runUnset)
+
   private static func runGet(_ invocation: Invocation) throws -> ExitStatus {
-    let (name, key) = (invocation.operands[0], invocation.operands[1])
+    let (name, key) = (invocation.operands[0], invocation.operands.dropFirst().first)
     let path = try invocation.targetPath()
-    let reading: JudgedReading?
-    do {
-      reading = try DiskStore().read(path)
-    } catch {
-      throw DocwatchError(cannot: "read", name, error)
-    }
-    guard let reading else {
-      throw DocwatchError(.notFound, cannot: "read", name, "there is no such file")
-    }
+    let syntax = try invocation.syntax(of: path)
+    let (content, isOverdue) = try read(path, named: name)
     let found = Result {
-      try explaining("read", name) { try JSONKey(key.text).value(in: [UInt8](reading.content)) }
+      try explaining("read", name) {
+        try KeyedFile(content, syntax: syntax).value(at: key.map { try ValuePath($0.text) })
+      }
     }
     // What a file lacks while its writer is overdue may be yet to come.
-    if reading.isOverdue, (try? found.get()) == nil {
+    if isOverdue, key == nil || (try? found.get()) == nil {
       throw DocwatchError(cannot: "read", name, Refusal.stillBeingWritten)
     }
     guard let value = try found.get() else {
-      Terminal.errors.report("\(name) has no key '\(key)'.")
+      Terminal.errors.report(key.map { "\(name) has no key '\($0)'." } ?? "\(name) has no value.")
       return .found
     }
-    Terminal.output.write(
-      content: (invocation.has(.json) ? value.json : value.string ?? value.json) + [10])
+    let isText = !invocation.has(.json) && (value.kind == .string || value.kind == .literal)
+    Terminal.output.write(content: (isText ? Array(value.bytes) : value.compactJSON) + [10])
     return .done
   }
 
+  private static func read(_ path: BytePath, named name: BytePath) throws -> (
+    content: [UInt8], isOverdue: Bool
+  ) {
+    do {
+      guard let reading = try DiskStore().read(path) else {
+        throw Refusal(.notFound, "there is no such file")
+      }
+      return ([UInt8](reading.content), reading.isOverdue)
+    } catch {
+      throw DocwatchError(cannot: "read", name, error)
+    }
+  }
+
   private static func runSet(_ invocation: Invocation) throws -> ExitStatus {
-    let (path, key, value) = (
-      try invocation.targetPath(), invocation.operands[1], invocation.operands[2]
-    )
+    try change(invocation, createsFile: true) { file, key in
+      try file.setting(key, to: invocation.operands[2].bytes, asString: invocation.has(.string))
+    }
+  }
+
+  private static func runUnset(_ invocation: Invocation) throws -> ExitStatus {
+    try change(invocation, createsFile: false) { file, key in try file.removing(key) }
+  }
+
+  /// `edit` gives nil if the file has no such key.
+  private static func change(
+    _ invocation: Invocation, createsFile: Bool,
+    _ edit: @escaping (KeyedFile, ValuePath) throws -> KeyedFile.Edited?
+  ) throws -> ExitStatus {
+    let (path, key) = (try invocation.targetPath(), invocation.operands[1])
+    let syntax = try invocation.syntax(of: path)
     // As for an app, trouble with the state folder must not fail the save.
     var workspace: Workspace?
     do {
@@ -83,31 +117,27 @@ extension Command {
     let editor = FileEditor(
       DiskStore(settings, limits: WatchOptions().limits), history: workspace?.store,
       warn: Terminal.errors.warn)
-    var isChanged = false
+    var (edited, isChanged) = (KeyedFile.Edited?.none, false)
     let result = try editor.save(path, as: .app, undo: .ifRecorded) { current in
-      let content = try explaining("change", name) {
-        Data(
-          try JSONKey(key.text).setting(
-            value.bytes, asString: invocation.has(.string), in: current.map(Array.init)))
+      guard current != nil || createsFile else {
+        throw DocwatchError(.notFound, cannot: "change", name, "there is no such file")
       }
-      isChanged = content != current
+      edited = try explaining("change", name) {
+        try edit(KeyedFile(current.map(Array.init) ?? [], syntax: syntax), ValuePath(key.text))
+      }
+      let content = edited.map { Data($0.bytes) }
+      isChanged = content != nil && content != current
       return content
     }
-    if !invocation.has(.string), try isBrokenJSON(value.bytes) {
-      Terminal.errors.report("The value is not valid JSON, so it was stored as a string.")
+    for warning in edited?.warnings ?? ["\(name) has no key '\(key)'."] {
+      Terminal.errors.report(warning)
     }
     let shown: (BytePath) -> BytePath = { workspace?.shown($0) ?? $0 }
-    return invocation.report(result, of: name, shown: shown, nil) { line in
+    let status = invocation.report(result, of: name, shown: shown, nil) { line in
       line.add("path", bytes: name.bytes)
       line.add("changed", isChanged)
     }
-  }
-
-  /// Whether a value starts like an object or an array, but is none.
-  private static func isBrokenJSON(_ value: [UInt8]) throws -> Bool {
-    guard value.first.map("{[".utf8.contains) == true else { return false }
-    let key = try JSONKey("value")
-    return try key.value(in: key.setting(value, asString: false, in: nil))?.string != nil
+    return edited == nil ? .found : status
   }
 
   private static func explaining<Result>(

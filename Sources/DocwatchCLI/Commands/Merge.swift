@@ -1,4 +1,5 @@
 import DocwatchEngine
+import DocwatchFormats
 import DocwatchMerge
 import DocwatchStorage
 import DocwatchSystem
@@ -6,11 +7,9 @@ import DocwatchWorkspace
 import FoundationEssentials
 
 extension Option {
-  fileprivate static let format: Option = Option(
-    name: "--format", argument: .one("FORMAT"),
-    summary: "text, json or binary (default: json for .json and .jsonc, else text)")
+
   fileprivate static let name: Option = Option(
-    name: "--name", argument: .one("PATH"), summary: "Choose the format by this name's extension")
+    name: "--name", argument: .one("PATH"), summary: "Choose the format by this name")
   fileprivate static let output: Option = Option(
     name: "--output", short: "-o", argument: .one("FILE"),
     summary: "Write the result there, not to standard output")
@@ -23,8 +22,10 @@ extension Command {
     name: "merge", summary: "Merge two edits of a file", operands: "BASE OURS THEIRS",
     operandCount: 3...3, options: [.format, .name, .output, .sizeLimit, .json],
     details: """
-      Merges text by lines and then by words, and JSON by key. Where the edits overlap, it prints
-      markers as git does and exits with 1.
+      Merges text by lines and then by words, and JSON, TOML, YAML, INI, .env and front matter by
+      key. Where the edits overlap, it prints markers as git does and exits with 1.
+
+      FORMAT is json, toml, yaml, ini, env, markdown, lines, csv, text, binary, newest or never.
 
       As a git merge driver: docwatch merge --name %P --output %A %O %A %B
       """,
@@ -32,7 +33,17 @@ extension Command {
 
   private static func runMerge(_ invocation: Invocation) throws -> ExitStatus {
     let paths = invocation.operands.map((invocation[.directory] ?? "").appending)
-    let (kind, limit) = (try kind(invocation), try invocation.size(.sizeLimit) ?? 64 << 20)
+    let output = invocation[.output].map((invocation[.directory] ?? "").appending)
+    var (syntax, limit) = (
+      try syntax(invocation, of: paths), try invocation.size(.sizeLimit) ?? 64 << 20
+    )
+    let statuses = paths.map { try? FileStatus(of: $0, followLinks: true) }
+    // After a refusal git would leave one side in the work tree, with nothing to show the conflict.
+    let isDriver = paths.allSatisfy { $0.name.text.hasPrefix(".merge_file_") }
+    if isDriver, let largest = statuses.compactMap({ $0?.size }).max(), largest > limit {
+      Terminal.errors.report("The file is past the size limit, so all that differs is a conflict.")
+      (syntax, limit) = (FileSyntax(.never), largest)
+    }
     let versions = try paths.map { path in
       do {
         return try read(path, limit: limit)
@@ -40,20 +51,19 @@ extension Command {
         throw DocwatchError(cannot: "read", path, error)
       }
     }
-    func merge(_ versions: [[UInt8]]) throws -> (bytes: [UInt8], conflicts: Int) {
-      do {
-        // A merge driver's files have random names.
-        let labels = invocation.has(.name) ? ("ours", "theirs") : ("\(paths[1])", "\(paths[2])")
-        return try FileMerge.merge(
-          base: versions[0], ours: versions[1], theirs: versions[2], as: kind, labels: labels)
-      } catch {
-        throw DocwatchError(
-          .undecodable, cannot: "merge", invocation[.name] ?? paths[1], "\(error)")
-      }
+    var options = MergeOptions()
+    // A merge driver's files have random names, and were all written just now.
+    options.markers =
+      invocation.has(.name)
+      ? ConflictMarkers(mine: "ours", theirs: "theirs")
+      : ConflictMarkers(mine: "\(paths[1])", theirs: "\(paths[2])")
+    if !isDriver, let ours = statuses[1]?.stamp.modified, let theirs = statuses[2]?.stamp.modified,
+      ours != theirs
+    {
+      options.isMineNewer = ours > theirs
     }
-    var merged = try merge(versions)
+    var merged = syntax.merge(versions, options: options)
     var status = ExitStatus.done
-    let output = invocation[.output].map((invocation[.directory] ?? "").appending)
     if let output, !isStandardOutput(output) {
       let inputs = paths.indices.filter { paths[$0].canonical() == output.canonical() }
       let result = try save(output, sizeLimit: limit) { current in
@@ -61,7 +71,8 @@ extension Command {
         if let current = current.map([UInt8].init),
           inputs.contains(where: { versions[$0] != current })
         {
-          merged = try merge(versions.indices.map { inputs.contains($0) ? current : versions[$0] })
+          merged = syntax.merge(
+            versions.indices.map { inputs.contains($0) ? current : versions[$0] }, options: options)
         }
         return Data(merged.bytes)
       }
@@ -82,15 +93,14 @@ extension Command {
     return merged.conflicts == 0 ? status : .found
   }
 
-  private static func kind(_ invocation: Invocation) throws(UsageError) -> FileMerge.Kind {
-    let names = invocation[.name].map { [$0] } ?? invocation.operands
-    let isJSON = names.contains { FileMerge.Kind(of: $0) == .json }
-    switch invocation[.format] ?? (isJSON ? "json" : "text") {
-    case "text": return .text
-    case "json": return .json
-    case "binary": return .binary
-    case let other: throw UsageError("There is no format '\(other)'.", in: invocation.command)
-    }
+  /// Without `--name`, by the first of ours, theirs and the base whose name tells.
+  private static func syntax(_ invocation: Invocation, of paths: [BytePath]) throws -> FileSyntax {
+    let names =
+      invocation[.name].map { [(invocation[.directory] ?? "").appending($0)] } ?? [
+        paths[1], paths[2], paths[0],
+      ]
+    let syntaxes = try names.map(invocation.syntax)
+    return syntaxes.first { $0.kind != .text } ?? syntaxes[0]
   }
 
   /// A half-written input would merge as a deletion, so its writer is waited for.

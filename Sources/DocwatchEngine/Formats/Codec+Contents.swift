@@ -1,3 +1,4 @@
+import DocwatchFormats
 import DocwatchMerge
 import DocwatchSystem
 import FoundationEssentials
@@ -9,40 +10,44 @@ protocol ContentMerger {
 
   /// Merges under the document's policy, with `mine` standing in an overlap. A conflict in the
   /// result means that `theirs` needs a copy. Nil if a side does not decode.
-  func merge(contents mine: Data, and theirs: Data, from base: Data, for path: BytePath) throws
-    -> MergeResult<Data>?
+  func merge(
+    contents mine: Data, and theirs: Data, from base: Data, for path: BytePath,
+    as syntax: FileSyntax
+  ) throws -> MergeResult<Data>?
 }
 
 /// A file holds more than its value: comments, unknown keys, layout. These keep track of that.
 extension Codec: ContentMerger {
-  var hasLines: Bool { format is TextFormat }
+  var hasLines: Bool { format.growsByLines }
 
-  package func merge(contents mine: Data, and theirs: Data, from base: Data, for path: BytePath)
-    throws
-    -> MergeResult<Data>?
-  {
-    try merge(contents: mine, and: theirs, from: base, for: path, under: policy)
+  package func merge(
+    contents mine: Data, and theirs: Data, from base: Data, for path: BytePath,
+    as syntax: FileSyntax
+  ) throws -> MergeResult<Data>? {
+    try merge(contents: mine, and: theirs, from: base, for: path, as: syntax, under: policy)
   }
 
   /// Nil unless all of both sides fits into one file, whatever the document's policy would drop.
   package func mergeCleanly(
-    contents mine: Data, and theirs: Data, from base: Data, for path: BytePath
-  )
-    throws -> Data?
-  {
-    let merged = try merge(contents: mine, and: theirs, from: base, for: path, under: .keepBoth)
+    contents mine: Data, and theirs: Data, from base: Data, for path: BytePath,
+    as syntax: FileSyntax
+  ) throws -> Data? {
+    let merged = try merge(
+      contents: mine, and: theirs, from: base, for: path, as: syntax, under: .keepBoth)
     return merged?.hasConflict == false ? merged?.value : nil
   }
 
   private func merge(
     contents mine: Data, and theirs: Data, from base: Data, for path: BytePath,
-    under policy: ConflictPolicy<Value>
+    as syntax: FileSyntax, under policy: ConflictPolicy<Value>
   ) throws -> MergeResult<Data>? {
     guard let theirValue = try? decode(theirs, from: path),
       let myValue = try? decode(mine, from: path),
       let baseValue = (try? decode(base, from: path)) ?? defaultValue
     else { return nil }
-    let merged = merge(base: baseValue, mine: myValue, theirs: theirValue, under: policy)
+    let syntax = syntax.keepingBoth
+    let merged = merge(
+      base: baseValue, mine: myValue, theirs: theirValue, as: syntax, under: policy)
     // The result is written over the side that has changed more than values.
     if try encode(myValue, over: base, for: path) == mine {
       return MergeResult(
@@ -54,9 +59,10 @@ extension Codec: ContentMerger {
     if !erasesMine, try encode(theirValue, over: base, for: path) == theirs {
       return MergeResult(overMine, hasConflict: merged.hasConflict)
     }
-    // Both have, as by each adding a comment, or the format would drop ours. A merge of the bytes will do if it means the same.
-    for kind in [FileMerge.Kind.json, .text] {
-      guard let both = kind.mergeCleanly(base: base, mine, theirs),
+    // Both have, as by each adding a comment, or the format would drop ours. A merge of the bytes
+    // will do if it means the same.
+    for syntax in syntax.isWhole ? [] : [syntax, FileSyntax(.json), FileSyntax(.text)] {
+      guard let both = syntax.mergeCleanly(base: base, mine, theirs),
         let value = try? decode(both, from: path), isSame(value, merged.value)
       else { continue }
       return MergeResult(both, hasConflict: merged.hasConflict)
@@ -74,7 +80,9 @@ extension Codec: ContentMerger {
     -> Bool
   {
     if case .preferMine = (policy ?? self.policy).rule { return false }
-    guard !isBuiltIn, let new = rewritten(edited), new.content != edited else { return false }
+    guard !format.keepsUnknownContent, let new = rewritten(edited), new.content != edited else {
+      return false
+    }
     let dropped = WordCounts(of: [UInt8](edited), missingFrom: [UInt8](new.content))
     guard let base, let old = rewritten(base) else { return !dropped.isEmpty }
     if base == edited { return false }

@@ -1,3 +1,4 @@
+import DocwatchFormats
 import DocwatchHistory
 import DocwatchSystem
 
@@ -94,17 +95,19 @@ package final class Memory<Value: Equatable & Sendable>: @unchecked Sendable {
 
   /// An edit that was made from `ancestor`, merged with all that has happened since. Where the two
   /// overlap the edit stands, and the next save keeps the other value as a copy. Within `editing`.
-  func merging(_ edited: Value, madeFrom ancestor: Value) -> Value {
+  func merging(_ edited: Value, madeFrom ancestor: Value, at path: BytePath) -> Value {
     let current = untrackedValue
-    let merged = codec.merge(base: ancestor, mine: edited, theirs: current)
+    // An edit never waits for the disk, so the container's rules are not read.
+    let syntax = FileSyntax(fileName: path.text)
+    let merged = codec.merge(base: ancestor, mine: edited, theirs: current, as: syntax)
     if merged.hasConflict { state.withLock { _ in losers.append((ancestor, current)) } }
     return merged.value
   }
 
   /// The same for a value that the app's code has made from `start`. That code can itself have
   /// edited this document, or have waited for a thread that did.
-  func including(editsSince start: Snapshot, in edited: Value) -> Value {
-    revision == start.revision ? edited : merging(edited, madeFrom: start.value)
+  func including(editsSince start: Snapshot, in edited: Value, at path: BytePath) -> Value {
+    revision == start.revision ? edited : merging(edited, madeFrom: start.value, at: path)
   }
 
   /// The value before the last change that came from the disk, if a binding may need it.

@@ -1,3 +1,4 @@
+import DocwatchFormats
 import DocwatchHistory
 import DocwatchMerge
 import DocwatchStorage
@@ -18,6 +19,8 @@ package struct SafeSave {
   /// Whether the new content gives way to another program's write in the same instant, and is not
   /// merged with it.
   package var givesWay: Bool = false
+  /// Where the rules are by which such a write is merged.
+  package var container: BytePath?
 
   package init(_ path: BytePath, in files: any FileStore) {
     self.path = path
@@ -30,9 +33,10 @@ package struct SafeSave {
     -> SaveResult
   {
     let yieldingContent = Guarded<Data?>(nil)
-    let format = FileFormat(kind: FileMerge.Kind(of: path), yieldingContent: yieldingContent)
+    let format = FileFormat(yieldingContent: yieldingContent)
     var context = PassContext(limits: files.limits, clock: files.clock) { _ in }
     context.sink = { sink }
+    context.syntax = { [path, container] in FileSyntax(of: path, in: container).keepingBoth }
     let storage = files.storage(for: path, permissions: permissions)
     let reconciler = Reconciler(
       path: path, memory: Memory(nil, codec: Codec(format: format, default: .some(nil))),
@@ -74,10 +78,17 @@ package struct SafeSave {
 }
 
 /// A file's exact bytes, or nil for no file, merged as `docwatch merge` would.
-private struct FileFormat: ExactFormat {
-  let kind: FileMerge.Kind
+private struct FileFormat: DocumentFormat {
   /// The content that is not to be merged, once it is known.
   let yieldingContent: Guarded<Data?>
+
+  var syntax: FileSyntax = FileSyntax(.text)
+
+  var keepsUnknownContent: Bool { true }
+
+  func withSyntax(_ syntax: FileSyntax) -> FileFormat {
+    FileFormat(yieldingContent: yieldingContent, syntax: syntax)
+  }
 
   func decode(_ data: Data) -> Data? { data }
   func encode(_ value: Data?) -> Data { value ?? Data() }
@@ -87,7 +98,7 @@ private struct FileFormat: ExactFormat {
     if let yielding = yieldingContent.withLock({ $0 }), mine == yielding {
       return MergeResult(theirs)
     }
-    let merged = kind.mergeCleanly(base: base ?? Data(), mine ?? Data(), theirs ?? Data())
+    let merged = syntax.mergeCleanly(base: base ?? Data(), mine ?? Data(), theirs ?? Data())
     return MergeResult(merged ?? mine, hasConflict: merged == nil)
   }
 }

@@ -167,7 +167,9 @@ final class DisplacedFiles {
     {
       return current + tail
     }
-    guard let merged = try merger.merge(contents: current, and: news, from: base, for: live.path)
+    guard
+      let merged = try merger.merge(
+        contents: current, and: news, from: base, for: live.path, as: context.syntax())
     else { return nil }
     if merged.hasConflict { try live.keepConflict(news, from: base, in: locked) }
     return merged.value

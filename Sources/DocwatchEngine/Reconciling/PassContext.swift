@@ -1,3 +1,4 @@
+import DocwatchFormats
 import DocwatchHistory
 import DocwatchStorage
 import DocwatchSystem
@@ -15,6 +16,9 @@ package struct PassContext {
   var sink: () -> VersionSink? = { nil }
   /// Where the file with this identity has gone, for a document that follows renames.
   var locate: (Fingerprint) -> BytePath? = { _ in nil }
+
+  /// How the file merges. It may read the container's rules.
+  var syntax: () -> FileSyntax = { FileSyntax(.text) }
 
   package init(
     limits: WaitLimits, clock: any BlockingClock, warn: @escaping (DocwatchError) -> Void

@@ -1,3 +1,4 @@
+import DocwatchFormats
 import DocwatchStorage
 import DocwatchSystem
 import FoundationEssentials
@@ -51,6 +52,7 @@ extension Reconciler {
       return memory.noteUnchanged()
     }
     let theirs = try decode(taken)
+    let syntax = context.sink() == nil ? context.syntax().keepingBoth : context.syntax()
     // The copy is written between two tries, since an edit must never wait for the disk.
     var isKept = false
     while true {
@@ -59,14 +61,14 @@ extension Reconciler {
         if state.isDirty, taken != mergeable ?? taken { return false }
         var value = theirs
         if state.isDirty {
-          let merged = codec.merge(base: state.base, mine: state.value, theirs: theirs)
+          let merged = codec.merge(base: state.base, mine: state.value, theirs: theirs, as: syntax)
           if !isKept,
             merged.hasConflict
               || savingWouldErase(taken, holding: theirs, with: merged.value, from: file.base)
           {
             return true
           }
-          value = memory.including(editsSince: state, in: merged.value)
+          value = memory.including(editsSince: state, in: merged.value, at: path)
         }
         file.rebase(onto: taken, isMerge: state.isDirty)
         memory.rebase(onto: theirs, showing: value)
@@ -103,20 +105,22 @@ extension Reconciler {
       // The app has edited its default, which is no deletion of what the base holds.
       if file.base == nil { try absorb(base, in: locked) }
     }
+    let syntax = context.syntax().keepingBoth
     var keptRevision: Int?
     while true {
       let loser: Memory<Value>.Snapshot? = memory.editing {
         let state = memory.snapshot
         let merged =
           isFileGone && !state.isDirty
-          ? MergeResult(mine) : codec.merge(base: ancestor ?? mine, mine: mine, theirs: state.value)
+          ? MergeResult(mine)
+          : codec.merge(base: ancestor ?? mine, mine: mine, theirs: state.value, as: syntax)
         let erases =
           !isFileGone
           && file.base.map {
             savingWouldErase($0, holding: state.base, with: merged.value, from: edit.base)
           } == true
         if merged.hasConflict || erases, keptRevision != state.revision { return state }
-        memory.set(memory.including(editsSince: state, in: merged.value), origin: .merge)
+        memory.set(memory.including(editsSince: state, in: merged.value, at: path), origin: .merge)
         return nil
       }
       guard let loser else { return true }

@@ -50,7 +50,7 @@ extension Reconciler {
     memory.editing {
       let before = memory.snapshot
       guard let value = transaction.change.take()?(before.value) else { return }
-      memory.set(memory.including(editsSince: before, in: value))
+      memory.set(memory.including(editsSince: before, in: value, at: path))
     }
   }
 }

@@ -16,7 +16,7 @@ package final class Reconciler<Value: Equatable & Sendable> {
   let memory: Memory<Value>
   let file: LiveFile
   let displaced: DisplacedFiles
-  private let context: PassContext
+  let context: PassContext
   private var setAside: SetAsideEdits = SetAsideEdits()
   /// The temporary files that were there at the opening, until they have been dealt with.
   private var leftoversAtOpening: Set<BytePath> = []

@@ -12,7 +12,7 @@ extension DocumentCore {
   /// The same for an edit made from `ancestor`, a value that may be out of date. It is merged with
   /// what has happened since.
   package func set(_ value: Value, from ancestor: Value) {
-    set(codec.isReadOnly ? value : memory.merging(value, madeFrom: ancestor))
+    set(codec.isReadOnly ? value : memory.merging(value, madeFrom: ancestor, at: path))
   }
 
   package func transact<Answer: Sendable>(

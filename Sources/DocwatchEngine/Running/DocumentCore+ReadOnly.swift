@@ -1,3 +1,4 @@
+import DocwatchFormats
 import DocwatchSystem
 import FoundationEssentials
 

@@ -177,6 +177,7 @@ package final class DocumentCore<Value: Equatable & Sendable>: OpenDocument, @un
     context.locate = { [weak self] in self?.tracker?.locate($0) }
     if let history = host.backend.history { context.sink = { history.sink } }
     let path = path
+    context.syntax = { [backend = host.backend] in backend.syntax(of: path) }
     return Reconciler(
       path: path, memory: memory, storage: host.backend.storage(for: path), from: resting,
       context: context)

@@ -1,3 +1,4 @@
+import DocwatchFormats
 import DocwatchStorage
 import DocwatchSystem
 import DocwatchWatcher
@@ -9,6 +10,7 @@ package protocol DocumentBackend: Sendable {
   /// Nil where there can be none.
   var history: ContainerHistory? { get }
   func storage(for path: BytePath) -> any Storage
+  func syntax(of path: BytePath) -> FileSyntax
   /// For operations that go past the open documents.
   var files: any FileStore { get }
 
@@ -22,6 +24,7 @@ package protocol DocumentBackend: Sendable {
 
 extension DocumentBackend {
   package var history: ContainerHistory? { nil }
+  package func syntax(of path: BytePath) -> FileSyntax { FileSyntax(fileName: path.text) }
 }
 
 /// A world that has folders as well, as a container needs.

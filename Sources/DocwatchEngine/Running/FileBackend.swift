@@ -1,3 +1,4 @@
+import DocwatchFormats
 import DocwatchHistory
 import DocwatchStorage
 import DocwatchSystem
@@ -37,8 +38,9 @@ package final class FileBackend: ContainerBackend, @unchecked Sendable {
   /// Answers the command line while any document is open.
   private var server: LineServer?
 
-  /// Set once, before any document is opened.
+  /// Both are set once, before any document is opened.
   package private(set) var history: ContainerHistory?
+  private var root: BytePath?
   package var scheduler: any Scheduler { loop }
   package var files: any FileStore { DiskStore(settings, limits: options.watching.limits) }
 
@@ -54,6 +56,8 @@ package final class FileBackend: ContainerBackend, @unchecked Sendable {
     sidecars = SidecarIndex(context: context, settings: settings)
   }
 
+  package func syntax(of path: BytePath) -> FileSyntax { FileSyntax(of: path, in: root) }
+
   /// For the container at `root`. `isAppContainer` tells an app's own container from just any folder.
   package convenience init(
     root: BytePath, app: String, isAppContainer: Bool, options: ContainerOptions
@@ -61,6 +65,7 @@ package final class FileBackend: ContainerBackend, @unchecked Sendable {
     throws
   {
     try self.init(options: options, privateFolder: isAppContainer ? root : nil)
+    self.root = root
     history = ContainerHistory(
       root: root, app: app, isAppContainer: isAppContainer, stateFolder: settings.stateFolder,
       options: options,

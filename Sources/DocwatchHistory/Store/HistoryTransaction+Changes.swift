@@ -1,3 +1,4 @@
+import DocwatchMerge
 import DocwatchSystem
 
 /// The files that have changed since a cursor, each once.

@@ -4,21 +4,12 @@ extension FileDiff {
   package static func marked(
     ours: [UInt8], theirs: [UInt8], labels: (ours: String, theirs: String)
   ) -> [UInt8]? {
-    let encodings = [ours, theirs].map(TextEncoding.init(of:))
-    guard let texts = FileMerge.texts(of: [ours, theirs], in: encodings, toBeSavedAs: encodings[0])
+    let encoding = TextEncoding(of: ours)
+    guard let texts = TextEncoding.texts(of: [ours, theirs], toBeSavedAs: encoding)
     else { return nil }
-    let lines = Comparison(
-      .line, from: LineEnds.normalize(texts[0]), to: LineEnds.normalize(texts[1]))
-    let markers = ConflictMarkers(mine: labels.ours, theirs: labels.theirs)
-    var text: [UInt8] = []
-    var copied = lines.old.lowerBound
-    for change in lines.changes {
-      text += lines.tokens[copied..<change.old.lowerBound]
-      text += markers.enclose(mine: lines.tokens[change.old], theirs: lines.tokens[change.new])
-      copied = change.old.upperBound
-    }
-    text += lines.tokens[copied..<lines.old.upperBound]
-    return encodings[0].encode(LineEnds.restore(text, from: texts[0]))
+    let text = ConflictMarkers(mine: labels.ours, theirs: labels.theirs)
+      .mark(LineEnds.normalize(texts[0]), against: LineEnds.normalize(texts[1])).bytes
+    return encoding.encode(LineEnds.restore(text, from: texts[0]))
   }
 
   /// Whether a line opens or closes a conflict. `=======` alone does not count: it also underlines

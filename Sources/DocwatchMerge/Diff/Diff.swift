@@ -1,7 +1,12 @@
 /// The items `old` were replaced by the items `new`. One of the two may be empty.
-struct Change: Equatable {
-  var old: Range<Int>
-  var new: Range<Int>
+package struct Change: Equatable {
+  package var old: Range<Int>
+  package var new: Range<Int>
+
+  package init(old: Range<Int>, new: Range<Int>) {
+    self.old = old
+    self.new = new
+  }
 
   var isInsertion: Bool { old.isEmpty }
   var isDeletion: Bool { new.isEmpty }
@@ -21,7 +26,7 @@ struct Change: Equatable {
 /// Compares two runs of one array of symbols, at a cost that is close to linear for any input.
 ///
 /// Symbols that occur once in each run anchor the comparison, and ``MyersSearch`` fills the gaps.
-struct Diff {
+package struct Diff {
   private struct Occurrences {
     var inOld: Int32 = 0
     var inNew: Int32 = 0
@@ -33,11 +38,16 @@ struct Diff {
 
   private let symbols: [Int32]
   private let separator: Int32?
+  private let depth: (Int) -> Int
   private var occurrences: [Occurrences]
   private var search: MyersSearch
 
-  /// The symbols must be numbered densely from zero. A `separator` is never an anchor.
-  init(symbols: [Int32], separator: Int32? = nil) {
+  /// The symbols must be numbered densely from zero. A `separator` is never an anchor. Where anchors
+  /// have changed places, those of lower `depth` stay.
+  package init(
+    symbols: [Int32], separator: Int32? = nil, depth: @escaping (Int) -> Int = { _ in 0 }
+  ) {
+    self.depth = depth
     self.symbols = symbols
     self.separator = separator
     occurrences = Array(repeating: Occurrences(), count: Int(symbols.max() ?? 0) + 1)
@@ -45,7 +55,7 @@ struct Diff {
   }
 
   /// The changes in order, with at least one unchanged item between any two.
-  mutating func changes(from old: Range<Int>, to new: Range<Int>) -> [Change] {
+  package mutating func changes(from old: Range<Int>, to new: Range<Int>) -> [Change] {
     var found: [Change] = []
     var pending = [(gap: Change(old: old, new: new), round: 0)]
     while let (untrimmed, round) = pending.popLast() {
@@ -142,11 +152,21 @@ struct Diff {
     return shared > 0 ? matches : nil
   }
 
+  /// The most matches that are in order. But if three tasks were moved past a heading, it is they
+  /// that have moved, though moving the heading would be the shorter way.
+  private func anchors(among matches: [(old: Int, new: Int)]) -> [(old: Int, new: Int)] {
+    let run = longestIncreasingRun(in: matches.map(\.new))
+    guard run.count < matches.count else { return matches }
+    let (depths, kept) = (matches.map { depth($0.old) }, Set(run))
+    let lowest = depths.indices.filter { !kept.contains($0) }.map { depths[$0] }.min() ?? 0
+    let outer = zip(matches, depths).filter { $1 <= lowest }.map(\.0)
+    return outer.count < matches.count ? anchors(among: outer) : run.map { matches[$0] }
+  }
+
   private func gaps(in gap: Change, between matches: [(old: Int, new: Int)]) -> [Change] {
     var gaps: [Change] = []
     var (old, new) = (gap.old.lowerBound, gap.new.lowerBound)
-    for index in longestIncreasingRun(in: matches.map(\.new)) {
-      let anchor = matches[index]
+    for anchor in anchors(among: matches) {
       if anchor.old > old || anchor.new > new {
         gaps.append(Change(old: old..<anchor.old, new: new..<anchor.new))
       }
@@ -158,7 +178,7 @@ struct Diff {
 }
 
 /// The indices of a longest increasing subsequence of `values`.
-func longestIncreasingRun(in values: [Int]) -> [Int] {
+package func longestIncreasingRun(in values: [Int]) -> [Int] {
   var tails: [Int] = []
   tails.reserveCapacity(values.count)
   var predecessors = Array(repeating: -1, count: values.count)

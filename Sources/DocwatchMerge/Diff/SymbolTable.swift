@@ -1,5 +1,5 @@
 /// Numbers distinct items from zero, in the order in which they first appear.
-struct SymbolTable {
+package struct SymbolTable {
   private struct Slot {
     var hash: UInt32 = 0
     var symbol: Int32 = -1
@@ -10,8 +10,10 @@ struct SymbolTable {
   /// Keeps crafted input from crowding one part of the table. The numbering does not depend on it.
   private let salt: UInt64 = UInt64(truncatingIfNeeded: 0.hashValue)
 
+  package init() {}
+
   /// The symbol of `item`, and the first item that had it. `equals` compares with an earlier item.
-  mutating func entry(
+  package mutating func entry(
     for item: Int, hash fullHash: UInt64, equals: (Int) -> Bool
   ) -> (symbol: Int32, firstItem: Int) {
     if firstItems.count * 2 >= slots.count { grow() }

@@ -3,9 +3,12 @@ struct Tokens {
   enum Unit {
     /// A line with its line end.
     case line
-    /// A line end, a run of blanks, a word, or an ASCII punctuation mark. All bytes beyond ASCII
-    /// count as letters, so no character is ever cut.
+    /// A line end, a run of blanks, a word, or a punctuation mark.
     case word
+    /// A line of a table, which can have line ends in its quoted cells.
+    case row(delimiter: UInt8)
+    /// A cell, a delimiter or a line end.
+    case cell(delimiter: UInt8)
   }
 
   /// A text where it lies. A copy would cost more, in fresh pages, than cutting it does.
@@ -14,6 +17,7 @@ struct Tokens {
     let range: Range<Int>
   }
 
+  let unit: Unit
   private let sources: [Source]
   /// For each token, a small number that only equal tokens share.
   private(set) var symbols: [Int32] = []
@@ -27,20 +31,21 @@ struct Tokens {
   }
 
   init(_ unit: Unit, in sources: [Source]) {
+    self.unit = unit
     self.sources = sources
     extents.reserveCapacity(sources.reduce(0) { $0 + $1.range.count } / 32)
     for source in sources {
       let (bytes, range, first) = (source.bytes, source.range, extents.count)
       var start = range.lowerBound
       while start < range.upperBound {
-        let rest = start..<range.upperBound
-        let end = unit == .line ? bytes.endOfLine(in: rest) : bytes.endOfWord(in: rest)
+        let end = bytes.end(of: unit, in: start..<range.upperBound)
         extents.append(start..<end)
         start = end
       }
       texts.append(first..<extents.count)
     }
     symbols = intern()
+    if case .cell(let delimiter) = unit { separateColumns(at: delimiter) }
   }
 
   /// The bytes that a run of one text's tokens covers.
@@ -57,8 +62,14 @@ struct Tokens {
     return source.bytes[source.range]
   }
 
+  subscript(token: Int) -> ArraySlice<UInt8> { bytes(holding: token)[extents[token]] }
+
+  func each(_ tokens: Range<Int>) -> [ArraySlice<UInt8>] { tokens.map { self[$0] } }
+
+  /// Whether it only stands between words or cells.
   func isBlank(_ token: Int) -> Bool {
-    bytes(holding: token)[extents[token]].allSatisfy(\.isWhitespace)
+    guard case .cell(let delimiter) = unit else { return self[token].isBlank }
+    return self[token].first == delimiter || endsLine(token)
   }
 
   func endsLine(_ token: Int) -> Bool {
@@ -69,6 +80,23 @@ struct Tokens {
     var text = 0
     while texts[text].upperBound <= token { text += 1 }
     return sources[text].bytes
+  }
+
+  /// Makes equal cells of different columns differ, unless a column has come or gone.
+  private mutating func separateColumns(at delimiter: UInt8) {
+    var (columns, widths, column) = ([Int32](), Set<Int32>(), Int32(0))
+    for token in symbols.indices {
+      columns.append(endsLine(token) ? 0 : column)
+      if endsLine(token) { widths.insert(column) }
+      column = endsLine(token) ? 0 : column + (self[token].first == delimiter ? 1 : 0)
+    }
+    guard widths.count == 1 else { return }
+    var numbers: [SIMD2<Int32>: Int32] = [:]
+    symbols = zip(symbols, columns).map { symbol, column in
+      let number = numbers[[symbol, column]] ?? Int32(truncatingIfNeeded: numbers.count)
+      numbers[[symbol, column]] = number
+      return number
+    }
   }
 
   private func intern() -> [Int32] {
@@ -98,40 +126,17 @@ struct Tokens {
 }
 
 extension [UInt8] {
-  fileprivate func endOfLine(in range: Range<Int>) -> Int {
-    position(of: .lineFeed, in: range).map { $0 + 1 } ?? range.upperBound
-  }
-
-  fileprivate func endOfWord(in range: Range<Int>) -> Int {
-    var end = range.lowerBound + 1
-    switch self[range.lowerBound] {
-    case .lineFeed:
-      break
-    case .carriageReturn:
-      if end < range.upperBound, self[end] == .lineFeed { end += 1 }
-    case .space, .tab:
-      while end < range.upperBound, self[end] == .space || self[end] == .tab { end += 1 }
-    case let first where first.isWordPart:
-      while end < range.upperBound,
-        self[end].isWordPart || end + 1 < range.upperBound && joinsWord(at: end)
-      {
-        end += 1
-      }
-    default:
-      break
-    }
-    return end
-  }
-
-  /// Keeps `don't`, `well-known`, `1.2.3` and `10:30` whole: their parts mean nothing alone.
-  private func joinsWord(at index: Int) -> Bool {
-    switch self[index] {
-    case UInt8(ascii: "'"), UInt8(ascii: "-"):
-      self[index + 1].isWordPart
-    case UInt8(ascii: "."), UInt8(ascii: ","), UInt8(ascii: ":"), UInt8(ascii: "/"):
-      self[index - 1].isDigit && self[index + 1].isDigit
-    default:
-      false
+  fileprivate func end(of unit: Tokens.Unit, in range: Range<Int>) -> Int {
+    switch unit {
+    case .line: return position(of: .lineFeed, in: range).map { $0 + 1 } ?? range.upperBound
+    case .word: return self[range].endOfWord
+    case .cell(let delimiter): return self[range].endOfCell(delimiter: delimiter)
+    case .row(let delimiter):
+      var end = range.lowerBound
+      repeat {
+        end = self[end..<range.upperBound].endOfCell(delimiter: delimiter)
+      } while end < range.upperBound && self[end - 1] != .lineFeed
+      return end
     }
   }
 }

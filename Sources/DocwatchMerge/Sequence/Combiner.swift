@@ -20,7 +20,7 @@ struct Combiner<Rules: MergeRules> {
     for (my, their) in touchingPairs(mine, theirs) where clash(mine[my], theirs[their]) {
       return nil
     }
-    return apply(shared + (mine + theirs).map(\.change), to: region.base)
+    return apply(shared + (mine + theirs).flatMap { rules.parts(of: $0.change) }, to: region.base)
   }
 
   private func same(_ first: Range<Int>, _ second: Range<Int>) -> Bool {
@@ -134,22 +134,26 @@ struct Combiner<Rules: MergeRules> {
 
   private func apply(_ changes: [Change], to base: Range<Int>) -> [Range<Int>]? {
     // The sort is stable, which puts mine first among insertions at one place.
-    var ordered = changes.sorted {
+    let ordered = changes.sorted {
       ($0.old.lowerBound, $0.old.upperBound) < ($1.old.lowerBound, $1.old.upperBound)
-    }
-    for index in ordered.indices.dropFirst() {
-      let (first, second) = (ordered[index - 1], ordered[index])
-      guard first.old.upperBound == second.old.lowerBound, !rules.allows(second, after: first)
-      else { continue }
-      guard first.old == second.old, rules.allows(first, after: second) else { return nil }
-      ordered.swapAt(index - 1, index)
     }
     var runs: [Range<Int>] = []
     var position = base.lowerBound
-    for change in ordered {
+    for (index, change) in ordered.enumerated() {
       if position < change.old.lowerBound { runs.append(position..<change.old.lowerBound) }
-      runs.append(change.new)
       position = max(position, change.old.upperBound)
+      runs.append(change.new)
+      guard index > 0, case let last = ordered[index - 1],
+        last.old.upperBound == change.old.lowerBound
+      else { continue }
+      guard last.old == change.old else {
+        if rules.allows(change, after: last) { continue }
+        return nil
+      }
+      guard runs.dropLast().last == last.new, let both = rules.join(last, change) else {
+        return nil
+      }
+      runs.replaceSubrange(runs.count - 2..<runs.count, with: both)
     }
     return runs + [position..<base.upperBound]
   }

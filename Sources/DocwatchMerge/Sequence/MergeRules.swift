@@ -13,6 +13,15 @@ protocol MergeRules {
   /// The items of the base that `change` may be about. It includes `change.old`.
   func claim(of change: Change) -> Range<Int>
 
+  /// Lower for an item that others belong to. If it has changed places with those, they have moved.
+  func depth(of item: Int) -> Int
+
+  /// The same change as insertions and the edit between them, where those can be told apart.
+  func parts(of change: Change) -> [Change]
+
+  /// The runs of items for two insertions at one place; nil if they cannot both stand.
+  func join(_ first: Change, _ second: Change) -> [Range<Int>]?
+
   /// Whether one side's change may directly follow the other side's.
   func allows(_ second: Change, after first: Change) -> Bool
 }
@@ -21,5 +30,12 @@ extension MergeRules {
   var itemsStandAlone: Bool { true }
   var separator: Int32? { nil }
   func claim(of change: Change) -> Range<Int> { change.old }
+  func depth(of item: Int) -> Int { 0 }
+  func parts(of change: Change) -> [Change] { [change] }
   func allows(_ second: Change, after first: Change) -> Bool { true }
+
+  func join(_ first: Change, _ second: Change) -> [Range<Int>]? {
+    if allows(second, after: first) { return [first.new, second.new] }
+    return allows(first, after: second) ? [second.new, first.new] : nil
+  }
 }

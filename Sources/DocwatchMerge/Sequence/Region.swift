@@ -20,7 +20,7 @@ struct Region {
     base: Range<Int>, mine: Range<Int>, theirs: Range<Int>, symbols: [Int32],
     rules: some MergeRules
   ) -> [Region] {
-    var diff = Diff(symbols: symbols, separator: rules.separator)
+    var diff = Diff(symbols: symbols, separator: rules.separator, depth: rules.depth)
     var my = Cursor(from: base, to: mine, diff: &diff, rules: rules)
     var their = Cursor(from: base, to: theirs, diff: &diff, rules: rules)
     var regions: [Region] = []

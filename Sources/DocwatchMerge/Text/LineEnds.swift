@@ -1,13 +1,13 @@
 /// Converts between a file's line ends and the line feeds that the rest of Docwatch works with.
 package enum LineEnds {
-  enum Style {
+  package enum Style {
     case lineFeed
     case crlf
     case mixed
   }
 
   /// The line ends that `text` uses; nil if it has none.
-  static func style(of text: [UInt8]) -> Style? {
+  package static func style(of text: [UInt8]) -> Style? {
     guard text.position(of: .lineFeed, in: text.indices) != nil else { return nil }
     guard text.position(of: .carriageReturn, in: text.indices) != nil else { return .lineFeed }
     let ends = carriageReturns(in: text)

@@ -2,10 +2,12 @@
 package struct TextEncodingError: Error, Equatable, CustomStringConvertible {
   /// The position of the first bad byte, from zero.
   package let offset: Int
+  /// What else the reader can do.
+  package var otherRemedy: String?
 
   package var description: String {
     "The byte at offset \(offset) is not valid UTF-8, or UTF-16 with a byte-order mark. "
-      + "Save the file as UTF-8."
+      + "Save the file as UTF-8" + (otherRemedy.map { ", or \($0)." } ?? ".")
   }
 }
 
@@ -67,6 +69,17 @@ package enum TextEncoding: Sendable {
       throw TextEncodingError(offset: mark.count + 2 * good)
     }
     return text
+  }
+
+  /// The files without their byte-order marks; nil if they cannot be merged as text.
+  package static func texts(of files: [[UInt8]], toBeSavedAs target: TextEncoding) -> [[UInt8]]? {
+    let texts = files.compactMap { file -> [UInt8]? in
+      let encoding = TextEncoding(of: file)
+      guard encoding.isUTF16 || file.position(of: 0, in: file.indices) == nil else { return nil }
+      // Bytes of an unknown encoding would not survive the conversion to UTF-16.
+      return target.isUTF16 ? try? encoding.decode(file) : try? encoding.transcode(file)
+    }
+    return texts.count < files.count ? nil : texts
   }
 
   /// Converts between the file's byte order and this machine's.

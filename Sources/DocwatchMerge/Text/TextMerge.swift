@@ -1,19 +1,36 @@
 /// The three-way merge of text: by lines, then by words where lines clash.
-package enum TextMerge {
+package struct TextMerge {
+  /// What a line is made of.
+  package enum Grain: Equatable {
+    case words
+    /// Nothing: a line is one record.
+    case records
+    case cells(delimiter: UInt8)
+  }
+
   /// Bounds the time and memory that one clashing block can take. It counts all three versions.
   private static let largestWordMerge: (lines: Int, bytes: Int) = (2_000_000, 32 << 20)
 
-  /// Merges two edits of `base`. In a conflict `mine` stands, or, if there are `markers`, both
-  /// versions of the lines are written between them.
-  package static func merge(
-    base: [UInt8], mine: [UInt8], theirs: [UInt8], markers: ConflictMarkers? = nil
-  ) -> (bytes: [UInt8], conflicts: Int) {
-    if theirs.matches(base) || theirs.matches(mine) { return (mine, 0) }
-    if mine.matches(base) { return (theirs, 0) }
+  package var grain: Grain = .words
+  /// Without them, mine stands in a conflict.
+  package var markers: ConflictMarkers?
+  /// Whether two different orders of the same block's lines are no conflict, and mine stands. Texts
+  /// that descend from different merges are full of those, as each has ordered insertions its own way.
+  package var isOrderLoose: Bool = false
+
+  package init(markers: ConflictMarkers? = nil) {
+    self.markers = markers
+  }
+
+  /// Merges two edits of `base`.
+  package func merge(base: [UInt8], mine: [UInt8], theirs: [UInt8]) -> MergedText {
+    if theirs.matches(base) || theirs.matches(mine) { return MergedText(mine) }
+    if mine.matches(base) { return MergedText(theirs) }
 
     // Lines at the start that nobody changed are not even split: appends to a long log stay cheap.
     let shared = min(base.commonPrefixLength(with: mine), base.commonPrefixLength(with: theirs))
-    let start = base[..<shared].lastIndex(of: .lineFeed).map { $0 + 1 } ?? 0
+    var start = base[..<shared].lastIndex(of: .lineFeed).map { $0 + 1 } ?? 0
+    if case .cells = grain { start = 0 }
     let sources = [base, mine, theirs].map { text in
       guard text.isUnterminated else {
         return Tokens.Source(bytes: text, range: start..<text.count)
@@ -30,46 +47,71 @@ package enum TextMerge {
     // Room that stays unused costs nothing, while growing would copy the text.
     output.bytes.reserveCapacity(mine.count + theirs.count)
     output.bytes += base[..<start]
-    mergeLines(Tokens(.line, in: sources), into: &output)
-    if output.bytes.count > output.endOfMarkers, !output.bytes.lastLine.isEmpty,
+    mergeWithMoves(lines(in: sources), into: &output)
+    let endsInMarker = markers.map {
+      output.bytes.lastLine.elementsEqual(">>>>>>> \($0.theirs)".utf8)
+    }
+    if output.conflicts == 0 || endsInMarker != true, !output.bytes.lastLine.isEmpty,
       endsUnterminated(output.bytes, base: base, mine: mine, theirs: theirs)
     {
       output.bytes.removeLast()
     }
-    return (output.bytes, output.conflicts)
+    return MergedText(output.bytes, conflicts: output.conflicts)
   }
 
-  private static func mergeLines(_ lines: Tokens, into output: inout MergeOutput) {
-    let combiner = Combiner(symbols: lines.symbols, rules: LineRules(lines: lines))
+  func lines(in sources: [Tokens.Source]) -> LineRules {
+    let unit: Tokens.Unit =
+      if case .cells(let mark) = grain { .row(delimiter: mark) } else { .line }
+    return LineRules(lines: Tokens(unit, in: sources), hasBlocks: grain == .words)
+  }
+
+  /// Merges lines with no regard for moves.
+  func merge(_ regions: [Region], by rules: LineRules, into output: inout MergeOutput) {
+    let lines = rules.lines
     var position = lines.texts[0].lowerBound
-    for region in lines.regions(rules: combiner.rules) {
+    for region in regions {
       output.bytes += lines[position..<region.base.lowerBound]
       position = region.base.upperBound
-      if let runs = combiner.combine(region) {
-        for run in runs { output.bytes += lines[run] }
+      if region.myEdits.isEmpty || region.theirEdits.isEmpty {
+        output.bytes += lines[region.myEdits.isEmpty ? region.theirs : region.mine]
+      } else if let merged = merge(region, by: rules) {
+        output.append(merged)
       } else {
-        mergeWords(of: region, in: lines, into: &output)
+        output.appendConflict(mine: lines[region.mine], theirs: lines[region.theirs])
       }
     }
     output.bytes += lines[position..<lines.texts[0].upperBound]
   }
 
-  private static func mergeWords(
-    of region: Region, in lines: Tokens, into output: inout MergeOutput
-  ) {
+  /// Nil if all of the region is a conflict.
+  private func merge(_ region: Region, by rules: LineRules) -> MergeOutput? {
+    let lines = rules.lines
     let versions = [region.base, region.mine, region.theirs]
     let sources = versions.map(lines.source)
-    guard versions.map(\.count).reduce(0, +) <= largestWordMerge.lines,
-      sources.map(\.range.count).reduce(0, +) <= largestWordMerge.bytes
-    else { return output.appendConflict(mine: lines[region.mine], theirs: lines[region.theirs]) }
-    WordMerge(words: Tokens(.word, in: sources)).write(to: &output)
+    let isSmall =
+      versions.map(\.count).reduce(0, +) <= Self.largestWordMerge.lines
+      && sources.map(\.range.count).reduce(0, +) <= Self.largestWordMerge.bytes
+    var output = MergeOutput(markers: markers)
+    if let runs = Combiner(symbols: lines.symbols, rules: rules).combine(region) {
+      for run in runs { output.bytes += lines[run] }
+    } else if grain != .records, isSmall, !region.base.isEmpty {
+      let unit: Tokens.Unit =
+        if case .cells(let mark) = grain { .cell(delimiter: mark) } else { .word }
+      WordMerge(words: Tokens(unit, in: sources)).write(to: &output)
+    } else {
+      return nil
+    }
+    guard rules.hasBlocks, isSmall, output.conflicts == 0 else { return output }
+    let placement = Placement(base: lines[region.base], merged: output.bytes[...])
+    return placement.holds(for: lines[region.mine]) && placement.holds(for: lines[region.theirs])
+      ? output : nil
   }
 
   /// A new last line ends as its author left it. Otherwise the final line end is merged like any
   /// other edit.
-  private static func endsUnterminated(
-    _ merged: [UInt8], base: [UInt8], mine: [UInt8], theirs: [UInt8]
-  ) -> Bool {
+  private func endsUnterminated(_ merged: [UInt8], base: [UInt8], mine: [UInt8], theirs: [UInt8])
+    -> Bool
+  {
     if mine.isUnterminated == theirs.isUnterminated { return mine.isUnterminated }
     let last = merged.lastLine
     if last != base.lastLine, (last == mine.lastLine) != (last == theirs.lastLine) {
@@ -77,12 +119,6 @@ package enum TextMerge {
     }
     return !base.isUnterminated
   }
-}
-
-private struct LineRules: MergeRules {
-  let lines: Tokens
-
-  func isBlank(_ item: Int) -> Bool { lines.isBlank(item) }
 }
 
 extension Tokens {
@@ -93,7 +129,7 @@ extension Tokens {
 }
 
 extension [UInt8] {
-  fileprivate var isUnterminated: Bool { !isEmpty && last != .lineFeed }
+  package var isUnterminated: Bool { !isEmpty && last != .lineFeed }
 
   fileprivate var lastLine: ArraySlice<UInt8> {
     let text = isUnterminated ? self[...] : dropLast()

@@ -41,6 +41,8 @@ struct WordRules: MergeRules {
     if first.isInsertion, second.isInsertion {
       if hasLineEnd(first.new) { return false }
       if hasLineEnd(second.new) { return words.endsLine(second.new.lowerBound) }
+      // Two fragments would make a phrase that nobody wrote.
+      return isSentences(first) && isSentences(second)
     }
     if hasLineEnd(first.old) || hasLineEnd(second.old) { return false }
     // Words added to something that the other side removed would be left dangling.
@@ -54,6 +56,25 @@ struct WordRules: MergeRules {
     return words.endsLine(left) || isBlank(left) != isBlank(right)
   }
 
+  /// Whether an insertion is whole sentences, put between others. One that starts with the same
+  /// words as the next is found that much later.
+  private func isSentences(_ insertion: Change) -> Bool {
+    guard case .word = words.unit else { return false }
+    var change = insertion
+    for _ in 0..<Self.lookaround {
+      let before = change.old.lowerBound
+      let start = (base.lowerBound..<before).suffix(Self.lookaround).last(where: words.endsLine)
+      let head = words[
+        (start.map { $0 + 1 } ?? max(base.lowerBound, before - Self.lookaround))..<before]
+      if words[change.new].endsSentence, !head.hasWord || head.endsSentence { return true }
+      guard before > base.lowerBound,
+        words.symbols[before - 1] == words.symbols[change.new.upperBound - 1]
+      else { break }
+      change = change.shifted(by: -1)
+    }
+    return false
+  }
+
   private func hasLineEnd(_ items: Range<Int>) -> Bool {
     items.contains(where: words.endsLine)
   }
@@ -65,5 +86,15 @@ struct WordRules: MergeRules {
   private func isWholeLines(_ change: Change) -> Bool {
     startsLine(change.old.lowerBound) && startsLine(change.old.upperBound)
       && change.new.last.map(words.endsLine) ?? true
+  }
+}
+
+extension ArraySlice<UInt8> {
+  /// Closing quotes, brackets and marks of emphasis may follow the full stop.
+  fileprivate var endsSentence: Bool {
+    let last = String(decoding: trimmed.suffix(32), as: UTF8.self).last {
+      !"\"')]*_”’»」』）".contains($0)
+    }
+    return last.map(".!?…。！？｡؟।๚".contains) ?? false
   }
 }

@@ -1,4 +1,5 @@
 import DocwatchEngine
+import DocwatchFormats
 import DocwatchHistory
 import DocwatchMerge
 import DocwatchSystem
@@ -118,7 +119,7 @@ extension SyncedFile {
         && (delivery.map { $0.data.modifiedBy == node.author } ?? (node.author != device))
     }
     // Times alone prove nothing across machines, so the content has to bear them out.
-    let merge = GraphMerge(graph: graph, kind: FileMerge.Kind(of: path), fetch: content)
+    let merge = GraphMerge(graph: graph, syntax: pass.editor.syntax(of: place), fetch: content)
     do {
       let found = try candidates.map(\.id).sorted(by: >).prefix(8).first {
         try $0 == last || merge.content(copy.reading.content, hasChangesFrom: last, to: $0)

@@ -1,4 +1,5 @@
 import DocwatchEngine
+import DocwatchFormats
 import DocwatchHistory
 import DocwatchMerge
 import DocwatchService
@@ -96,7 +97,7 @@ extension SyncedFile {
       state.removeFromUnmerged(past)
       return true
     }
-    let merge = GraphMerge(graph: graph, kind: FileMerge.Kind(of: path), fetch: content)
+    let merge = GraphMerge(graph: graph, syntax: pass.editor.syntax(of: place), fetch: content)
     do {
       if evidence == .never, draft.content != nil { throw GraphMerge.Obstacle.noAncestor }
       draft.content =

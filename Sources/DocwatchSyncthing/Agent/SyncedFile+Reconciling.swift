@@ -1,3 +1,4 @@
+import DocwatchFormats
 import DocwatchHistory
 import DocwatchMerge
 import DocwatchService

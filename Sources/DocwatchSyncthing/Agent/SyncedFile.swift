@@ -1,4 +1,5 @@
 import DocwatchEngine
+import DocwatchFormats
 import DocwatchHistory
 import DocwatchService
 import DocwatchStorage

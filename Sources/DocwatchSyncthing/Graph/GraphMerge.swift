@@ -1,4 +1,5 @@
 import DocwatchEngine
+import DocwatchFormats
 import DocwatchHistory
 import DocwatchMerge
 import FoundationEssentials
@@ -13,18 +14,21 @@ struct GraphMerge {
   }
 
   let graph: Graph
-  let kind: FileMerge.Kind
+  let syntax: FileSyntax
   /// Nil if this device does not have it.
   let fetch: (ContentHash) throws -> Data?
 
   /// Merges a version into `merged`, which is the merge of `heads`.
   func merge(_ version: Node.ID, into merged: Data, of heads: [Node.ID]) throws -> Data {
-    guard let bases = graph.bases(of: [version], heads) else { throw Obstacle.noAncestor }
+    guard let bases = graph.bases(of: [version], heads) else {
+      return try newest(version, or: merged, of: heads, failing: .noAncestor)
+    }
     if bases.allSatisfy({ $0.hash == version.hash }) { return merged }
     let (content, hash) = (try content(of: version), ContentHash(of: merged))
     if bases.allSatisfy({ $0.hash == hash }) { return content }
-    guard FileDiff.isText([UInt8](content)), FileDiff.isText([UInt8](merged)) else {
-      throw Obstacle.overlap
+    guard !syntax.isWhole, FileDiff.isText([UInt8](content)), FileDiff.isText([UInt8](merged))
+    else {
+      return try newest(version, or: merged, of: heads, failing: .overlap)
     }
     return try merge(content, merged, from: base(bases, depth: 0))
   }
@@ -32,13 +36,26 @@ struct GraphMerge {
   /// Whether `content` has every change that leads from one version to another.
   func content(_ content: Data, hasChangesFrom start: Node.ID, to end: Node.ID) throws -> Bool {
     let base = try self.content(of: start)
-    return kind.mergeCleanly(base: base, content, try self.content(of: end)) == content
+    return syntax.mergeCleanly(base: base, content, try self.content(of: end)) == content
   }
 
   func content(of node: Node.ID) throws -> Data {
     guard let hash = node.hash else { throw Obstacle.noAncestor }
     guard let content = try fetch(hash) else { throw Obstacle.needs(hash) }
     return content
+  }
+
+  /// Under the rule `newest`, the content of the later save. A merge is written later than any save
+  /// in it, so its own time does not count.
+  private func newest(
+    _ version: Node.ID, or merged: Data, of heads: [Node.ID], failing obstacle: Obstacle
+  ) throws -> Data {
+    guard syntax.kind == .newest else { throw obstacle }
+    let hash = ContentHash(of: merged)
+    let saves = graph.ancestors(of: heads).filter {
+      $0.hash == hash && graph.nodes[$0]?.includes.isEmpty != false
+    }
+    return saves.contains { $0 > version } ? merged : try content(of: version)
   }
 
   /// Several ancestors are merged with each other first.
@@ -56,12 +73,10 @@ struct GraphMerge {
 
   private func merge(_ first: Data, _ second: Data, from base: Data) throws -> Data {
     let sides = ContentHash(of: first) < ContentHash(of: second) ? (first, second) : (second, first)
-    let plain = (base: [UInt8](base), first: [UInt8](sides.0), second: [UInt8](sides.1))
-    let aligned =
-      kind == .text ? LineMoves.align(base: plain.base, plain.first, plain.second) : plain
-    guard let texts = aligned,
-      let merged = kind.mergeCleanly(base: Data(texts.base), Data(texts.first), Data(texts.second))
-    else { throw Obstacle.overlap }
-    return merged
+    var options = MergeOptions()
+    options.isOrderLoose = true
+    let merged = syntax.merge([base, sides.0, sides.1].map { [UInt8]($0) }, options: options)
+    guard merged.conflicts == 0 else { throw Obstacle.overlap }
+    return Data(merged.bytes)
   }
 }

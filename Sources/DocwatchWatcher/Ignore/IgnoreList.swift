@@ -3,13 +3,8 @@ import DocwatchSystem
 /// Patterns in gitignore syntax, of which the last that matches decides.
 struct IgnoreList: Sendable {
   private struct Rule {
-    var glob: Glob
-    /// Rules most names out, at a fraction of the cost of matching them.
-    var ends: Glob.Ends
+    var pattern: PathPattern
     var isException: Bool
-    var isForFolders: Bool
-    /// Whether the pattern is for the whole path, not for the name at any depth.
-    var isAnchored: Bool
   }
 
   /// If set, everything else is ignored, whatever the rules say.
@@ -29,23 +24,16 @@ struct IgnoreList: Sendable {
       return true
     }
     let nameStart = path.bytes.lastIndex(of: UInt8(ascii: "/")).map { $0 + 1 } ?? 0
-    let name = path.bytes[nameStart...]
-    let (first, last) = (name.first, name.last)
-    for index in rules.indices.reversed() where !rules[index].ends.ruleOut(first: first, last: last)
-    {
-      let rule = rules[index]
-      if isFolder || !rule.isForFolders,
-        rule.isAnchored ? rule.glob.matches(path: path.bytes) : rule.glob.matches(name: name)
-      {
-        return !rule.isException
-      }
+    let (first, last) = (path.bytes[nameStart...].first, path.bytes.last)
+    for index in rules.indices.reversed()
+    where !rules[index].pattern.ends.ruleOut(first: first, last: last) {
+      if rules[index].pattern.matches(path, isFolder: isFolder) { return !rules[index].isException }
     }
     return false
   }
 
   private static func rule(from line: ArraySlice<UInt8>) -> Rule? {
     var line = line
-    let slash = UInt8(ascii: "/")
     if line.last == UInt8(ascii: "\r") { line.removeLast() }
     if line.first == UInt8(ascii: "#") { return nil }
     while line.last == UInt8(ascii: " "),
@@ -55,13 +43,6 @@ struct IgnoreList: Sendable {
     }
     let isException = line.first == UInt8(ascii: "!")
     if isException { line.removeFirst() }
-    let isForFolders = line.last == slash
-    if isForFolders { line.removeLast() }
-    let isAnchored = line.contains(slash)
-    if line.first == slash { line.removeFirst() }
-    guard !line.isEmpty, let glob = Glob(line) else { return nil }
-    return Rule(
-      glob: glob, ends: glob.ends, isException: isException, isForFolders: isForFolders,
-      isAnchored: isAnchored)
+    return PathPattern(line).map { Rule(pattern: $0, isException: isException) }
   }
 }

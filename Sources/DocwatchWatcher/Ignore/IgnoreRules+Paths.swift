@@ -9,7 +9,7 @@ extension IgnoreRules {
   }
 
   /// The content of a `.docwatchignore`; empty if there is none.
-  static func readFile(at path: BytePath) throws -> Data {
+  package static func readFile(at path: BytePath) throws -> Data {
     func read() throws -> Data { try path.contents(limit: maximumFileSize) }
     let content = try unlessAbsent {
       try FileStatus(of: path, followLinks: true).require(.file)

@@ -1,4 +1,5 @@
 import DocwatchEngine
+import DocwatchFormats
 import DocwatchHistory
 import DocwatchStorage
 import DocwatchSystem
@@ -47,6 +48,7 @@ package final class FileEditor {
     var save = SafeSave(path, in: files)
     save.permissions = permissions
     save.givesWay = givesWay
+    save.container = history?.record.root
     clearLeftovers(beside: path)
     guard keepsHistory(of: path, undo) else { return try save.run(change) }
     // What is there must be in history before it is replaced, and history is not written under the
@@ -115,6 +117,10 @@ package final class FileEditor {
     guard let history else { return false }
     return undo == .required
       || (history.isKept && history.record.watchFilter()(historyPath(of: path)))
+  }
+
+  package func syntax(of path: BytePath) -> FileSyntax {
+    FileSyntax(of: path, in: history?.record.root)
   }
 
   func historyPath(of path: BytePath) -> BytePath { history?.record.historyPath(of: path) ?? path }

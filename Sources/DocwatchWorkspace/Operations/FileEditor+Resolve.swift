@@ -57,7 +57,7 @@ extension FileEditor {
       case .theirs: return seen.content
       case .combined(let edited, let start):
         guard let now, now != start else { return edited }
-        guard let merged = FileMerge.Kind(of: document).mergeCleanly(base: start, edited, now)
+        guard let merged = self.syntax(of: document).mergeCleanly(base: start, edited, now)
         else {
           throw Refusal(.busy, "it was changed in the same place meanwhile")
         }

@@ -25,7 +25,7 @@ extension Workspace {
   /// Merges a flagged version back into its file, and takes off the flag. If it overlaps with later
   /// edits, the current text stands, and the version becomes a conflict copy.
   ///
-  /// An app gives its format's `merge`; without one the file merges as its name says.
+  /// An app gives its format's `merge`; without one the file merges as its syntax says.
   package func rescue(_ version: DocumentVersion, into file: BytePath, merge: CleanMerge? = nil)
     throws
     -> SaveResult
@@ -34,7 +34,7 @@ extension Workspace {
     guard let sides = try store.read({ try $0.sides(ofOverwritten: version.number) }) else {
       return .unchanged
     }
-    let merge = merge ?? FileMerge.Kind(of: file).mergeCleanly
+    let merge = merge ?? editor.syntax(of: file).mergeCleanly
     var overlaps = false
     var result = try editor.save(
       file, as: .merge, undo: .required, permissions: version.permissions

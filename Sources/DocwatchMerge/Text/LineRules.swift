@@ -1,0 +1,32 @@
+/// The rules for lines, which belong to the heading, list item or indentation above them.
+struct LineRules: MergeRules {
+  let lines: Tokens
+  /// False for records, which belong to nothing.
+  let hasBlocks: Bool
+
+  func isBlank(_ item: Int) -> Bool { lines.isBlank(item) }
+
+  func depth(of item: Int) -> Int { hasBlocks ? lines[item].depth ?? 0 : 0 }
+
+  /// A line that was edited, and lines that were added beside it, come as one change.
+  func parts(of change: Change) -> [Change] {
+    let (old, new) = (change.old, change.new)
+    guard hasBlocks, let first = old.first, new.count > old.count else { return [change] }
+    let wording = Wording(lines[first])
+    guard
+      let start = new.dropLast(old.count - 1).first(where: { wording.resembles(Wording(lines[$0])) }
+      )
+    else { return [change] }
+    let end = start + old.count
+    return [
+      Change(old: old.prefix(0), new: new.lowerBound..<start), Change(old: old, new: start..<end),
+      Change(old: old.suffix(0), new: end..<new.upperBound),
+    ].filter { !$0.new.isEmpty }
+  }
+
+  func join(_ first: Change, _ second: Change) -> [Range<Int>]? {
+    let following = (first.old.upperBound..<lines.texts[0].upperBound).first { !isBlank($0) }
+    return Insertions(lines: lines, hasBlocks: hasBlocks)
+      .weave(first.new, second.new, aboveDepth: following.map(depth))
+  }
+}
