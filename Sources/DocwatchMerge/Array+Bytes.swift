@@ -69,7 +69,7 @@ extension [UInt8] {
 }
 
 /// Folds `value` into `hash`.
-package func mix(_ hash: UInt64, _ value: UInt64) -> UInt64 {
+@inlinable package func mix(_ hash: UInt64, _ value: UInt64) -> UInt64 {
   let product = (hash &* 31 ^ value ^ 0xA076_1D64_78BD_642F)
     .multipliedFullWidth(by: 0x9E37_79B9_7F4A_7C15)
   return product.high ^ product.low

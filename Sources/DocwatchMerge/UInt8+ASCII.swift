@@ -21,8 +21,8 @@ extension UInt8 {
 }
 
 /// An ASCII character in the source, so that a byte can be compared with it: `byte == "#"`.
-package struct ASCII: ExpressibleByUnicodeScalarLiteral, Sendable {
-  package let byte: UInt8
+@usableFromInline package struct ASCII: ExpressibleByUnicodeScalarLiteral, Sendable {
+  @usableFromInline package let byte: UInt8
 
   @inlinable package init(unicodeScalarLiteral value: Unicode.Scalar) {
     byte = UInt8(ascii: value)

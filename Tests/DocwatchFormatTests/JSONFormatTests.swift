@@ -181,4 +181,38 @@ private func file(_ text: String) -> Data { Data(text.replacing("'", with: "\"")
     }
     try tally.requireEveryKind()
   }
+
+  /// Its `selected` is read as one of its items.
+  private struct Playlist: Codable, Equatable {
+    var items: [Settings.Item]
+    var selected: Int
+
+    init(from decoder: any Decoder) throws {
+      let members = try decoder.container(keyedBy: CodingKeys.self)
+      items = try members.decode([Settings.Item].self, forKey: .items)
+      selected = min(try members.decode(Int.self, forKey: .selected), max(0, items.count - 1))
+    }
+  }
+
+  @Test func aSaveInALongArrayChangesOnlyWhatWasEdited() throws {
+    let items = (0..<1200).map {
+      "{\"id\": \($0), \"title\": \"t\"\($0 % 500 == 7 ? ", \"x\": 1" : "")}"
+    }
+    let text = "{\"selected\": 5, \"items\": [\(items.joined(separator: ",\n"))]}"
+    let format = JSONFormat<Playlist>()
+    func saved(_ text: String, _ change: (inout Playlist) -> Void) throws -> String {
+      var value = try format.decode(Data(text.utf8))
+      change(&value)
+      return String(decoding: try format.encode(value, replacing: Data(text.utf8)), as: UTF8.self)
+    }
+    #expect(
+      try saved(text) { $0.items[507].title = "new" }
+        == text.replacing("507, \"title\": \"t", with: "507, \"title\": \"new"))
+    #expect(
+      try saved(text) { $0.items.remove(at: 6) } == text.replacing(items[6] + ",\n", with: ""))
+    let plain = text.replacing(", \"x\": 1", with: "")
+    #expect(
+      try saved(plain) { $0.selected = 0 }
+        == plain.replacing("d\": 5, \"items", with: "d\": 0, \"items"))
+  }
 }

@@ -44,7 +44,7 @@ public struct JSONFormat<Value: Codable & Equatable & Sendable>: DocumentFormat 
     let text = try encoding.decode([UInt8](original))
     let file = try document(text)
     let new = try node(for: value)
-    let old = try? node(for: self.value(in: file))
+    let old = understoodValue(of: file, differingFrom: new)
     if old == new { return original }
     let edited = try edit(file, from: old, to: new, holding: value)
     return Data(encoding.encode(LineEnds.restore(edited, from: text)))
@@ -61,6 +61,18 @@ public struct JSONFormat<Value: Codable & Equatable & Sendable>: DocumentFormat 
     } catch {
       return MergeResult(mine, hasConflict: true)
     }
+  }
+
+  /// What the type reads from the file, as it would write that.
+  private func understoodValue(of file: KeyedDocument, differingFrom new: Node) -> Node? {
+    // A type may read an excerpt otherwise than the whole. An edit is checked, but no edit is not.
+    if let excerpt = file.root.flatMap({ Excerpt(of: $0, differingFrom: new) }),
+      let part = try? node(for: value(of: excerpt.node, in: file)),
+      let whole = excerpt.restore(part), whole != new
+    {
+      return whole
+    }
+    return try? node(for: value(in: file))
   }
 
   /// The smallest edit that reads back as `value`. A type with its own coding may give a key more

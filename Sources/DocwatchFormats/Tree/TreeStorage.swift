@@ -54,6 +54,10 @@ struct TreeStorage {
 
   init(text: [UInt8] = []) {
     self.text = text
+    guard text.count > 1 << 20 else { return }
+    // Room that stays unused costs nothing, while growing would copy all that is there.
+    chunks[0].reserveCapacity(text.count / 8)
+    details.reserveCapacity(text.count / 32)
   }
 
   /// Whether more was added than slots can refer to.
