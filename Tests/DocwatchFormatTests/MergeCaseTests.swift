@@ -262,6 +262,17 @@ import Testing
         "[{\"t\":\"Buy milk\",\"d\":false}]", "[{\"t\":\"Buy oat milk\",\"d\":false}]",
         "[{\"t\":\"Buy milk\",\"d\":true}]",
       ], [.value("[{'t':'Buy oat milk','d':true}]")]),
+    Case("replaced.md", ["- milk\n", "- oat milk\n", "- bread\n"], [.conflict]),
+    Case(
+      "added-by-both.md",
+      [
+        "a\n\nold one\n\nold two\n\nz\n", "a\n\nmine\n\nshared\n\nz\n",
+        "a\n\ntheirs\n\nshared\n\nold one\n\nold two\n\nz\n",
+      ],
+      [
+        .conflict, .text("a\n\nmine\n\ntheirs\n\nshared\n\nz\n"),
+        .text("a\n\ntheirs\n\nmine\n\nshared\n\nz\n"),
+      ]),
     // Tables.
     Case("column.csv", ["a,b\n1,2\n", "a,b,c\n1,2,3\n", "a,b\n1,2\n4,5\n"], [.conflict]),
     Case(

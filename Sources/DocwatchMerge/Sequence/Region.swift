@@ -40,6 +40,18 @@ struct Region {
   }
 }
 
+extension Region {
+  /// One region from the first of some to the last.
+  init(spanning regions: ArraySlice<Region>) {
+    let (first, last) = (regions[regions.startIndex], regions[regions.endIndex - 1])
+    self.init(
+      base: first.base.lowerBound..<last.base.upperBound,
+      mine: first.mine.lowerBound..<last.mine.upperBound,
+      theirs: first.theirs.lowerBound..<last.theirs.upperBound,
+      myEdits: regions.flatMap(\.myEdits)[...], theirEdits: regions.flatMap(\.theirEdits)[...])
+  }
+}
+
 /// Walks one side's edits.
 private struct Cursor {
   var edits: [Edit] = []

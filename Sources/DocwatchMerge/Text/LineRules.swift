@@ -24,6 +24,38 @@ struct LineRules: MergeRules {
     ].filter { !$0.new.isEmpty }
   }
 
+  /// Makes one region of those that only blank lines part, if the sides have added the same line in
+  /// two of them. A diff of paragraphs often anchors on the blank lines, and so cuts one edit in parts.
+  func joiningRepeats(in regions: [Region]) -> [Region] {
+    guard hasBlocks else { return regions }
+    var (joined, start) = ([Region](), 0)
+    for end in regions.indices {
+      if end + 1 < regions.count,
+        (regions[end].base.upperBound..<regions[end + 1].base.lowerBound).allSatisfy(isBlank)
+      {
+        continue
+      }
+      let run = regions[start...end]
+      joined += run.count > 1 && hasRepeat(in: run) ? [Region(spanning: run)] : run
+      start = end + 1
+    }
+    return joined
+  }
+
+  private func hasRepeat(in regions: ArraySlice<Region>) -> Bool {
+    var places: [Int32: Int] = [:]
+    for index in regions.indices {
+      for line in regions[index].myEdits.flatMap(\.new) where lines[line].hasWord {
+        places[lines.symbols[line]] = index
+      }
+    }
+    return regions.indices.contains { index in
+      regions[index].theirEdits.flatMap(\.new).contains {
+        places[lines.symbols[$0]] ?? index != index
+      }
+    }
+  }
+
   func join(_ first: Change, _ second: Change) -> [Range<Int>]? {
     let following = (first.old.upperBound..<lines.texts[0].upperBound).first { !isBlank($0) }
     return Insertions(lines: lines, hasBlocks: hasBlocks)

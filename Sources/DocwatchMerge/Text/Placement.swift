@@ -36,6 +36,20 @@ struct Placement {
     }
   }
 
+  /// Whether a line that each side has added once would be in one block twice.
+  func doublesALine(of mine: ArraySlice<UInt8>, _ theirs: ArraySlice<UInt8>) -> Bool {
+    let added = [mine, theirs].map { side in
+      Dictionary(
+        side.lines.filter { $0.hasWord && !base.contains($0) }.map { ($0, 1) }, uniquingKeysWith: +)
+    }
+    return added[0].contains { line, count in
+      guard count == 1, added[1][line] == 1, let found = positions[line], found.count == 2 else {
+        return false
+      }
+      return outline.parents[found[0]] == outline.parents[found[1]]
+    }
+  }
+
   /// An edited line stays where it is, even if the other side puts a heading above it. One that was
   /// indented anew has been given a place. `replaced` are the words of the lines that its side lacks.
   private func isNew(_ line: Line, replacing replaced: Set<Line>) -> Bool {

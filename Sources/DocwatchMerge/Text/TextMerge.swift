@@ -69,7 +69,7 @@ package struct TextMerge {
   func merge(_ regions: [Region], by rules: LineRules, into output: inout MergeOutput) {
     let lines = rules.lines
     var position = lines.texts[0].lowerBound
-    for region in regions {
+    for region in rules.joiningRepeats(in: regions) {
       output.bytes += lines[position..<region.base.lowerBound]
       position = region.base.upperBound
       if region.myEdits.isEmpty || region.theirEdits.isEmpty {
@@ -103,8 +103,11 @@ package struct TextMerge {
     }
     guard rules.hasBlocks, isSmall, output.conflicts == 0 else { return output }
     let placement = Placement(base: lines[region.base], merged: output.bytes[...])
-    return placement.holds(for: lines[region.mine]) && placement.holds(for: lines[region.theirs])
-      ? output : nil
+    let (mine, theirs) = (lines[region.mine], lines[region.theirs])
+    // `Insertions` has seen to the lines that plain insertions share.
+    let hasEdits = ![region.myEdits, region.theirEdits].joined().allSatisfy(\.change.isInsertion)
+    if hasEdits, placement.doublesALine(of: mine, theirs) { return nil }
+    return placement.holds(for: mine) && placement.holds(for: theirs) ? output : nil
   }
 
   /// A new last line ends as its author left it. Otherwise the final line end is merged like any

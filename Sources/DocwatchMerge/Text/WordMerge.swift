@@ -33,7 +33,7 @@ struct WordMerge {
       conflict = nil
     }
     func endLines() {
-      if let merged {
+      if let merged, !isEditOfReplacedText(merged, from: start, to: position) {
         writeConflict()
         for run in merged { output.bytes += words[run] }
       } else {
@@ -69,5 +69,21 @@ struct WordMerge {
     copy(upTo: base.upperBound)
     endLines()
     writeConflict()
+  }
+
+  /// Whether one side has edited lines in whose place the other has written something else, such as
+  /// a translation. The few words that are left of them are there by chance.
+  private func isEditOfReplacedText(_ merged: [Range<Int>], from start: Position, to end: Position)
+    -> Bool
+  {
+    guard case .word = words.unit else { return false }
+    let versions = [start.base..<end.base, start.mine..<end.mine, start.theirs..<end.theirs].map {
+      words[$0]
+    }
+    guard Set(versions).count == 3, !versions.contains(merged.flatMap { words[$0] }[...]) else {
+      return false
+    }
+    let old = Wording(versions[0])
+    return versions[1...].contains { Wording($0).hasReplaced(old) }
   }
 }

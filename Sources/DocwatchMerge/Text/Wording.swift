@@ -24,6 +24,11 @@ package struct Wording {
     return shared > 0 && 2 * shared >= min(words.count, other.words.count)
   }
 
+  /// Whether it has less than a quarter of the old words.
+  func hasReplaced(_ old: Wording) -> Bool {
+    4 * old.words.count(where: words.contains) < old.words.count
+  }
+
   /// Enough wherever it stands: `buy milk` and `buy oat milk`, or one word changed among many.
   package func isVersion(of other: Wording) -> Bool {
     let shared = words.count(where: other.words.contains)
