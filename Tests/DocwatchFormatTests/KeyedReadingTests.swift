@@ -133,6 +133,21 @@ import Testing
     try tally.requireEveryKind()
   }
 
+  @Test(arguments: [
+    ("a.ini", "; c\ra = 1\r"), (".env", "# c\ra=1\r"), ("a.toml", "# c\ra = 1\r"),
+    ("a.md", "---\ra: 1\r---\r"),
+  ])
+  func aCarriageReturnAloneIsNamed(name: String, text: String) {
+    let error = #expect(throws: FormatError.self) { try value(of: text, named: name) }
+    #expect(error?.description.contains("carriage return alone at line 1, column 4") == true)
+  }
+
+  @Test func noBreakSpacesInINIAreBlanks() throws {
+    let text = "a\u{A0}=\u{A0}1\u{A0}\nb = \n"
+    #expect(try value(of: text, named: "a.ini") == "{'a':'1','b':''}")
+    #expect(try edit(text, named: "a.ini", "a", "2") == text.replacing("1", with: "2"))
+  }
+
   @Test func frontMatterIsReadAsLibyamlReadsIt() throws {
     var random = SeededRandom()
     _ = syntax(of: "a.yml")

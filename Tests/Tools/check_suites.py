@@ -15,7 +15,7 @@ import tempfile
 from pathlib import Path
 
 # Valid cases that libyaml 0.2.5 reads as something else.
-LIBYAML_MISREADS = {"4ABK", "652Z", "HM87/01", "JEF9/02", "L24T/01", "Y2GN"}
+LIBYAML_MISREADS = { "652Z", "HM87/01", "JEF9/02", "L24T/01", "Y2GN"}
 
 
 def from_toml_suite(value):

@@ -10,6 +10,7 @@ package struct DotenvSyntax: KeyedSyntax {
 
   package func parse(_ text: [UInt8]) throws(FormatError) -> KeyedDocument {
     var scanner = Scanner(text)
+    try scanner.requireLineFeeds()
     var children: [Slot] = []
     while scanner.next != nil {
       scanner.skipBlanks()

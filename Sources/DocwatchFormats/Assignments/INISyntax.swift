@@ -11,6 +11,7 @@ package struct INISyntax: KeyedSyntax {
 
   package func parse(_ text: [UInt8]) throws(FormatError) -> KeyedDocument {
     var scanner = Scanner(text)
+    try scanner.requireLineFeeds()
     var root = try readAssignments(&scanner)
     var names = Set(
       stride(from: 0, to: root.count, by: 2).map { Array(scanner.storage.bytes(of: root[$0])) })
@@ -73,12 +74,12 @@ package struct INISyntax: KeyedSyntax {
       guard let first = scanner.next, first != "[" else { return children }
       let column = scanner.offset - scanner.text.startOfLine(holding: scanner.offset)
       let name = scanner.text[scanner.skip { !$0.isAny(of: "=:\n") }]
-      let key = name[..<(Self.startOfComment(in: name) ?? name.endIndex)].trimmed
+      let key = name[..<(Self.startOfComment(in: name) ?? name.endIndex)].stripped
       guard !key.isEmpty else { throw scanner.expected("a key") }
       // Python's reader takes `Port` and `port` for one key twice.
       if !names.insert(key.map(\.lowercased)).inserted { scanner.liberties += 1 }
       children.append(scanner.storage.scalar(.string, at: key.indices))
-      if key.count < name.trimmed.count || scanner.isAtLineEnd {
+      if key.count < name.stripped.count || scanner.isAtLineEnd {
         scanner.offset = key.endIndex
         children.append(scanner.storage.scalar(.null, at: key.endIndex..<key.endIndex))
       } else {
@@ -90,9 +91,8 @@ package struct INISyntax: KeyedSyntax {
 
   private func readValue(_ scanner: inout Scanner, column: Int) -> Slot {
     let text = scanner.text
-    scanner.skipBlanks()
-    let start = scanner.offset
-    var lines = [text[scanner.skip { $0 != .lineFeed }].trimmed]
+    var lines = [text[scanner.skip { $0 != .lineFeed }].stripped]
+    let start = lines[0].startIndex
     var (end, next, blanks) = (start + lines[0].count, scanner.offset + 1, 0)
     var comments: [Range<Int>] = []
     while next < text.count {
@@ -122,10 +122,13 @@ package struct INISyntax: KeyedSyntax {
   }
 
   private func skipEmptyLines(_ scanner: inout Scanner) {
-    scanner.skip { $0.isWhitespace }
-    while scanner.next?.isAny(of: ";#") == true {
-      scanner.takeComment()
+    while true {
       scanner.skip { $0.isWhitespace }
+      if scanner.next?.isAny(of: ";#") == true {
+        scanner.takeComment()
+      } else if !scanner.take(word: "\u{A0}") {
+        return
+      }
     }
   }
 
@@ -142,5 +145,18 @@ package struct INISyntax: KeyedSyntax {
 
   private static func isQuoted(_ value: ArraySlice<UInt8>) -> Bool {
     value.first == "\"" && value.last == "\"" && value.count { $0 == "\"" } == 2
+  }
+}
+
+extension ArraySlice<UInt8> {
+  /// Also without the no-break spaces that come with text pasted from a web page.
+  fileprivate var stripped: ArraySlice<UInt8> {
+    let space = "\u{A0}".utf8
+    var rest = trimmed
+    while rest.starts(with: space) { rest = rest.dropFirst(space.count).trimmed }
+    while rest.suffix(space.count).elementsEqual(space) {
+      rest = rest.dropLast(space.count).trimmed
+    }
+    return rest
   }
 }

@@ -56,6 +56,7 @@ struct TOMLReader {
   }
 
   mutating func readDocument() throws(FormatError) -> Slot {
+    try scanner.requireLineFeeds()
     let root = Table(.section, at: 0..<0, depth: 0)
     var table = root
     while scanner.next != nil {

@@ -27,6 +27,7 @@ struct FrontMatter {
 
   /// Throws unless it is keys and values, or empty.
   func document() throws(FormatError) -> KeyedDocument {
+    if close == nil, body.starts(with: "---\r".utf8) { try Scanner(Array(body)).requireLineFeeds() }
     let document = try Self.syntax.read(head)
     if let root = document.root, root.kind != .object {
       throw FormatError(

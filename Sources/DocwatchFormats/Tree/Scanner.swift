@@ -101,6 +101,14 @@ struct Scanner {
     failure(next == nil ? "Expected \(what), but the file ends" : "Expected \(what)")
   }
 
+  /// A file with the line ends of classic Mac OS would read as one line, often a comment.
+  func requireLineFeeds() throws(FormatError) {
+    guard text.endOfLine(from: 0) == text.count,
+      let end = text.position(of: .carriageReturn, in: text.indices)
+    else { return }
+    throw failure("Expected LF or CRLF, but a line ends with a carriage return alone", at: end)
+  }
+
   func requireDepth(_ depth: Int, below limit: Int = KeyedDocument.defaultDepth) throws(FormatError)
   {
     if depth >= limit { throw failure(FormatError.tooDeep(limit)) }
