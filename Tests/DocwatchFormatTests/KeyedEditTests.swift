@@ -132,6 +132,12 @@ import Testing
     #expect(try edit("", named: name, "a.b", "1") == expected)
   }
 
+  @Test func otherReadersConventionsAreKept() throws {
+    #expect(try edit("+++\nt = 1\n+++\nx", named: "a.md", "t", "2") == "+++\nt = 2\n+++\nx")
+    #expect(try edit("lr: 0.1\n", named: "a.yml", "lr", "1e-5") == "lr: 1.0e-5\n")
+    #expect(try value(of: #"A='it'\''s'"#, named: ".env") == "{'A':'it's'}")
+  }
+
   @Test func aDottedKeyIsFlatAmongFlatKeys() throws {
     #expect(try edit(#"{"a.b": 1}"#, named: "a.json", "c.d", "2") == #"{"a.b": 1, "c.d": 2}"#)
     #expect(try edit("a.b: 1\n", named: "a.yml", "a.c", "2") == "a.b: 1\na.c: 2\n")
@@ -155,7 +161,10 @@ import Testing
     ("a.toml", "a = { b.c = 1 }\n", "a.d", "2", "cannot be made in place"),
     ("a.toml", "a = 1\n", "a", "null", "TOML has no null"),
     ("a.ini", "a = 1\n", "a", " x", "INI cannot hold"),
-    ("a.ini", "a = 1\n", "b=c", "x", "cannot be made in place"),
+    ("a.ini", "a = 1\n", "b=c", "x", "cannot have '='"),
+    ("a.ini", "Key = 1\n", "key", "x", "cannot be made in place"),
+    ("a.ini", "k =\n  a\n  # why\n  b\n", "k", "c", "cannot be made in place"),
+    ("a.yml", "a: 1\n---\n", "a", "2", "several documents"),
     (".env", "", "a b", "x", "A name in .env"),
   ])
   func whatIsNotSafeIsRefused(

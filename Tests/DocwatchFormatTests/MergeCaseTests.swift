@@ -222,8 +222,123 @@ import Testing
     Case("options.yml", ["c: [run]\n", "c: [run, -e, A]\n", "c: [run, -e, B]\n"], [.conflict]),
     // Renamed and moved keys.
     Case(
-      "renamed.toml", ["[a]\nx = 1\ny = 2\n", "[b]\nx = 1\ny = 2\n", "[a]\nx = 1\ny = 3\n"],
-      [.text("[b]\nx = 1\ny = 3\n")]),
+      "renamed.toml",
+      [
+        "[db]\nurl = \"pg\"\n\n[a]\nhost = \"h\"\nmode = \"m\"\n",
+        "[db]\nurl = \"pg\"\n\n[b]\nhost = \"h\"\nmode = \"m\"\n",
+        "[db]\nurl = \"pg\"\n\n[a]\nhost = \"h\"\nmode = \"n\"\n",
+      ], [.text("[db]\nurl = \"pg\"\n\n[b]\nhost = \"h\"\nmode = \"n\"\n")]),
+    Case(
+      "user-as-section.ini",
+      [
+        "[ada]\nshell = sh\nadmin = no\n", "[bob]\nshell = sh\nadmin = no\n",
+        "[ada]\nshell = sh\nadmin = yes\n",
+      ], [.conflict]),
+    Case(
+      "service.yml",
+      [
+        "mysql:\n  image: mysql\n  restart: always\n",
+        "redis:\n  image: redis\n  restart: always\n",
+        "mysql:\n  image: mysql\n  restart: always\n  command: x\n",
+      ], [.conflict]),
+    Case(
+      "same-team.yml",
+      [
+        "- name: Ada\n  role: site admin\n  team: eu-west\n  admin: false\n",
+        "- name: Bob\n  role: site admin\n  team: eu-west\n  admin: false\n",
+        "- name: Ada\n  role: site admin\n  team: eu-west\n  admin: true\n",
+      ], [.conflict]),
+    Case(
+      "first-name.yml",
+      [
+        "- {first: Ada, role: user, lang: en, admin: false}\n",
+        "- {first: Bob, role: user, lang: en, admin: false}\n",
+        "- {first: Ada, role: user, lang: en, admin: true}\n",
+      ], [.conflict]),
+    Case(
+      "next-id.yml", ["[]\n", "[{id: 3, title: milk}]\n", "[{id: 3, due: may}]\n"], [.conflict]),
+    Case("ports.json", ["[80, 443]\n", "[8080, 80, 443]\n", "[80, 443, 8080]\n"], [.conflict]),
+    Case(
+      "option-values.yml",
+      ["[serve]\n", "[serve, --workers, \"4\"]\n", "[serve, --retries, \"4\"]\n"], [.conflict]),
+    Case(
+      "steps.yml",
+      [
+        "- run: make\n", "- run: make\n- run: cd a\n- run: npm ci\n",
+        "- run: make\n- run: cd b\n- run: npm ci\n",
+      ], [.conflict]),
+    Case("variables.yml", ["- A=1\n", "- A=1\n- B=2\n", "- A=1\n- B=3\n"], [.conflict]),
+    Case(
+      "kinds.yml",
+      [
+        "metadata: {name: web}\nn: 1\n",
+        "metadata: {name: db}\nn: 1\n---\nmetadata: {name: web}\nn: 2\n",
+        "metadata: {name: web}\nn: 1\npaused: true\n",
+      ], [.text("metadata: {name: db}\nn: 1\n---\nmetadata: {name: web}\nn: 2\npaused: true\n")]),
+    Case(
+      "unit.toml", ["timeout = 10\n", "timeout = 20\nretries = 3\n", "timeout = 10 # seconds\n"],
+      [.text("timeout = 20 # seconds\nretries = 3\n")]),
+    Case(
+      "warning.toml", ["a = 1\nb = 2\nc = 3\n", "a = 1\nc = 3\n", "a = 1\n# keep\nb = 2\nc = 3\n"],
+      [.conflict]),
+    Case("signs.toml", ["a = 1 # a > b\n", "a = 1 # a >= b\n", "a = 1 # a < b\n"], [.conflict]),
+    Case(
+      "hugo.md",
+      ["+++\nt = 1\n+++\n", "+++\nt = 1\ndraft = true\n+++\n", "+++\nt = 1\ndraft = false\n+++\n"],
+      [.conflict]),
+    Case(
+      "template.yml",
+      ["a: {{ x }} y\nc: 1\n", "a: {{ x }} y\nb: 1\nc: 1\n", "a: {{ x }} y\nc: 1\nb: 2\n"],
+      [.conflict]),
+    Case(
+      "place.md", ["---\nat: [1, 2]\n---\n", "---\nat: [3, 4]\n---\n", "---\nat: [5, 6]\n---\n"],
+      [.conflict]),
+    Case(
+      "monday.md",
+      [
+        "---\nmon: 2024-01-01\n---\n", "---\nmon: 2024-01-08\n---\n", "---\nmon: 2024-01-15\n---\n",
+      ], [.conflict]),
+    Case(
+      "one-tag.md",
+      ["---\ntags: a\n---\n", "---\ntags: [a, b]\n---\n", "---\ntags: [a, b, c]\n---\n"],
+      [.text("---\ntags: [a, b, c]\n---\n")]),
+    Case(
+      "split-list.md",
+      ["## A\n- a\n- b\n- c\n", "## A\n- a\n## Done\n- b\n- c\n", "## A\n- a\n- b\n- c\n- new\n"],
+      [.conflict]),
+    Case(
+      "joined-lists.md",
+      [
+        "## Ada\n- pay\n\n## Bob\n- call\n", "## Ada\n- pay\n- call\n",
+        "## Ada\n- pay\n\n## Bob\n- call\n- fire\n",
+      ], [.conflict]),
+    Case(
+      "new-subheading.md",
+      [
+        "## A\n\none\n\ntwo\n\nthree\n", "## A\n\none\n\n### B\n\ntwo\n\nthree\n",
+        "## A\n\none\n\ntwo\n\nmore\n\nthree\n",
+      ], [.text("## A\n\none\n\n### B\n\ntwo\n\nmore\n\nthree\n")]),
+    Case(
+      "new-comment.sh", ["a\nb\nc\n", "a\n# why\nb\nc\n", "a\nb\nc\nd\n"],
+      [.text("a\n# why\nb\nc\nd\n")]),
+    Case("task-twice.md", ["- a\n- b\n", "- new\n- a\n- b\n", "- a\n- b\n- new\n"], [.conflict]),
+    Case(
+      "moved-sentence.md",
+      [
+        "Cats are nice. Dogs are loud. Fish swim.\n", "Dogs are loud. Fish swim. Cats are nice.\n",
+        "Dogs are loud. Fish swim.\n",
+      ], [.conflict, .text("Dogs are loud. Fish swim.\n")]),
+    Case(
+      "table.md",
+      [
+        "| a | b |\n| 1 | 2 |\n", "| a | c | b |\n| 1 | x | 2 |\n",
+        "| a | b |\n| 1 | 2 |\n| 3 | 4 |\n",
+      ], [.conflict]),
+    Case(
+      "other-row.csv",
+      ["id,name,role\n1,Ada,user\n", "id,name,role\n3,Bob,user\n", "id,name,role\n1,Ada,admin\n"],
+      [.conflict]),
+    Case("next-id.csv", ["id,n\n1,a\n", "id,n\n1,a\n2,b\n", "id,n\n1,a\n2,c\n"], [.conflict]),
     Case("two-names.ini", ["a = text\n", "b = text\n", "c = text\n"], [.conflict]),
     Case(
       "words.json",

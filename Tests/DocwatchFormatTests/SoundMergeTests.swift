@@ -93,8 +93,11 @@ import Testing
   }
 
   private func findings(inValueOf text: String, _ notation: Notation) throws -> [String: Finding] {
-    let root = try #require(
-      try KeyedFile(Array(text.utf8), syntax: syntax(of: notation.rawValue)).value(at: nil))
+    // Each side may have deleted half of the groups.
+    guard
+      let root = try KeyedFile(Array(text.utf8), syntax: syntax(of: notation.rawValue)).value(
+        at: nil)
+    else { return [:] }
     let groups =
       notation.hasGroups
       ? try #require(root.members).map { (Array($0.key.bytes).text, $0.value) } : [("", root)]

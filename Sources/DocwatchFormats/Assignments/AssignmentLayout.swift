@@ -99,6 +99,9 @@ struct AssignmentLayout: LineLayout {
   }
 
   private func line(_ key: Node, _ value: Node, like model: Place?) throws(FormatError) -> [UInt8] {
+    if key.bytes.contains(where: { $0.isAny(of: "=:") }) {
+      throw FormatError("A key in \(syntax.name) cannot have '=' or ':' in it")
+    }
     let start = try Array(lead(of: model)) + syntax.text(ofKey: key)
     return try start + rest(of: value, like: model, replacing: nil) + [.lineFeed]
   }

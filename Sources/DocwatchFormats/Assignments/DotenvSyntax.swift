@@ -75,8 +75,8 @@ package struct DotenvSyntax: KeyedSyntax {
     scanner.skipBlanks()
     var start = scanner.offset
     let value: [UInt8]
-    if let quote = scanner.next, quote.isAny(of: "\"'") {
-      value = try readQuoted(&scanner, quote: quote)
+    if scanner.next?.isAny(of: "\"'") == true {
+      value = try readQuotedParts(&scanner)
     } else {
       while !scanner.isAtLineEnd, scanner.next != "#" || scanner.peek(-1)?.isSpaceOrTab != true {
         scanner.offset += 1
@@ -88,6 +88,16 @@ package struct DotenvSyntax: KeyedSyntax {
     // Whether `$HOME` is expanded by others depends on its quotes.
     let form: Node.Form = value.contains { $0 == "$" } ? .exact : .plain
     return [key, scanner.storage.scalar(.string, value, at: start..<scanner.offset, form: form)]
+  }
+
+  /// A shell writes `it's` as `'it'\''s'`.
+  private func readQuotedParts(_ scanner: inout Scanner) throws(FormatError) -> [UInt8] {
+    var value: [UInt8] = []
+    while let quote = scanner.next, quote.isAny(of: "\"'") {
+      value += try readQuoted(&scanner, quote: quote)
+      while scanner.take(word: "\\'") { value += "'".utf8 }
+    }
+    return value
   }
 
   private func readQuoted(_ scanner: inout Scanner, quote: UInt8) throws(FormatError) -> [UInt8] {

@@ -68,7 +68,8 @@ package struct KeyedFile {
     }
     let bytes = try bytes(
       after: written.edit(setting: value, depthLimit: syntax.stringDepth),
-      meaning: resolved.edit(setting: value, depthLimit: syntax.stringDepth), at: written.place)
+      meaning: resolved.edit(setting: value, depthLimit: syntax.stringDepth), at: written.place,
+      keepsComments: old?.isContainer != true)
     return Edited(bytes: bytes, warnings: warnings)
   }
 
@@ -83,7 +84,9 @@ package struct KeyedFile {
   }
 
   /// The edited text is read again, and must differ by `meaning` and by nothing else.
-  private func bytes(after edit: TreeEdit, meaning: TreeEdit, at place: Place?) throws(FormatError)
+  private func bytes(
+    after edit: TreeEdit, meaning: TreeEdit, at place: Place?, keepsComments: Bool = false
+  ) throws(FormatError)
     -> [UInt8]
   {
     var expected = meaning.applied(to: document.resolved ?? .null)
@@ -97,14 +100,19 @@ package struct KeyedFile {
     }
     var text = try document.text(after: edit)
     let read = try? document.syntax.read(text)
-    guard let read, read.resolved ?? Node(members: []) == expected else {
+    guard let read, read.resolved ?? Node(members: []) == expected,
+      read.liberties <= document.liberties,
+      !keepsComments || read.notes.count >= document.notes.count
+    else {
       let offset = place?.node.range.lowerBound ?? 0
       let hasAliases = document.root?.slot != document.resolved?.slot
-      throw hasAliases
+      let error =
+        hasAliases
         ? FormatError(
           "This change would reach other values too, through an alias: edit by hand what is written",
           offset: offset, in: document.text)
         : FormatError.notEditable(at: offset, in: document.text)
+      throw frontMatter == nil ? error : error.oneLineDown
     }
     if var whole = frontMatter {
       whole.head = text

@@ -121,6 +121,8 @@ struct Trail {
     let (count, index) = (node.entryCount, step.index(among: node.entryCount))
     let problem: String? =
       switch node.kind {
+      case .array where index == nil && node.form == .stream:
+        "The file has several documents, so a key starts with an index such as [0]"
       case .array where index == nil: "An array takes an index, not a name"
       case .array:
         index == count

@@ -12,9 +12,12 @@ package struct MergeOptions {
 
   package init() {}
 
-  func textMerge(_ grain: TextMerge.Grain = .words) -> TextMerge {
+  func textMerge(_ grain: TextMerge.Grain = .words, dialect: TextMerge.Dialect = .plain)
+    -> TextMerge
+  {
     var merge = TextMerge(markers: markers)
     merge.grain = grain
+    merge.dialect = dialect
     merge.isOrderLoose = isOrderLoose
     return merge
   }
@@ -74,13 +77,15 @@ extension FileSyntax {
       return KeyedMerge(documents, options: options).merged()
     }
     if kind == .csv { return TableMerge.merge(texts, options: options) }
-    if kind == .markdown, let merged = FrontMatter.merge(texts, options: options) { return merged }
+    if kind == .markdown { return FrontMatter.merge(texts, options: options) }
 
     let documents = texts.map { text in keyed.flatMap { try? $0.read(text) } }
     if case let read = documents.compactMap({ $0 }), read.count == 3 {
       return KeyedMerge(read, options: options).merged()
     }
-    let merged = options.textMerge(kind == .lines ? .records : .words).merge(
+    let merged = options.textMerge(
+      kind == .lines ? .records : .words, dialect: keyed == nil ? .plain : .keyed
+    ).merge(
       base: texts[0], mine: texts[1], theirs: texts[2])
     // Both sides have mended a broken file, and the merge must not break it again.
     guard merged.conflicts == 0, let syntax = keyed, let mine = documents[1],

@@ -56,6 +56,11 @@ struct ElementMatching {
       if let origin = unclaimed[new[index]]?.popLast() { pair(origin, index) }
     }
     pair(removed, added) { $0.id.map { [$0.digest] } ?? [] }
+    pair(removed, added) { node in
+      // A Kubernetes object is known by its kind and the name in its metadata.
+      let name = Likeness.name(of: node) ?? node.members?["metadata".utf8].flatMap(Likeness.name)
+      return name.map { [mix($0.digest, node.members?["kind".utf8]?.digest ?? 0)] } ?? []
+    }
     // Booleans and numbers recur by chance, so only text tells an element.
     pair(removed, added) { node in
       (node.members.map(Array.init) ?? []).filter {

@@ -22,7 +22,8 @@ struct KeyedMerge {
     guard let (value, conflicts) = mergedValue(favoringTheirs: false) else { return textMerge() }
     if conflicts == 0,
       case let plain = TextMerge().merge(base: base.text, mine: mine.text, theirs: theirs.text),
-      plain.conflicts == 0, document(plain.bytes, holding: value) != nil
+      plain.conflicts == 0, let read = document(plain.bytes, holding: value),
+      NoteCheck(base: base, sides: [mine, theirs]).passes(read)
     {
       return plain
     }
@@ -89,11 +90,11 @@ struct KeyedMerge {
       },
       { text(of: first, holding: value) }, { text(of: second, holding: value) },
     ]
-    let notes = NoteCounts(base: base, sides: [first, second])
+    let notes = NoteCheck(base: base, sides: [first, second])
     var best: KeyedDocument?
     for attempt in attempts {
       guard let result = attempt().flatMap({ document($0, holding: value) }) else { continue }
-      if notes.areRight(in: result) { return (result, true) }
+      if notes.passes(result) { return (result, true) }
       best = best ?? result
     }
     return best.map { ($0, false) }
@@ -114,36 +115,6 @@ struct KeyedMerge {
     else { return nil }
     let document = mine.root?.form == .stream || theirs.root?.form == .stream ? read.asStream : read
     return document.root ?? Node(members: []) == value ? document : nil
-  }
-}
-
-/// How often each word may stand in the comments of a merge.
-private struct NoteCounts {
-  private let base: [ArraySlice<UInt8>: Int]
-  private let sides: [[ArraySlice<UInt8>: Int]]
-
-  init(base: KeyedDocument, sides: [KeyedDocument]) {
-    self.base = Self.words(in: base)
-    self.sides = sides.map(Self.words)
-  }
-
-  /// Whether no word that a side has kept or added is lost, and none is doubled or has come back.
-  func areRight(in result: KeyedDocument) -> Bool {
-    let found = Self.words(in: result)
-    return Set([base, sides[0], sides[1], found].flatMap(\.keys)).allSatisfy { word in
-      let old = base[word] ?? 0
-      let changes = sides.map { ($0[word] ?? 0) - old }
-      let (gains, losses) = (changes.map { max($0, 0) }, changes.map { min($0, 0) })
-      let least = max(0, old + losses[0] + losses[1]) + max(gains[0], gains[1])
-      return (least...old + min(losses[0], losses[1]) + gains[0] + gains[1]).contains(
-        found[word] ?? 0)
-    }
-  }
-
-  private static func words(in document: KeyedDocument) -> [ArraySlice<UInt8>: Int] {
-    let words = document.notes.flatMap { document.text[$0].split(whereSeparator: \.isWhitespace) }
-    return Dictionary(
-      words.filter { $0.contains(where: \.isWordPart) }.map { ($0, 1) }, uniquingKeysWith: +)
   }
 }
 

@@ -10,24 +10,39 @@ import DocwatchMerge
 /// | `x: 1, y: 2`                    | `x: 5, y: 2`                   | An edit       |
 /// | `name: Ada, role: user`         | `name: Bob, role: user`        | A replacement |
 final class Likeness {
-  /// A scalar at any depth.
+  /// What a key says of its value.
+  private enum Role {
+    /// It says which one the element is.
+    case name
+    /// It is the element's own even if it is one word, but it is often reworded.
+    case title
+    case other
+  }
+
+  /// A scalar in an element.
   private struct Leaf: Hashable {
     /// The digest of the keys that lead to it.
     let path: UInt64
     let value: Node
-    let isName: Bool
+    let role: Role
 
+    var isName: Bool { role == .name }
     var mark: UInt64 { mix(path, value.digest) }
     var isText: Bool { value.kind == .string && !value.bytes.isEmpty }
   }
 
-  /// Keys whose value says which one it is.
-  private static let namingKeys: Set<ArraySlice<UInt8>> = Set(
-    [
+  private static let roles: [ArraySlice<UInt8>: Role] = {
+    let names = [
       "id", "_id", "uid", "uuid", "guid", "key", "name", "username", "user", "login", "email",
       "slug",
     ]
-    .map { ArraySlice($0.utf8) })
+    let titles = ["title", "label", "text", "summary", "subject", "url", "path", "host"]
+    return Dictionary(
+      uniqueKeysWithValues: names.map { (ArraySlice($0.utf8), .name) }
+        + titles.map { (ArraySlice($0.utf8), .title) })
+  }()
+  /// Scalars that lie deeper say little of the element, and would be looked at again on each level.
+  private static let depth: Int = 6
 
   private let siblings: Children?
   /// How many of the siblings have each text.
@@ -45,10 +60,29 @@ final class Likeness {
 
   /// The value of an object's first key that names it.
   static func name(of node: Node) -> Node? {
-    node.members?.first { $0.value.kind == .string && namingKeys.contains($0.key.bytes) }?.value
+    node.members?.first { $0.value.kind == .string && roles[$0.key.bytes] == .name }?.value
   }
 
-  func isEdit(_ old: Node, _ new: Node) -> Bool {
+  /// Whether two elements with one id are one thing. A short id, such as 1, may well be given twice.
+  static func isOneThing(_ first: Node, _ second: Node, withID id: Node) -> Bool {
+    if id.bytes.count >= 8 || first == second { return true }
+    let rest = [first, second].map {
+      $0.mapMembers { key, value in key.elementsEqual("id".utf8) ? nil : value }
+    }
+    return rest[0].entryCount > 0
+      && Likeness(among: nil).isEdit(rest[0], rest[1], allowingNewName: true)
+  }
+
+  /// Whether a value under a new key is surely the same one. Two users can have the same settings, so
+  /// it must be unchanged, and have what tells it from the values beside it.
+  func isRenamed(_ old: Node, _ new: Node) -> Bool {
+    guard old == new else { return false }
+    let own = Self.leaves(of: old).filter { $0.isText && counts[$0.mark, default: 0] <= 1 }
+    return own.contains(where: \.isName)
+      || own.count >= 2 && siblings?.count(where: \.isContainer) ?? 0 > 1
+  }
+
+  func isEdit(_ old: Node, _ new: Node, allowingNewName: Bool = false) -> Bool {
     guard old.isContainer, old.kind == new.kind else { return false }
     let (before, after) = (Self.leaves(of: old), Self.leaves(of: new))
     let (had, has) = (Set(before), Set(after))
@@ -69,15 +103,15 @@ final class Likeness {
     // One bare word, such as `user` or `open`, is more often a kind than a name.
     let telling = kept.filter {
       $0.isText
-        && ($0.isName
+        && ($0.role != .other
           || $0.value.bytes.contains(where: \.isLetter) && !$0.value.bytes.allSatisfy(\.isLetter))
         && counts[$0.mark, default: 0] <= 1
     }
-    if replaced.contains(where: \.isName) {
-      return telling.contains(where: \.isName) || telling.count > replaced.count
+    if replaced.contains(where: \.isName), !allowingNewName {
+      return telling.contains(where: \.isName)
     }
-    let evidence = kept.count { $0.isText || replaced.isEmpty && $0.value.kind == .number }
-    return !telling.isEmpty || evidence > replaced.count
+    return !telling.isEmpty
+      || replaced.isEmpty && kept.contains { $0.isText || $0.value.kind == .number }
   }
 
   private static func isReworded(_ old: Leaf, as new: Leaf) -> Bool {
@@ -89,20 +123,23 @@ final class Likeness {
   private static func leaves(of node: Node) -> [Leaf] {
     var leaves: [Leaf] = []
     // A name lies at most in one object within the element, as in `metadata.name`.
-    func add(_ node: Node, path: UInt64, isName: Bool, depth: Int) {
-      if let members = node.members {
-        for (key, value) in members {
-          add(
-            value, path: mix(path, key.digest), isName: depth < 2 && namingKeys.contains(key.bytes),
-            depth: depth + 1)
-        }
-      } else if let elements = node.elements {
-        for element in elements { add(element, path: path, isName: false, depth: 2) }
-      } else {
-        leaves.append(Leaf(path: path, value: node, isName: isName))
+    func add(_ node: Node, path: UInt64, role: Role, depth: Int, canName: Bool) {
+      guard node.isContainer else {
+        return leaves.append(Leaf(path: path, value: node, role: role))
+      }
+      guard depth < Self.depth else { return }
+      for element in node.elements.map(Array.init) ?? [] {
+        add(element, path: path, role: .other, depth: depth + 1, canName: false)
+      }
+      guard let members = node.members else { return }
+      for (key, value) in members {
+        let role = canName ? roles[key.bytes] ?? .other : .other
+        add(
+          value, path: mix(path, key.digest), role: role, depth: depth + 1,
+          canName: canName && depth == 0)
       }
     }
-    add(node, path: 0, isName: false, depth: 0)
+    add(node, path: 0, role: .other, depth: 0, canName: true)
     return leaves
   }
 }

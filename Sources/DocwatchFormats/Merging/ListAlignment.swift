@@ -20,8 +20,8 @@ struct ListAlignment {
 
   private(set) var slots: [Slot] = []
   private(set) var orders: [[Int]] = []
-  /// Whether both sides have added an option with different values, as `-e A` and `-e B`. Neither one
-  /// `-e` nor two is surely right.
+  /// Whether the sides' additions are alike in a way that no merge is surely right for: `-e A` and
+  /// `-e B`; `--workers 4` and `--retries 4`; `PORT=1` and `PORT=2`.
   private(set) var isInDoubt: Bool = false
 
   /// In a set nothing is edited: one member goes, and another comes.
@@ -43,7 +43,7 @@ struct ListAlignment {
     }
     let survivors = Set(kept[0].joined()).intersection(kept[1].joined())
     let haveBothAdded = kept.allSatisfy { $0.contains(where: \.isEmpty) }
-    let mark = haveBothAdded ? Self.telling(among: sides) : { _ in nil }
+    let mark = haveBothAdded ? Self.identifier(among: sides) : { _ in nil }
 
     var additions: [Addition: Int] = [:]
     for (side, elements) in sides.enumerated() {
@@ -69,12 +69,14 @@ struct ListAlignment {
       }
       orders.append(order)
     }
-    if !isSet, haveBothAdded { isInDoubt = sharesOptionWithOtherValue }
+    if !isSet, haveBothAdded {
+      isInDoubt = sharesOptionWithOtherValue || sharesValueOfOtherAdditions || setsOneNameTwice
+    }
   }
 
   /// Gives what tells an element wherever it was added: an id, a name or its text, if no two
   /// elements of a side have the same.
-  private static func telling(among sides: [Children]) -> (Node) -> Node? {
+  private static func identifier(among sides: [Children]) -> (Node) -> Node? {
     let marks: [(Node) -> Node?] = [
       \.id, Likeness.name, { $0.kind == .string || $0.kind == .object ? $0 : nil },
     ]
@@ -85,10 +87,46 @@ struct ListAlignment {
     return distinct ?? { _ in nil }
   }
 
-  private var sharesOptionWithOtherValue: Bool {
-    func isOption(_ slot: Int) -> Bool {
-      slots[slot].sides.contains { $0?.kind == .string && $0?.bytes.first == "-" }
+  private func isOption(_ slot: Int) -> Bool {
+    slots[slot].sides.contains { $0?.kind == .string && $0?.bytes.first == "-" }
+  }
+
+  /// Whether only this side has added it.
+  private func isOwnAddition(_ slot: Int, of side: Int) -> Bool {
+    slots[slot].base.isEmpty && slots[slot].sides[1 - side] == nil
+  }
+
+  /// An element with no name may belong to the one before it, as a step or an option's value does.
+  private var sharesValueOfOtherAdditions: Bool {
+    let leaders = orders.indices.map { side in
+      Dictionary(zip(orders[side].dropFirst(), orders[side]).filter { isOwnAddition($1, of: side) })
+      { first, _ in first }
     }
+    return leaders[0].contains { slot, mine in
+      guard let theirs = leaders[1][slot], slots[slot].base.isEmpty,
+        let element = slots[slot].sides[0]
+      else { return false }
+      if element.kind == .string { return !isOption(slot) && (isOption(mine) || isOption(theirs)) }
+      return element.id == nil && Likeness.name(of: element) == nil
+    }
+  }
+
+  private var setsOneNameTwice: Bool {
+    let names = orders.indices.map { side in
+      Set(
+        orders[side].filter { isOwnAddition($0, of: side) }.compactMap {
+          slot -> ArraySlice<UInt8>? in
+          guard let text = slots[slot].sides[side]?.bytes,
+            case let name = text.prefix(while: \.isWordPart),
+            !name.isEmpty, text.dropFirst(name.count).first == "="
+          else { return nil }
+          return name
+        })
+    }
+    return !names[0].isDisjoint(with: names[1])
+  }
+
+  private var sharesOptionWithOtherValue: Bool {
     let values = orders.map { order in
       let pairs = zip(order, order.dropFirst()).filter {
         slots[$0].base.isEmpty && slots[$1].base.isEmpty && isOption($0) && !isOption($1)

@@ -48,7 +48,8 @@ struct MoveSearch {
   /// What one version has and the other lacks at that place, with all that is in it.
   private var gone: [Site] = []
   private var arrived: [Site] = []
-  /// Within something that has moved, unchanged values are linked too, as they are no longer loose.
+  private var siblingLikeness: [Site: Likeness] = [:]
+  /// Within something that has moved, unchanged values are linked too, as they are no longer unmatched.
   private var isSearching: Bool = false
 
   init(from base: Site, to side: Site) {
@@ -111,7 +112,7 @@ struct MoveSearch {
       for position in 0..<old.entryCount
       where before.position(of: children.0[2 * position].bytes) == position {
         guard let found = after.position(of: children.0[2 * position].bytes) else {
-          loosen(base[position], isGone: true)
+          noteUnmatched(base[position], isGone: true)
           continue
         }
         if isSearching || children.0[2 * position + 1] != children.1[2 * found + 1] {
@@ -120,13 +121,13 @@ struct MoveSearch {
       }
       for position in 0..<new.entryCount
       where before.position(of: children.1[2 * position].bytes) == nil {
-        loosen(side[position], isGone: false)
+        noteUnmatched(side[position], isGone: false)
       }
     } else if let before = old.elements, let after = new.elements {
       compare(before, of: base, with: after, of: side)
     } else {
-      for position in 0..<old.entryCount { loosen(base[position], isGone: true) }
-      for position in 0..<new.entryCount { loosen(side[position], isGone: false) }
+      for position in 0..<old.entryCount { noteUnmatched(base[position], isGone: true) }
+      for position in 0..<new.entryCount { noteUnmatched(side[position], isGone: false) }
     }
   }
 
@@ -147,7 +148,7 @@ struct MoveSearch {
         kept.append(match)
         compare(base[origin], side[index])
       case .edited(_, let index), .added(let index):
-        if Self.canMove(after[index]) { loosen(side[index], isGone: false) }
+        if Self.canMove(after[index]) { noteUnmatched(side[index], isGone: false) }
       }
     }
     kept.sort { $0.origins?.lowerBound ?? 0 < $1.origins?.lowerBound ?? 0 }
@@ -155,19 +156,19 @@ struct MoveSearch {
     var next = 0
     for range in kept.compactMap(\.origins) + [before.count..<before.count] {
       for origin in next..<range.lowerBound where Self.canMove(before[origin]) {
-        loosen(base[origin], isGone: true)
+        noteUnmatched(base[origin], isGone: true)
       }
       next = range.upperBound
     }
   }
 
-  private mutating func loosen(_ site: Site, isGone: Bool) {
+  private mutating func noteUnmatched(_ site: Site, isGone: Bool) {
     if isSearching { return }
     if isGone { gone.append(site) } else { arrived.append(site) }
     let children = site.node.children
     for position in 0..<site.node.entryCount
     where site.node.kind == .object || Self.canMove(children[position]) {
-      loosen(site[position], isGone: isGone)
+      noteUnmatched(site[position], isGone: isGone)
     }
   }
 
@@ -190,6 +191,11 @@ struct MoveSearch {
     var marks = [mix(site.key == nil ? 1 : 2, node.digest)]
     if let id = node.id { marks += [mix(mix(3, id.digest), node.keysDigest), mix(4, id.digest)] }
     if let name = Likeness.name(of: node) { marks.append(mix(5, name.digest)) }
+    if site.key == nil, let members = node.members {
+      marks += members.filter { $0.value.kind == .string }.map {
+        mix(mix(8, $0.key.digest), $0.value.digest)
+      }
+    }
     guard node.isContainer, site.key != nil, let parent = site.parent else { return marks + byKey }
     // A table that was moved or renamed, and edited too.
     let home = links[parent].map {
@@ -199,27 +205,30 @@ struct MoveSearch {
   }
 
   /// Nil if two values with the same mark are not one thing, and else whether they surely are.
-  private func judge(_ origin: Site, _ found: Site) -> Bool? {
+  private mutating func judge(_ origin: Site, _ found: Site) -> Bool? {
     let (old, new) = (origin.node, found.node)
     guard old.isContainer else {
       if origin.key != nil, origin.key == found.key { return new.isContainer ? nil : old == new }
       return old == new
         && (old.kind == .string || origin.parent.flatMap { links[$0] } == found.parent) ? true : nil
     }
-    guard let id = old.id, origin.key == nil, found.key == nil else {
-      return old == new || Likeness(among: nil).isEdit(old, new) ? true : nil
+    if origin.key == nil, found.key == nil, let id = old.id {
+      guard id == new.id else { return nil }
+      return Likeness.isOneThing(old, new, withID: id)
+        ? true : old.keysDigest == new.keysDigest ? false : nil
     }
-    guard id == new.id else { return nil }
-    // A short id, such as 1, may well be in use in two unrelated arrays.
-    let rest = [old, new].map {
-      Node(members: ($0.members.map(Array.init) ?? []).filter { $0.value != id })
-    }
-    if id.bytes.count >= 8 || old == new
-      || rest[0].entryCount > 0 && Likeness(among: nil).isEdit(rest[0], rest[1])
-    {
+    let likeness = Likeness(among: nil)
+    if origin.key != nil, found.key != nil, origin.key != found.key, let parent = origin.parent {
+      if siblingLikeness[parent] == nil {
+        siblingLikeness[parent] = Likeness(among: parent.node.children)
+      }
+      if siblingLikeness[parent]?.isRenamed(old, new) == true { return true }
+    } else if old == new || likeness.isEdit(old, new) {
       return true
     }
-    return old.keysDigest == new.keysDigest ? false : nil
+    // Within one array, that is a replacement.
+    let isBeside = origin.key == nil && origin.parent.flatMap { links[$0] } == found.parent
+    return old == new || !isBeside && likeness.isEdit(old, new, allowingNewName: true) ? false : nil
   }
 }
 

@@ -43,7 +43,7 @@ struct Relocations {
         if isSamePlace, !origin.node.isContainer || my.destination.node == their.destination.node {
           continue
         }
-        keepers = [isSamePlace, isSamePlace]
+        keepers = [Bool](repeating: isSamePlace && isCertain, count: 2)
       } else if let other = sites[keepers[0] ? 1 : 0] {
         // A scalar's edit is a conflict with its deletion anyway.
         let isUntouched = other.node == origin.node
@@ -141,7 +141,7 @@ struct Relocations {
 
     private func result(of index: Int, at site: Site) -> Node {
       if let known = results[index] { return known }
-      // Until it is known, as it is not if it lies within itself.
+      // A placeholder, which ends the recursion if two values were each moved into the other.
       results[index] = site.node
       let relocation = relocations[index]
       var result = rewritten(site)

@@ -2,7 +2,9 @@ import DocwatchMerge
 
 extension ValueMerge {
   mutating func merge(base: Children?, mine: Children, theirs: Children) -> [Node] {
-    let isSet = isFrontMatter && ![mine, theirs].joined().contains(where: \.isContainer)
+    let all = [mine, theirs].joined()
+    let isSet =
+      isFrontMatter && !all.contains(where: \.isContainer) && !all.allSatisfy { $0.kind == .number }
     let isList = base != nil || isSet || mine.haveDistinctIDs && theirs.haveDistinctIDs
     guard isList else { return Array(conflict(mine, theirs)) }
     let base = base ?? Node(elements: []).children
@@ -40,7 +42,7 @@ extension ValueMerge {
     }
     let orders = list.orders.map { $0.filter(survivors.contains) }
     let skeleton =
-      mergeOrders(orders[0], orders[1]) ?? (isSet ? orders[0] : conflict(orders[0], orders[1]))
+      mergeOrders(orders[0], orders[1]) ?? conflict(orders[0], orders[1])
     // Additions that both sides made are ordered within the one place where they go.
     let additions =
       skeleton == survivors.sorted()
@@ -66,9 +68,13 @@ extension ValueMerge {
   /// What one side has done to an element must not be done to another that has taken its place.
   private mutating func mergeElement(_ versions: Versions, likeness: Likeness) -> Node? {
     guard let mine = versions.mine, let theirs = versions.theirs, mine != theirs,
-      mine != versions.base, theirs != versions.base, mine.isContainer,
-      mine.id == nil || mine.id != theirs.id
+      mine != versions.base, theirs != versions.base, mine.isContainer
     else { return merge(versions) }
+    if let id = mine.id, id == theirs.id {
+      // Two devices that each count up give the same id to different things.
+      return versions.base != nil || Likeness.isOneThing(mine, theirs, withID: id)
+        ? merge(versions) : conflict(mine, theirs)
+    }
     guard let base = versions.base, likeness.isEdit(base, mine), likeness.isEdit(base, theirs)
     else {
       return conflict(mine, theirs)
@@ -76,9 +82,15 @@ extension ValueMerge {
     return merge(versions)
   }
 
-  /// Whether a list of names, in which no version has one twice, would.
+  /// Whether a list in which no version has an element twice would.
   private func hasNewRepeats(_ merged: [Node], of versions: [Children]) -> Bool {
-    merged.allSatisfy { $0.kind == .string } && Set(merged).count < merged.count
-      && versions.allSatisfy { Set($0).count == $0.count }
+    versions.allSatisfy(\.areDistinct) && !merged.areDistinct
+  }
+}
+
+extension Collection<Node> {
+  fileprivate var areDistinct: Bool {
+    var seen: Set<Node> = []
+    return allSatisfy { seen.insert($0).inserted }
   }
 }

@@ -29,9 +29,12 @@ extension ValueMerge {
     for word in ["date", "time", "last"] where name.starts(with: word.utf8) {
       name.removeFirst(word.count)
     }
-    let stems = ["updated", "update", "modified", "modification", "mod", "edited", "changed", "m"]
-    return stems.contains { stem in
-      ["", "at", "on", "date", "time", "datetime"].contains { name.elementsEqual((stem + $0).utf8) }
-    } && name.count > 1
+    let stems = ["updated", "update", "modified", "modification", "mod", "edited", "changed"]
+    return name.elementsEqual("mtime".utf8)
+      || stems.contains { stem in
+        ["", "at", "on", "date", "time", "datetime"].contains {
+          name.elementsEqual((stem + $0).utf8)
+        }
+      }
   }
 }

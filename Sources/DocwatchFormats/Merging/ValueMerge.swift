@@ -11,7 +11,7 @@ package struct ValueMerge {
 
   /// Which side stands in a conflict.
   package var favorsTheirs: Bool = false
-  /// In front matter, a list of scalars is a set, and the later time of modification wins.
+  /// In front matter, a list of words is a set, and the later time of modification wins.
   package var isFrontMatter: Bool = false
   package internal(set) var conflicts: Int = 0
 
@@ -26,11 +26,15 @@ package struct ValueMerge {
   }
 
   mutating func merge(_ versions: Versions) -> Node? {
-    let base = versions.base
+    var base = versions.base
     if versions.theirs == base || versions.theirs == versions.mine { return versions.mine }
     if versions.mine == base { return versions.theirs }
     guard let mine = versions.mine, let theirs = versions.theirs, mine.kind == theirs.kind else {
       return conflict(versions.mine, versions.theirs)
+    }
+    // `tags: a` stands for a list of one.
+    if isFrontMatter, mine.kind == .array, let old = base, old.kind == .string {
+      base = Node(elements: [old])
     }
     // A container that replaces null is as new as one under a new key.
     guard base?.kind ?? .null == .null || base?.kind == mine.kind else {
@@ -39,7 +43,9 @@ package struct ValueMerge {
     if let my = mine.members, let their = theirs.members {
       let isSameCase = my.count == their.count && my.allSatisfy { their[$0.key.bytes] != nil }
       if mine.form == .choice, !isSameCase { return conflict(mine, theirs) }
-      return Node(members: merge(base: base?.members, mine: my, theirs: their))
+      return Node(
+        members: merge(base: base?.members, mine: my, theirs: their),
+        form: mine.form == .section ? .section : .plain)
     }
     if let (width, _) = mine.unordered {
       return Node(elements: mergeUnordered(base: base, mine: mine, theirs: theirs, width: width))

@@ -261,7 +261,7 @@ struct TOMLLayout: LineLayout {
         own += try assignments(value, at: [key], isDotted: value.form == .dotted, indent: [])
       }
     }
-    let isImplied = own.isEmpty && !inner.isEmpty && !isElement
+    let isImplied = own.isEmpty && !inner.isEmpty && !isElement && value.form != .section
     return isImplied ? inner : headerText(keys, isElement: isElement) + own + inner
   }
 }

@@ -13,7 +13,8 @@ enum TableMerge {
     let isShuffled = [(1, 2), (2, 1)].contains { side, other in
       tables[side].hasMovedColumns(since: tables[0]) && tables[other].header != tables[side].header
     }
-    guard isRagged || isShuffled else { return merged }
+    let hasIDTwice = tables[3].hasIDTwice && !tables[1...2].contains(where: \.hasIDTwice)
+    guard isRagged || isShuffled || hasIDTwice else { return merged }
     return MergedText(mine: texts[1], against: texts[2], markers: options.markers)
   }
 
@@ -31,7 +32,11 @@ private struct Table {
   /// The numbers of delimiters that its rows have.
   private(set) var widths: Set<Int> = []
 
+  /// Whether the first column is called `id`, and two rows have the same there.
+  private(set) var hasIDTwice: Bool = false
+
   init(_ text: [UInt8], delimiter: UInt8) {
+    var ids: Set<ArraySlice<UInt8>> = []
     var (rest, width, isEmpty) = (text[...], 0, true)
     while let first = rest.first {
       let end = rest.endOfCell(delimiter: delimiter)
@@ -39,6 +44,10 @@ private struct Table {
         width += 1
       } else if first != .lineFeed, widths.isEmpty {
         header.append(rest[..<end].trimmed)
+      } else if first != .lineFeed, width == 0, header.first?.map(\.lowercased) == Array("id".utf8),
+        !ids.insert(rest[..<end]).inserted
+      {
+        hasIDTwice = true
       }
       isEmpty = isEmpty && first.isLineEnd
       rest = rest[end...]

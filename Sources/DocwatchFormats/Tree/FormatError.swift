@@ -37,6 +37,13 @@ package struct FormatError: Error, CustomStringConvertible {
       offset: offset, in: text)
   }
 
+  /// The same error in a text that has one more line at its top.
+  var oneLineDown: FormatError {
+    var error = self
+    error.position?.line += 1
+    return error
+  }
+
   /// The same error, as seen from the container one step up.
   func within(_ step: Step) -> FormatError {
     var error = self

@@ -59,6 +59,13 @@ package struct YAMLSyntax: KeyedSyntax {
     switch scalar.kind {
     case .null: return Array("null".utf8)
     case .string: break
+    case .number:
+      // To YAML 1.1 an exponent makes a number only after a point, and with a sign.
+      guard let mark = value.firstIndex(where: { $0.isAny(of: "eE") }) else { return Array(value) }
+      let (digits, power) = (value[..<mark], value[(mark + 1)...])
+      let middle =
+        (digits.contains { $0 == "." } ? "" : ".0") + (power.first?.isDigit == true ? "e+" : "e")
+      return Array(digits) + middle.utf8 + power
     default: return Array(value)
     }
     let quote = old?.kind == .string ? old?.spelling(in: self)?.first : nil

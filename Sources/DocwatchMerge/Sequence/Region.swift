@@ -15,6 +15,11 @@ struct Region {
   var myEdits: ArraySlice<Edit>
   var theirEdits: ArraySlice<Edit>
 
+  /// Whether it is a conflict, whatever its edits are.
+  var isDisputed: Bool = false
+
+  var isEditedByBoth: Bool { !base.isEmpty && !myEdits.isEmpty && !theirEdits.isEmpty }
+
   /// The regions in which `mine` or `theirs` differs from `base`, in order.
   static func all(
     base: Range<Int>, mine: Range<Int>, theirs: Range<Int>, symbols: [Int32],

@@ -18,8 +18,8 @@ struct Insertions {
   let lines: Tokens
   let hasBlocks: Bool
 
-  /// `aboveDepth` is the depth of the first line after the place.
-  func weave(_ first: Range<Int>, _ second: Range<Int>, aboveDepth: Int?) -> [Range<Int>]? {
+  /// `nextDepth` is the depth of the first line after the place.
+  func weave(_ first: Range<Int>, _ second: Range<Int>, nextDepth: Int?) -> [Range<Int>]? {
     var known: [Identity: Int] = [:]
     let (mine, theirs) = (identities(of: first, &known), identities(of: second, &known))
     var shared = Set(mine).intersection(theirs)
@@ -34,19 +34,19 @@ struct Insertions {
     woven += skeleton.map { ($0..<$0 + 1, $1) }
     var result: [Range<Int>] = []
     for (index, (line, id)) in woven.enumerated() {
-      let next = woven[(index + 1)...].lazy.compactMap { lines[$0.line].depth }.first ?? aboveDepth
-      guard let both = order(my[id] ?? 0..<0, their[id] ?? 0..<0, aboveDepth: next)
+      let next = woven[(index + 1)...].lazy.compactMap { lines[$0.line].depth }.first ?? nextDepth
+      guard let both = order(my[id] ?? 0..<0, their[id] ?? 0..<0, nextDepth: next)
       else { return nil }
       result += [line] + both
     }
     return result
   }
 
-  private func order(_ first: Range<Int>, _ second: Range<Int>, aboveDepth: Int?) -> [Range<Int>]? {
+  private func order(_ first: Range<Int>, _ second: Range<Int>, nextDepth: Int?) -> [Range<Int>]? {
     guard hasBlocks, !first.isEmpty, !second.isEmpty else { return [first, second] }
     let (one, other) = (Outline(lines.each(first)), Outline(lines.each(second)))
     // Each would have the following line in its own block.
-    if one.captures(aboveDepth), other.captures(aboveDepth) { return nil }
+    if one.captures(nextDepth), other.captures(nextDepth) { return nil }
     switch (one.captures(other.firstDepth), other.captures(one.firstDepth)) {
     case (true, true): return nil
     case (true, false): return [second, first]

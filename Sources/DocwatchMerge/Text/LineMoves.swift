@@ -35,9 +35,7 @@ struct LineMoves {
 
   /// Nil if the sides have not met at any line of the base, so that no move can matter.
   init?(regions: [Region], rules: LineRules, isOrderLoose: Bool) {
-    guard
-      regions.contains(where: { !$0.base.isEmpty && !$0.myEdits.isEmpty && !$0.theirEdits.isEmpty })
-    else { return nil }
+    guard regions.contains(where: \.isEditedByBoth) else { return nil }
     let lines = rules.lines
     self.lines = lines
     self.rules = rules
@@ -70,7 +68,7 @@ struct LineMoves {
         taken.formUnion(block.base)
         continue
       }
-      // So does one that the other side has moved into this one, or it would be in two places.
+      // Blocks that the other side has moved into this one are handled first, or they would be doubled.
       let guests = other.compactMap { arrivals[$0] }.filter { !block.base.overlaps($0.base) }
       guard guests.isEmpty else {
         let fresh = guests.filter { !visited.contains($0.side.lowerBound) }

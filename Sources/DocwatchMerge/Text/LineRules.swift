@@ -8,6 +8,15 @@ struct LineRules: MergeRules {
 
   func depth(of item: Int) -> Int { hasBlocks ? lines[item].depth ?? 0 : 0 }
 
+  /// Whether an edit leaves all other lines in their blocks, and has no blocks of its own.
+  func isFlat(_ edit: Edit) -> Bool {
+    guard hasBlocks else { return true }
+    let depths = [edit.old, edit.new].joined().compactMap { lines[$0].depth }
+    guard let own = depths.first else { return true }
+    let following = (edit.old.upperBound..<lines.texts[0].upperBound).first { !isBlank($0) }
+    return own >= 0 && depths.allSatisfy { $0 == own } && following.map(depth) ?? own <= own
+  }
+
   /// A line that was edited, and lines that were added beside it, come as one change.
   func parts(of change: Change) -> [Change] {
     let (old, new) = (change.old, change.new)
@@ -17,6 +26,11 @@ struct LineRules: MergeRules {
       let start = new.dropLast(old.count - 1).first(where: { wording.resembles(Wording(lines[$0])) }
       )
     else { return [change] }
+    // A line that was indented under the new ones stays with them.
+    let isNested =
+      lines[start].depth != lines[first].depth
+      && Outline(lines.each(new.lowerBound..<start)).captures(lines[start].depth)
+    if isNested { return [change] }
     let end = start + old.count
     return [
       Change(old: old.prefix(0), new: new.lowerBound..<start), Change(old: old, new: start..<end),
@@ -36,7 +50,9 @@ struct LineRules: MergeRules {
         continue
       }
       let run = regions[start...end]
-      joined += run.count > 1 && hasRepeat(in: run) ? [Region(spanning: run)] : run
+      joined +=
+        run.count > 1 && !run.contains(where: \.isDisputed) && hasRepeat(in: run)
+        ? [Region(spanning: run)] : run
       start = end + 1
     }
     return joined
@@ -59,6 +75,6 @@ struct LineRules: MergeRules {
   func join(_ first: Change, _ second: Change) -> [Range<Int>]? {
     let following = (first.old.upperBound..<lines.texts[0].upperBound).first { !isBlank($0) }
     return Insertions(lines: lines, hasBlocks: hasBlocks)
-      .weave(first.new, second.new, aboveDepth: following.map(depth))
+      .weave(first.new, second.new, nextDepth: following.map(depth))
   }
 }

@@ -48,7 +48,7 @@ struct Outline {
   }
 }
 
-extension Line {
+extension ArraySlice<UInt8> {
   fileprivate static func depth(ofHeading level: Int) -> Int { level - 8 }
 
   /// Headings come first, then `[sections]`, then other lines by their indentation. A closing
@@ -86,6 +86,15 @@ extension Line {
   }
 
   var hasWord: Bool { contains(where: \.isWordPart) }
+
+  /// What stands before the `:` or `=` of an assignment; nil for other lines.
+  package var key: ArraySlice<UInt8>? {
+    let text = trimmed
+    guard text.first != "#", let sign = text.firstIndex(where: { $0.isAny(of: ":=") }) else {
+      return nil
+    }
+    return text[..<sign].trimmed
+  }
 
   /// What follows a list item's bullet or number.
   private var itemText: Line? {

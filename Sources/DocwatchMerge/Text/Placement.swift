@@ -32,6 +32,7 @@ struct Placement {
       return found.contains { position in
         hasSameParent(index, in: lines, own, as: position)
           && keepsIndentation(index, in: lines, at: position)
+          && keepsColumns(index, in: lines, at: position)
       }
     }
   }
@@ -70,6 +71,18 @@ struct Placement {
     return positions[lines[parent]] == nil
       && (Wording(lines[parent]).resembles(Wording(merged[found]))
         || parent == index - 1 && found == position - 1)
+  }
+
+  /// False for a row of a Markdown table whose columns the other side has changed.
+  private func keepsColumns(_ index: Int, in lines: [Line], at position: Int) -> Bool {
+    func width(_ line: Line) -> Int? { line.trimmed.first == "|" ? line.count { $0 == "|" } : nil }
+    guard let own = width(lines[index]) else { return true }
+    return [-1, 1].allSatisfy { step in
+      guard lines.indices.contains(index + step), merged.indices.contains(position + step),
+        width(lines[index + step]) == own
+      else { return true }
+      return width(merged[position + step]) ?? own == own
+    }
   }
 
   /// False if the line was lined up with the one above, which the other side has indented anew.

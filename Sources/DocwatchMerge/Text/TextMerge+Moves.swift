@@ -2,9 +2,11 @@ extension TextMerge {
   /// Each round compares the texts again. Only moves within moves need more than two.
   private static let moveRounds: Int = 8
 
-  /// Carries out what `LineMoves` asks for, and then merges the rest.
-  func mergeWithMoves(_ original: LineRules, into output: inout MergeOutput) {
-    let originalRegions = original.lines.regions(rules: original)
+  /// Carries out what `LineMoves` asks for, and then merges the rest. Returns whether it asked for any.
+  @discardableResult
+  func mergeWithMoves(
+    _ originalRegions: [Region], by original: LineRules, into output: inout MergeOutput
+  ) -> Bool {
     var (rules, regions) = (original, originalRegions)
     var (blocks, hasMoves) = (MovedBlocks(), false)
     for round in 1...Self.moveRounds {
@@ -16,24 +18,30 @@ extension TextMerge {
       rules = lines(in: apply(rewrites, to: rules.lines, noting: &blocks))
       regions = rules.lines.regions(rules: rules)
     }
-    if !hasMoves { return merge(regions, by: rules, into: &output) }
+    guard hasMoves else {
+      merge(regions, by: rules, into: &output)
+      return false
+    }
 
     var merged = MergeOutput(markers: markers)
     merge(regions, by: rules, into: &merged)
     if !merged.disputed.flatMap(\.lines).contains(where: blocks.texts.contains) {
       merged.bytes = blocks.restoringConflicts(in: merged.bytes)
       merged.conflicts += blocks.conflicts.values.reduce(0) { $0 + $1.conflicts }
-      if merged.conflicts > 0 || original.lines.areCountedRight(in: merged.bytes) {
-        return output.append(merged)
-      }
+      output.append(merged)
+      return true
     }
     // A block was moved to a place that is in conflict. Whoever then takes the side that did not
     // move it must find that side's edits of it, so the moves are not followed.
     merged = MergeOutput(markers: markers)
     merge(originalRegions, by: original, into: &merged)
-    if merged.conflicts > 0 { return output.append(merged) }
-    let lines = original.lines
-    output.appendConflict(mine: lines[lines.texts[1]], theirs: lines[lines.texts[2]])
+    if merged.conflicts > 0 {
+      output.append(merged)
+    } else {
+      let lines = original.lines
+      output.appendConflict(mine: lines[lines.texts[1]], theirs: lines[lines.texts[2]])
+    }
+    return true
   }
 
   private func apply(
@@ -51,7 +59,8 @@ extension TextMerge {
         switch rewrite.content {
         case .nothing: continue
         case .merged(let versions):
-          mergeWithMoves(self.lines(in: versions.map(lines.source)), into: &block)
+          let rules = self.lines(in: versions.map(lines.source))
+          mergeWithMoves(rules.lines.regions(rules: rules), by: rules, into: &block)
         case .disputed:
           let own = lines[rewrite.lines]
           block.appendConflict(mine: index == 1 ? own : [], theirs: index == 1 ? [] : own)
@@ -60,19 +69,6 @@ extension TextMerge {
       }
       bytes += lines[copied..<text.upperBound]
       return Tokens.Source(bytes: bytes, range: bytes.indices)
-    }
-  }
-}
-
-extension Tokens {
-  /// Whether each line that no version has twice is in the merge once, unless a side has deleted it.
-  fileprivate func areCountedRight(in merged: [UInt8]) -> Bool {
-    let counts = (texts.map { self[$0] } + [merged[...]]).map { text in
-      Dictionary(text.lines.lazy.filter(\.hasWord).map { ($0, 1) }, uniquingKeysWith: +)
-    }
-    return counts[0].allSatisfy { line, old in
-      let (mine, theirs) = (counts[1][line] ?? 0, counts[2][line] ?? 0)
-      return max(old, mine, theirs) > 1 || counts[3][line] ?? 0 == min(mine, theirs)
     }
   }
 }

@@ -8,10 +8,20 @@ package struct TextMerge {
     case cells(delimiter: UInt8)
   }
 
+  /// What is known of the text beyond its lines.
+  package enum Dialect {
+    case plain
+    /// `# A` is a heading, and no comment.
+    case markdown
+    /// It has keys, though it does not parse, and a block must not get one twice.
+    case keyed
+  }
+
   /// Bounds the time and memory that one clashing block can take. It counts all three versions.
   private static let largestWordMerge: (lines: Int, bytes: Int) = (2_000_000, 32 << 20)
 
   package var grain: Grain = .words
+  package var dialect: Dialect = .plain
   /// Without them, mine stands in a conflict.
   package var markers: ConflictMarkers?
   /// Whether two different orders of the same block's lines are no conflict, and mine stands. Texts
@@ -47,7 +57,7 @@ package struct TextMerge {
     // Room that stays unused costs nothing, while growing would copy the text.
     output.bytes.reserveCapacity(mine.count + theirs.count)
     output.bytes += base[..<start]
-    mergeWithMoves(lines(in: sources), into: &output)
+    mergeAndAudit(lines(in: sources), into: &output)
     let endsInMarker = markers.map {
       output.bytes.lastLine.elementsEqual(">>>>>>> \($0.theirs)".utf8)
     }
@@ -65,6 +75,35 @@ package struct TextMerge {
     return LineRules(lines: Tokens(unit, in: sources), hasBlocks: grain == .words)
   }
 
+  /// Where the audit finds a fault, the edits that have a part in it become one conflict.
+  private func mergeAndAudit(_ rules: LineRules, into output: inout MergeOutput) {
+    let lines = rules.lines
+    var regions = lines.regions(rules: rules)
+    let start = output.bytes.count
+    let hasMoves = mergeWithMoves(regions, by: rules, into: &output)
+    guard output.conflicts == 0,
+      dialect == .keyed || MergeAudit.isNeeded(for: regions, rules: rules),
+      case let faulty = MergeAudit(
+        of: Array(output.bytes[start...]), regions: regions, rules: rules, dialect: dialect
+      ).faultyLines(),
+      !faulty.isEmpty
+    else { return }
+    let involved = regions.indices.filter { index in
+      [regions[index].base, regions[index].mine, regions[index].theirs].joined().contains {
+        faulty.contains(lines[$0].trimmed)
+      }
+    }
+    // The rest is merged with no regard for moves, so with those there can be no rest.
+    let span =
+      hasMoves || involved.count < 2
+      ? regions.indices : involved[0]..<involved[involved.count - 1] + 1
+    var disputed = Region(spanning: regions[span])
+    disputed.isDisputed = true
+    regions.replaceSubrange(span, with: [disputed])
+    output.bytes.removeSubrange(start...)
+    merge(regions, by: rules, into: &output)
+  }
+
   /// Merges lines with no regard for moves.
   func merge(_ regions: [Region], by rules: LineRules, into output: inout MergeOutput) {
     let lines = rules.lines
@@ -72,9 +111,9 @@ package struct TextMerge {
     for region in rules.joiningRepeats(in: regions) {
       output.bytes += lines[position..<region.base.lowerBound]
       position = region.base.upperBound
-      if region.myEdits.isEmpty || region.theirEdits.isEmpty {
+      if !region.isDisputed, region.myEdits.isEmpty || region.theirEdits.isEmpty {
         output.bytes += lines[region.myEdits.isEmpty ? region.theirs : region.mine]
-      } else if let merged = merge(region, by: rules) {
+      } else if !region.isDisputed, let merged = merge(region, by: rules) {
         output.append(merged)
       } else {
         output.appendConflict(mine: lines[region.mine], theirs: lines[region.theirs])

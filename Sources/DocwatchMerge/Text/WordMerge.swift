@@ -76,12 +76,21 @@ struct WordMerge {
   private func isEditOfReplacedText(_ merged: [Range<Int>], from start: Position, to end: Position)
     -> Bool
   {
-    guard case .word = words.unit else { return false }
+
     let versions = [start.base..<end.base, start.mine..<end.mine, start.theirs..<end.theirs].map {
       words[$0]
     }
     guard Set(versions).count == 3, !versions.contains(merged.flatMap { words[$0] }[...]) else {
       return false
+    }
+    if case .cell(let delimiter) = words.unit {
+      // A row with a new first cell, and mostly new others, is another row.
+      let rows = versions.map {
+        $0.trimmed.split(separator: delimiter, omittingEmptySubsequences: false)
+      }
+      return rows[1...].contains {
+        $0.first != rows[0].first && 2 * rows[0].count(where: Set($0).contains) < rows[0].count
+      }
     }
     let old = Wording(versions[0])
     return versions[1...].contains { Wording($0).hasReplaced(old) }

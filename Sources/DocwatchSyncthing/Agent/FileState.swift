@@ -1,4 +1,3 @@
-import DocwatchFormats
 import DocwatchHistory
 import DocwatchSystem
 import FoundationEssentials

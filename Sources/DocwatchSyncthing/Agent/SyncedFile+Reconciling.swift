@@ -1,4 +1,3 @@
-import DocwatchFormats
 import DocwatchHistory
 import DocwatchMerge
 import DocwatchService

@@ -1,5 +1,4 @@
 import DocwatchEngine
-import DocwatchFormats
 import DocwatchHistory
 import DocwatchService
 import DocwatchStorage

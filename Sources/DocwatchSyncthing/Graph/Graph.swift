@@ -1,5 +1,3 @@
-import DocwatchFormats
-
 /// The ancestry of a file's versions, from the records of all devices.
 struct Graph {
   private(set) var nodes: [Node.ID: Node] = [:]

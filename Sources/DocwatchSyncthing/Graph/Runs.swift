@@ -1,5 +1,3 @@
-import DocwatchFormats
-
 /// Finds the parents of what other programs have written, for which no history can vouch.
 ///
 /// A local change raises the author's counter alone. So a version's parent is the one before it in
