@@ -18,7 +18,7 @@ struct Board {
 
   enum Edit: CaseIterable {
     case newValue, renameItem, addItem, deleteItem, moveItem, comment
-    case addGroup, deleteGroup, renameGroup, moveGroup, reindent
+    case addGroup, deleteGroup, renameGroup, moveGroup, splitGroup, joinGroups, reindent
   }
 
   var groups: [Group] = []
@@ -54,6 +54,16 @@ struct Board {
       groups.insert(newGroup(of: 1 + random.below(2)), at: random.below(groups.count + 1))
     case .renameGroup: groups[group].name = mark("g")
     case .reindent: indent = indent == "  " ? "    " : "  "
+    case .splitGroup:
+      guard count > 1 else { return false }
+      var lower = newGroup(of: 0)
+      lower.items = groups[group].items.suffix(1 + random.below(count - 1))
+      groups[group].items.removeLast(lower.items.count)
+      groups.insert(lower, at: group + 1)
+    case .joinGroups:
+      guard group > 0 else { return false }
+      let lower = groups.remove(at: group)
+      groups[group - 1].items += lower.items
     case .deleteGroup, .moveGroup:
       guard groups.count > 1 else { return false }
       let removed = groups.remove(at: group)
@@ -108,6 +118,14 @@ enum Notation: String, CaseIterable {
 
   var hasGroups: Bool { ![.env, .lines, .csv].contains(self) }
   var hasKeys: Bool { ![.markdown, .indented, .lines, .csv].contains(self) }
+
+  /// The edits that show in it.
+  var edits: [Board.Edit] {
+    let hidden: [Board.Edit] =
+      (hasKeys ? [] : [.comment]) + (hasGroups ? [] : [.renameGroup, .splitGroup, .joinGroups])
+      + (hasGroups && self != .markdown && self != .tomlCards ? [] : [.reindent])
+    return Board.Edit.allCases.filter { !hidden.contains($0) }
+  }
 
   func text(of board: Board) -> String {
     let pad = board.indent

@@ -13,7 +13,7 @@ import Testing
   @Test(arguments: Notation.allCases)
   func soundMergeLosesDoublesRevivesAndMisplacesNoMark(notation: Notation) throws {
     var random = SeededRandom()
-    let tally = Tally<Board.Edit>()
+    let tally = Tally(expecting: notation.edits)
     let total = rounds(250)
     var (clean, wrong) = (0, 0)
     for _ in 0..<total where wrong < 3 {
@@ -21,12 +21,12 @@ import Testing
       let boards =
         [base]
         + [1, 2].map {
-          base.edited(side: $0, by: Board.Edit.allCases, random: &random, tally: tally)
+          base.edited(side: $0, by: notation.edits, random: &random, tally: tally)
         }
       let texts = boards.map(notation.text)
       let merged = mergeFiles(texts, as: syntax(of: notation.rawValue))
       guard merged.conflicts == 0 else {
-        #expect(merged.text.contains("<<<<<<< ours\n"))
+        #expect(merged.text.contains("<<<<<<< ours\n") && !merged.text.contains("\0"), "\(texts)")
         continue
       }
       clean += 1
@@ -64,17 +64,29 @@ import Testing
       // The group that a side has put it in, or else the one that it was in.
       let groups = versions.map { $0?.group.id }
       let moved = groups[1...].compactMap { $0 }.filter { $0 != groups[0] }
-      let names = boards.flatMap(\.groups).filter {
-        moved.isEmpty ? groups[0] == $0.id : moved.contains($0.id)
-      }.map(\.name)
+      let homes = (moved.isEmpty ? groups.prefix(1).compactMap { $0 } : moved).flatMap {
+        names(ofGroup: $0, in: boards)
+      }
       for mark in own.intersection(found) {
         guard let finding = findings[mark], own.isSuperset(of: finding.entry),
           finding.entry.count == 2,
-          !notation.hasGroups || names.contains(finding.group ?? "")
+          !notation.hasGroups || homes.contains(finding.group ?? "")
         else { return "Misplaced: \(mark)" }
       }
     }
     return nil
+  }
+
+  /// A new group that has taken over from a deleted one is written just as if that had been renamed.
+  private func names(ofGroup id: Int, in boards: [Board]) -> [String] {
+    let items = boards[0].items.filter { $0.group.id == id }.map(\.item.id)
+    return boards.flatMap { board in
+      let own = board.groups.filter { $0.id == id }
+      let heirs = board.items.filter { entry in
+        items.contains(entry.item.id) && !boards[0].groups.contains { $0.id == entry.group.id }
+      }
+      return (own.isEmpty ? heirs.map(\.group) : own).map(\.name)
+    }
   }
 
   private func marks(in text: some StringProtocol) -> [String] {

@@ -25,8 +25,10 @@ extension TextMerge {
 
     var merged = MergeOutput(markers: markers)
     merge(regions, by: rules, into: &merged)
-    if !merged.disputed.flatMap(\.lines).contains(where: blocks.texts.contains) {
-      merged.bytes = blocks.restoringConflicts(in: merged.bytes)
+    if !merged.disputed.flatMap(\.lines).contains(where: blocks.texts.contains),
+      let restored = blocks.restoringConflicts(in: merged.bytes)
+    {
+      merged.bytes = restored
       merged.conflicts += blocks.conflicts.values.reduce(0) { $0 + $1.conflicts }
       output.append(merged)
       return true
@@ -90,10 +92,18 @@ private struct MovedBlocks {
     return bytes
   }
 
-  func restoringConflicts(in text: [UInt8]) -> [UInt8] {
+  /// Nil if the merge has changed, dropped or doubled a line that stands for a block.
+  func restoringConflicts(in text: [UInt8]) -> [UInt8]? {
     if conflicts.isEmpty { return text }
-    return text[...].lines.flatMap { line in
-      conflicts[line].map { restoringConflicts(in: $0.bytes) } ?? line + [.lineFeed]
+    var restored: [Line] = []
+    func restore(_ text: [UInt8]) -> [UInt8] {
+      text[...].lines.flatMap { line -> [UInt8] in
+        guard let block = conflicts[line] else { return line + [.lineFeed] }
+        restored.append(line)
+        return restore(block.bytes)
+      }
     }
+    let result = restore(text)
+    return restored.count == conflicts.count && Set(restored).count == restored.count ? result : nil
   }
 }
