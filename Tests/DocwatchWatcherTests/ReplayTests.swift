@@ -42,6 +42,22 @@ struct ReplayTests {
     }
     try shaker.tally.requireEveryKind()
   }
+
+  @Test(arguments: ["ln -s other name", "ln other name"])
+  func convergesWhenAFollowedNameBecomesAnotherFilesHardLink(linking: String) async throws {
+    let sandbox = try Sandbox()
+    try await sandbox.run("cd w; echo 1 > file; echo 2 > other; \(linking)")
+    let watcher = try DirectoryWatcher(directory: sandbox.path("w"))
+    let changes = Recorder<FileChange>()
+    watcher.observe { for change in $0.changes { changes.add(change) } }
+    let (file, name) = (sandbox.path("w/file"), sandbox.path("w/name"))
+    // The watcher cannot look in between.
+    try WatchHub.shared().loop.performAndWait { _ = (unlink(name), link(file, name)) }
+    await watcher.barrier()
+    try await sandbox.run("echo longer > w/name")
+    await watcher.barrier()
+    #expect(changes.take().last { $0.path == "file" }?.size == 7)
+  }
 }
 
 /// Makes random changes in `w` and in a folder outside it. Many fail, which does no harm.

@@ -8,7 +8,7 @@ extension FileTree {
     var files: FileTable = FileTable()
     var folders: [BytePath: Folder] = [:]
     /// Links and hard links, whose content can change with no event in this folder.
-    var followed: [BytePath: (watch: PathWatch, isHardLink: Bool)] = [:]
+    var followed: [BytePath: FollowedName] = [:]
     /// Nil while the folder cannot be listed.
     var subscription: Subscription?
     var hints: [BytePath: Hint] = [:]

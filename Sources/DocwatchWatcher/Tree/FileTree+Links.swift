@@ -2,6 +2,12 @@ import DocwatchSystem
 
 /// Files whose content can change with no event in their folder.
 extension FileTree {
+  struct FollowedName {
+    let watch: PathWatch
+    /// Of the hard-linked file that had the name when the watch began; nil for a symbolic link.
+    let hardLink: Fingerprint?
+  }
+
   /// How many hard-linked files get a watch of their own, so that a tree made of them does not
   /// use up the user's watches.
   private static let hardLinkLimit: Int = 4096
@@ -24,7 +30,12 @@ extension FileTree {
     guard let status, let location, isHardLinked || status.kind == .link else {
       return unfollow(name, in: folder)
     }
-    guard folder.followed[name] == nil else { return }
+    let hardLink = isHardLinked ? status.identity : nil
+    if let followed = folder.followed[name] {
+      guard followed.hardLink != hardLink else { return }
+      // The name now leads to another file, whose other names may not be followed yet.
+      unfollow(name, in: folder)
+    }
     if isHardLinked {
       guard hardLinkCount < Self.hardLinkLimit else {
         let reason = "only \(Self.hardLinkLimit) files are followed through their other hard links"
@@ -36,14 +47,14 @@ extension FileTree {
     let watch = PathWatch(location.appending(folder.path).appending(name), context: context) {
       self.hint(name, in: folder, $0)
     }
-    folder.followed[name] = (watch, isHardLinked)
+    folder.followed[name] = FollowedName(watch: watch, hardLink: hardLink)
     // A write through another name may have come just before the watch.
     hint(name, in: folder)
   }
 
-  private func release(_ followed: (watch: PathWatch, isHardLink: Bool)) {
+  private func release(_ followed: FollowedName) {
     followed.watch.stop()
-    if followed.isHardLink { hardLinkCount -= 1 }
+    if followed.hardLink != nil { hardLinkCount -= 1 }
   }
 
   func unfollow(_ name: BytePath, in folder: Folder) {
