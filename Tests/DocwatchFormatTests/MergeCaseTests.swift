@@ -281,6 +281,10 @@ import Testing
     Case(
       "warning.toml", ["a = 1\nb = 2\nc = 3\n", "a = 1\nc = 3\n", "a = 1\n# keep\nb = 2\nc = 3\n"],
       [.conflict]),
+    Case(
+      "heading.ini",
+      ["[a]\nx = 1\n\n[b]\ny = 1\n", "[a]\nx = 1\n", "[a]\nx = 1\n\n# keep\n[b]\ny = 1\n"],
+      [.conflict]),
     Case("signs.toml", ["a = 1 # a > b\n", "a = 1 # a >= b\n", "a = 1 # a < b\n"], [.conflict]),
     Case(
       "hugo.md",
@@ -388,7 +392,16 @@ import Testing
         .conflict, .text("a\n\nmine\n\ntheirs\n\nshared\n\nz\n"),
         .text("a\n\ntheirs\n\nmine\n\nshared\n\nz\n"),
       ]),
+    Case(
+      "two-headings.md",
+      [
+        "## A\n- a\n- b\n## B\n- c\n", "## A\n- a\n## M\n- b\n- c\n", "## T\n- c\n## A\n- a\n- b\n",
+      ], [.conflict]),
     // Tables.
+    Case(
+      "moved-row.csv",
+      ["id,n,v\n3,k,a\n7,l,b\n9,m,c\n", "id,n,v\n7,L,b\n3,k,A\n9,m,c\n", "id,n,v\n7,l,b\n9,m,c\n"],
+      [.conflict]),
     Case("column.csv", ["a,b\n1,2\n", "a,b,c\n1,2,3\n", "a,b\n1,2\n4,5\n"], [.conflict]),
     Case(
       "column-and-cell.csv", ["a,b\n1,2\n", "a,b,c\n1,2,3\n", "a,b\n9,2\n"],

@@ -77,15 +77,14 @@ import Testing
     return nil
   }
 
-  /// A new group that has taken over from a deleted one is written just as if that had been renamed.
+  /// Where a group's name is gone, any new name above its items is written just as a rename is.
   private func names(ofGroup id: Int, in boards: [Board]) -> [String] {
-    let items = boards[0].items.filter { $0.group.id == id }.map(\.item.id)
+    let (old, oldNames) = (boards[0].groups.first { $0.id == id }, boards[0].groups.map(\.name))
     return boards.flatMap { board in
-      let own = board.groups.filter { $0.id == id }
-      let heirs = board.items.filter { entry in
-        items.contains(entry.item.id) && !boards[0].groups.contains { $0.id == entry.group.id }
-      }
-      return (own.isEmpty ? heirs.map(\.group) : own).map(\.name)
+      let own = board.groups.filter { $0.id == id }.map(\.name)
+      guard let old, own != [old.name] else { return own }
+      let heirs = board.items.filter { old.items.map(\.id).contains($0.item.id) }.map(\.group.name)
+      return own + heirs.filter { !oldNames.contains($0) }
     }
   }
 

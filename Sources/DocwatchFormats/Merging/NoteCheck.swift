@@ -4,7 +4,7 @@ import DocwatchMerge
 struct NoteCheck {
   /// One place where a line of comment stands.
   private struct Position {
-    /// The key on its line, or on the first line below it that has more than a comment.
+    /// The key or header on its line, or on the first line below it that has more than a comment.
     let key: ArraySlice<UInt8>?
     let isBesideKey: Bool
   }
@@ -51,9 +51,9 @@ struct NoteCheck {
       if lead.isBlank {
         let next = text[range.upperBound...].prefix(reach).drop(while: \.isWhitespace)
         let isAdjacent = text[range.upperBound..<next.startIndex].count { $0 == .lineFeed } == 1
-        key =
-          !isAdjacent
-          ? nil : next.startIndex == below.start ? below.key : next.prefix { $0 != .lineFeed }.key
+        let line = next.prefix { $0 != .lineFeed }
+        let header = line.first == "[" ? line.prefix { $0 != "]" } : nil
+        key = !isAdjacent ? nil : next.startIndex == below.start ? below.key : header ?? line.key
       }
       below = (range.lowerBound, key)
       // The first key of an element moves with its dash or brace.

@@ -41,6 +41,9 @@ struct MergeAudit {
   /// For the text of each line that a side has edited or renamed, its text in the base.
   private var origins: [Line: Line] = [:]
 
+  /// Edits of lines that the other side has deleted.
+  private var revived: [Line] = []
+
   init(of merged: [UInt8], regions: [Region], rules: LineRules, dialect: TextMerge.Dialect) {
     self.rules = rules
     self.dialect = dialect
@@ -49,7 +52,8 @@ struct MergeAudit {
     versions = (lines.texts.map(lines.each) + [result.each(result.texts[0])]).map {
       Version($0, hasBlocks: rules.hasBlocks)
     }
-    guard rules.hasBlocks else { return }
+    // The texts of the base's lines that mine and theirs have in no form.
+    var deleted: [Set<Line>] = []
     for (side, edits) in [(1, regions.flatMap(\.myEdits)), (2, regions.flatMap(\.theirEdits))] {
       let alignment = LineAlignment(of: lines.texts[side], in: lines, changes: edits.map(\.change))
       for old in edits.flatMap(\.old) {
@@ -57,7 +61,17 @@ struct MergeAudit {
         else { continue }
         origins[lines[new].trimmed] = lines[old].trimmed
       }
+      deleted.append(
+        Set(edits.flatMap(\.old).filter { alignment.targets[$0] == nil }.map { lines[$0].trimmed }))
     }
+    for (new, old) in origins
+    where versions[0].count(of: old) == 1 && versions[3].count(of: new) > 0 {
+      let isDeleted = [1, 2].contains {
+        deleted[$0 - 1].contains(old) && versions[$0].count(of: new) == 0
+      }
+      if isDeleted { revived += [new, old] }
+    }
+    guard rules.hasBlocks else { return }
     origins.merge([1, 2].flatMap(renamedOwners)) { known, _ in known }
   }
 
@@ -75,8 +89,9 @@ struct MergeAudit {
   /// The texts of the lines that have a part in a fault.
   func faultyLines() -> Set<Line> {
     Set(
-      miscountedLines
-        + (rules.hasBlocks ? miscountedSentences + misplacedLines + repeatedAdditions : []))
+      miscountedLines + revived
+        + (rules.hasBlocks
+          ? miscountedSentences + doubledEdits + misplacedLines + repeatedAdditions : []))
   }
 
   // MARK: Counts
@@ -86,6 +101,14 @@ struct MergeAudit {
       let counts = versions.map { $0.count(of: text) }
       return counts.prefix(3).allSatisfy { $0 <= 1 } && counts[3] != min(counts[1], counts[2])
     }
+  }
+
+  /// Two edits of one line, such as two new names of a heading, that both stand.
+  private var doubledEdits: [Line] {
+    let edits = Dictionary(grouping: origins.keys.filter { versions[3].count(of: $0) > 0 }) {
+      origins[$0] ?? $0
+    }
+    return edits.filter { $1.count > 1 && versions[0].count(of: $0) == 1 }.flatMap { [$0] + $1 }
   }
 
   private var miscountedSentences: [Line] {
@@ -139,7 +162,9 @@ struct MergeAudit {
       else { return [] }
       let (old, sides) = (owners[0][name], [owners[1][name], owners[2][name]].compactMap { $0 })
       let chosen = sides.filter { $0 != old }
-      if sides.isEmpty || (chosen.isEmpty ? sides : chosen).contains(found) { return [] }
+      // An item that each side has put into another block is right in neither.
+      let isTorn = old != nil && Set(chosen).count > 1 && !isParagraph(index)
+      if sides.isEmpty || !isTorn && (chosen.isEmpty ? sides : chosen).contains(found) { return [] }
       if old == nil, isWithOldParagraph(index, from: sides, oldOwners: owners[0]) { return [] }
       let blocks = (sides + [found]).compactMap {
         if case .line(let text) = $0 { text } else { nil }
@@ -148,13 +173,18 @@ struct MergeAudit {
     }
   }
 
+  /// Whether a line of the merge is prose or a heading, and no item of a list or block.
+  private func isParagraph(_ index: Int) -> Bool {
+    versions[3].outline.depths[index] ?? 0 <= 0 && !versions[3].lines[index].isListItem
+      && dialect != .keyed
+  }
+
   /// A new paragraph stays with the one before or after it, under whatever heading that gets.
   private func isWithOldParagraph(_ index: Int, from blocks: [Owner], oldOwners: [Line: Owner])
     -> Bool
   {
     let merged = versions[3]
-    guard merged.outline.depths[index] ?? 0 <= 0, !merged.lines[index].isListItem, dialect != .keyed
-    else { return false }
+    guard isParagraph(index) else { return false }
     return [-1, 1].contains { step in
       let neighbours = stride(from: index, to: step < 0 ? -1 : merged.lines.count, by: step).prefix(
         1000
