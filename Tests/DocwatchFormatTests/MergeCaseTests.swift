@@ -397,6 +397,14 @@ import Testing
       [
         "## A\n- a\n- b\n## B\n- c\n", "## A\n- a\n## M\n- b\n- c\n", "## T\n- c\n## A\n- a\n- b\n",
       ], [.conflict]),
+    Case(
+      "moved-block.txt",
+      [
+        "a:\n  k is v\n  l is w\nb:\n  m is x\nc:\n  n is y\n",
+        "a:\n  new one\n  k is v\n  l is w\n  m is X\nc:\n  n is y\n",
+        "b:\n  M is x\na:\n  k is v\n  l is w\nc:\n  n is y\n",
+      ],
+      [.conflict, .text("a:\n  new one\n  k is v\n  l is w\n  M is X\nc:\n  n is y\n")]),
     // Tables.
     Case(
       "moved-row.csv",

@@ -61,9 +61,14 @@ import Testing
     for id in Set(boards.flatMap { $0.items.map(\.item.id) }) {
       let versions = boards.map { $0.items.first { $0.item.id == id } }
       let own = Set(versions.compactMap { $0 }.flatMap { [$0.item.name, $0.item.value] })
+      // An item with a new name and a new value is written just as another item is.
+      let rewritten = versions.compactMap { $0 }.filter {
+        $0.item.name != versions[0]?.item.name && $0.item.value != versions[0]?.item.value
+      }
       // The group that a side has put it in, or else the one that it was in.
       let groups = versions.map { $0?.group.id }
-      let moved = groups[1...].compactMap { $0 }.filter { $0 != groups[0] }
+      let moved =
+        groups[1...].compactMap { $0 }.filter { $0 != groups[0] } + rewritten.map(\.group.id)
       let homes = (moved.isEmpty ? groups.prefix(1).compactMap { $0 } : moved).flatMap {
         names(ofGroup: $0, in: boards)
       }

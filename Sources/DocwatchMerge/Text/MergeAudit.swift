@@ -73,6 +73,7 @@ struct MergeAudit {
     }
     guard rules.hasBlocks else { return }
     origins.merge([1, 2].flatMap(renamedOwners)) { known, _ in known }
+    origins.merge(originsOfMergedLines) { known, _ in known }
   }
 
   /// Whether the edits could spoil each other at all. Most cannot, and are spared the audit.
@@ -217,9 +218,27 @@ struct MergeAudit {
       }
       owners[name] = owner
       let isWritten = versions.prefix(3).contains { $0.count(of: text.lines[index].trimmed) > 0 }
-      opened.append(isWritten ? .line(name) : .unknown)
+      opened.append(isWritten || origins[text.lines[index].trimmed] != nil ? .line(name) : .unknown)
     }
     return owners
+  }
+
+  /// A line that was merged by words is in no version. It is known by the words that only one
+  /// edited line has.
+  private var originsOfMergedLines: [(Line, Line)] {
+    let merged = versions[3].places.keys.filter { text in
+      versions.prefix(3).allSatisfy { $0.count(of: text) == 0 }
+    }
+    if merged.isEmpty { return [] }
+    var holders: [Line: Set<Line>] = [:]
+    for (new, old) in origins {
+      for word in Wording(new).words { holders[word, default: []].insert(old) }
+    }
+    return merged.compactMap { text in
+      let found = Set(
+        Wording(text).words.compactMap { holders[$0]?.count == 1 ? holders[$0]?.first : nil })
+      return found.count == 1 ? found.first.map { (text, $0) } : nil
+    }
   }
 
   /// A new heading is an old one renamed if that is gone, and its lines are under the new one.
