@@ -94,8 +94,15 @@ final class LiveFile {
   var isDurable: Bool { if case .durable = durability { true } else { false } }
 
   /// The base that would be on disk after a crash.
-  var durableBase: Data? {
+  private var durableBase: Data? {
     if case .savePending(let previous) = durability { previous } else { base }
+  }
+
+  /// What a crash could take back. It is a step of its own, since the next open may find either end
+  /// of it: if it added a line that the app has removed since, one step for both would say nothing.
+  var unsyncedSave: SetAsideEdits.Step? {
+    guard let base, base != durableBase else { return nil }
+    return SetAsideEdits.Step(base: durableBase, content: base)
   }
 
   /// The time in history of the last version read or written.

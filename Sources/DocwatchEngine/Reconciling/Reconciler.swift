@@ -199,11 +199,10 @@ package final class Reconciler<Value: Equatable & Sendable> {
     let state = memory.snapshot
     guard state.isDirty else { return failure }
     do {
-      let content = try encode(state.value)
       // From the older base, the next open finds the conflict whose copy could not be written.
-      let ancestor = try state.losers.first.map { try encode($0.ancestor) }
-      setAside.supersede(
-        with: try file.storage.setAside(content, base: ancestor ?? file.durableBase))
+      let base = try state.losers.first.map { try encode($0.ancestor) } ?? file.base
+      let latest = SetAsideEdits.Step(base: base, content: try encode(state.value))
+      try setAside.supersede(with: [file.unsyncedSave, latest].compactMap { $0 }, in: file.storage)
       return failure.adding(
         "The edit is kept in the state folder, and the next open will merge it.")
     } catch {

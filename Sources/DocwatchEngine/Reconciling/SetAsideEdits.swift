@@ -1,8 +1,15 @@
 import DocwatchStorage
+import FoundationEssentials
 
 /// A document's edits in the state folder. One is put there when it cannot be saved and the process
 /// may end. The next open merges it, and removes it once that is saved.
 struct SetAsideEdits {
+  struct Step {
+    /// Nil for no file.
+    let base: Data?
+    let content: Data
+  }
+
   /// Those of an earlier run that memory does not include yet, oldest first.
   private var unmerged: [any UnsavedEdit]
   /// Those that memory includes.
@@ -24,17 +31,25 @@ struct SetAsideEdits {
     }
   }
 
-  /// Memory has just been set aside as `edit`, which takes the place of those that it includes.
-  mutating func supersede(with edit: any UnsavedEdit) {
-    try? removeMerged()
-    merged.append(edit)
+  /// Sets aside the steps that lead to memory, in the place of the edits that it includes.
+  mutating func supersede(with steps: [Step], in storage: any Storage) throws {
+    let older = merged.count
+    for step in steps where step.content != step.base {
+      merged.append(try storage.setAside(step.content, base: step.base))
+    }
+    try? removeOldest(older)
   }
 
   /// For when memory has been saved.
   mutating func removeMerged() throws {
-    while let edit = merged.last {
-      try edit.remove()
-      merged.removeLast()
+    try removeOldest(merged.count)
+  }
+
+  /// In order: an older edit that a crash left alone could bring back what a later one removed.
+  private mutating func removeOldest(_ count: Int) throws {
+    for _ in 0..<count {
+      try merged[0].remove()
+      merged.removeFirst()
     }
   }
 }

@@ -30,8 +30,8 @@ final class UnsavedFile: UnsavedEdit {
       bytes, for: document.name, in: shared, like: nil, permissions: 0o600)
     lock = try Descriptor(temporary.name.name, in: shared.descriptor, to: .read)
     flock(lock.number, LOCK_EX | LOCK_NB)
-    // The names sort by age.
-    let name: BytePath = "\(time(nil))-\(UInt32.random(in: 0...UInt32.max)).edit"
+    // The names sort by age, also within a second.
+    let name: BytePath = "\(Timestamp.now.nanoseconds)-\(UInt32.random(in: 0...UInt32.max)).edit"
     guard try temporary.move(toFree: name) else { throw SystemError(EEXIST) }
     try shared.synchronize()
     path = folder.appending(name)

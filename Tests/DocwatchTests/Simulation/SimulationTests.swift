@@ -167,6 +167,30 @@ struct SimulationTests {
     #expect(disk.unsaved.isEmpty)
   }
 
+  @Test(arguments: [false, true])
+  func anEditThatIsSetAsideAfterAFailedSyncKeepsItsRemovals(losesPower: Bool) {
+    disk.live = .init(Data("a\n".utf8))
+    let process = SimulatedProcess(on: disk)
+    let first = process.open(format: .text, default: "")
+    process.onEvent = { [unowned process] event in
+      if case .wrote = event { process.beforeOperation = { throw SystemError(EIO) } }
+    }
+    set("a\nkept\nb\nremoved\n", in: first)
+    disk.time.advance(by: .milliseconds(200))
+    #expect((disk.text, first.memory.status) == ("a\nkept\nb\nremoved\n", .saveFailed))
+    set("a\nkept\nb\n", in: first)
+    first.reach(.finished) { _ in }
+    disk.time.advance(by: .zero)
+    process.end()
+    first.close()
+
+    if losesPower { disk.live = .init(Data("a\n".utf8)) }
+    let second = disk.open()
+    disk.time.advance(by: .seconds(10))
+    #expect((disk.text, second.memory.status) == ("a\nkept\nb\n", .saved))
+    #expect(disk.unsaved.isEmpty)
+  }
+
   @Test(arguments: ["", "new\n"])
   func anEditThatWasSetAsideKeepsItsBaseWhileTheFileIsAway(editOfTheDefault: String) {
     disk.live = .init(Data("a\nb\n".utf8))

@@ -20,8 +20,6 @@ final class Expectations {
     case restoredBeforeItWasCarried
     /// An edit that was set aside adds the line, though that had been done already.
     case addedAgainBySetAsideEdit
-    /// The line was written but not synced, so an edit that was set aside has a base without it.
-    case removalMissingFromSetAsideEdit
     /// An app saved in another program's gap, and that program then wrote its older copy.
     case staleWriter
     /// With no leases, a writer that paused was taken to have finished with a displaced file.
@@ -30,7 +28,7 @@ final class Expectations {
     fileprivate var excuses: Set<Mishap> {
       switch self {
       case .additionDiedUnsaved, .writerPausedUnseen: [.loss]
-      case .removalDiedUnsaved, .editWinsOverDeletion, .removalMissingFromSetAsideEdit: [.revival]
+      case .removalDiedUnsaved, .editWinsOverDeletion: [.revival]
       case .removalIsInACopy, .staleWriter: [.revival, .move]
       case .restoredByBothApps, .restoredBeforeItWasCarried, .addedAgainBySetAsideEdit:
         [.revival, .doubling, .move]

@@ -17,19 +17,17 @@ extension SimulatedApp {
       world.check(isLocked, "A write without the lock")
       world.check(hasEdited || !claimed.isEmpty, "Hands off")
       didWrite(Line.all(in: content), kind)
-    case .synced(let content):
-      synced.formUnion(Line.all(in: content))
-      unsynced = []
+    case .synced(let content): synced.formUnion(Line.all(in: content))
     case .keptCopy(let inode, let kind): didKeep(inode, as: kind)
     case .setAside(let edit):
       world.note("\(name) sets aside \(edit.lines), with the base \(edit.baseLines)")
       world.tally.count(.editSetAside)
-      expectations.allow(
-        .removalMissingFromSetAsideEdit, for: unsynced.subtracting(edit.baseLines + edit.lines))
     case .claimed(let edits):
       world.tally.count(.editClaimed)
       claimed = edits
-      let added = edits.flatMap(\.added)
+      let added = edits.reduce([Line]()) { added, edit in
+        added.filter { edit.lines.contains($0) || !edit.baseLines.contains($0) } + edit.added
+      }
       let repeated = added.filter { line in
         expectations.isWritten(line) || expectations.isRemoved(line)
           || added.count { $0 == line } > 1
@@ -45,7 +43,6 @@ extension SimulatedApp {
     expectations.recordWrite(of: lines)
     unwritten.added.subtract(lines)
     unwritten.removed.formIntersection(lines)
-    unsynced.formUnion(lines)
     guard kind == .creation else { return }
     if world.others.isInGap { world.hasSaveInGap = true }
     let restored = lines.filter(expectations.isRemoved)

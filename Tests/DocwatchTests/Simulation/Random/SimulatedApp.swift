@@ -14,9 +14,8 @@ final class SimulatedApp<Format: LineFormat>: @unchecked Sendable {
   var unwritten: (added: Set<Line>, removed: Set<Line>) = ([], [])
   /// The lines that it has added, and that no save has acknowledged.
   private var unacknowledged: Set<Line> = []
-  /// The lines in all that it has synced, and in all that it has written since.
+  /// The lines in all that it has synced.
   var synced: Set<Line> = []
-  var unsynced: Set<Line> = []
   /// The edits that it has taken over from earlier runs.
   var claimed: [SimulatedEdit] = []
   /// Nil if it found no file.
