@@ -108,8 +108,9 @@ let package: Package = Package(
     .testTarget(
       name: "DocwatchSyncTests",
       dependencies: [
-        "Docwatch", "DocwatchCLI", "DocwatchDaemon", "DocwatchHistory", "DocwatchService",
-        "DocwatchSyncthing", "DocwatchSystem", "DocwatchWorkspace", "TestSupport",
+        "Docwatch", "DocwatchCLI", "DocwatchDaemon", "DocwatchFormats", "DocwatchHistory",
+        "DocwatchService", "DocwatchSyncthing", "DocwatchSystem", "DocwatchWorkspace",
+        "TestSupport",
       ]),
     .testTarget(
       name: "DocwatchTests",

@@ -3,10 +3,14 @@ import DocwatchSystem
 import Foundation
 import Testing
 
+import struct DocwatchFormats.FileSyntax
+
 @testable import DocwatchSyncthing
 
 /// The orders of events that real devices bring about only now and then.
 struct GraphTests {
+  private typealias Node = DocwatchSyncthing.Node
+
   private func id(_ content: String, at time: Int) -> Node.ID {
     Node.ID(hash: ContentHash(of: Data(content.utf8)), modified: Timestamp(nanoseconds: time))
   }
@@ -42,6 +46,16 @@ struct GraphTests {
     #expect(Graph(known + [observed]).bases(of: [lost.id], [observed.id]) == nil)
     #expect(
       Graph(known + [observed, stated]).bases(of: [lost.id], [observed.id]) == [base.id])
+  }
+
+  @Test func aVectorAloneDoesNotShowThatAnEditIsIncluded() {
+    let texts = ["a\n", "a\nmine\n", "A\n", "A\nmine\n"]
+    let ids = texts.enumerated().map { id($1, at: $0) }
+    let merge = GraphMerge(
+      graph: Graph([Node(id: ids[1], author: "A", after: ids[0])]), syntax: FileSyntax(.text)
+    ) { hash in texts.map { Data($0.utf8) }.first { ContentHash(of: $0) == hash } }
+    #expect(!merge.isEdit(of: ids[1], inAnyOf: [ids[2]]))
+    #expect(merge.isEdit(of: ids[1], inAnyOf: [ids[2], ids[3]]))
   }
 
   @Test func aParentThatWasReadBeforeItGotItsTimeIsRecognised() {

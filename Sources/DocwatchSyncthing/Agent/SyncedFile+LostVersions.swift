@@ -13,7 +13,7 @@ extension SyncedFile {
     case awaited, unknown
   }
 
-  /// The versions in `timeline`, apart from its ends, that were written on this device directly on
+  /// The versions in `timeline`, apart from its first, that were written on this device directly on
   /// top of the version before.
   func ownEdits(in timeline: [DocumentVersion]) throws -> Set<DocumentVersion> {
     // A local write gives a file the same mtime and ctime. A file that Syncthing delivers keeps the
@@ -23,7 +23,8 @@ extension SyncedFile {
         || version.modified.map { Duration.zero ..< .microseconds(3) ~= version.timestamp - $0 }
           == true
     }
-    let candidates = timeline.indices.dropFirst().dropLast().filter {
+    // The last is on disk, so its vector leads to its parent, unless the daemon never saw that one.
+    let candidates = timeline.indices.dropFirst().dropLast(timeline.count > 2 ? 0 : 1).filter {
       isLocal[$0] && !timeline[$0].isSafeSave
     }
     if candidates.isEmpty { return [] }

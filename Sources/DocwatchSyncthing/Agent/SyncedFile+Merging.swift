@@ -89,15 +89,14 @@ extension SyncedFile {
       draft.includes.append(lost)
       return true
     }
+    let merge = GraphMerge(graph: graph, syntax: pass.editor.syntax(of: place), fetch: content)
     let isAlreadyIncluded =
-      graph.bases(of: [lost], [current]) == nil
-      && vectorsShowAncestor(lost, in: graph, given: state)
-      && !copies.contains { $0.id == lost }
+      graph.bases(of: [lost], [current]) == nil && !copies.contains { $0.id == lost }
+      && merge.isEdit(of: lost, inAnyOf: descendantsByVector(of: lost, in: graph, given: state))
     if isAlreadyIncluded {
       state.removeFromUnmerged(past)
       return true
     }
-    let merge = GraphMerge(graph: graph, syntax: pass.editor.syntax(of: place), fetch: content)
     do {
       if evidence == .never, draft.content != nil { throw GraphMerge.Obstacle.noAncestor }
       draft.content =
@@ -120,15 +119,16 @@ extension SyncedFile {
     return try pass.store.read { try $0.isResolved(hash, modified: version.modified) }
   }
 
-  /// Whether the version vectors show that the current file descends from `lost`, though the graph
+  /// The current file's ancestors whose vectors suggest that they descend from `lost`, though the graph
   /// has no path between them. Another device's version shows it by carrying this device's counter
   /// from `lost`, or from a later save that the daemon missed. One of our own shows it only if `lost`
   /// is the last version that all devices agreed on, which cannot lose a conflict and leave no copy.
-  private func vectorsShowAncestor(_ lost: Node.ID, in graph: Graph, given state: FileState) -> Bool
+  private func descendantsByVector(of lost: Node.ID, in graph: Graph, given state: FileState)
+    -> Set<Node.ID>
   {
     let own = graph.nodes[lost]
     let others = graph.nodes.values.filter { $0.author == device && $0.id != lost }
-    return graph.ancestors(of: [state.current]).contains { id in
+    return graph.ancestors(of: [state.current]).filter { id in
       guard let later = graph.nodes[id], let vector = later.vector,
         vector.covers(own?.vector ?? [:]), let counter = vector[device]
       else { return false }

@@ -39,6 +39,17 @@ struct GraphMerge {
     return syntax.mergeCleanly(base: base, content, try self.content(of: end)) == content
   }
 
+  /// Whether one of the versions that seem to descend from `version` has its edit. A vector alone does
+  /// not prove that, since the winner of a conflict takes over the loser's counters too. If nothing is
+  /// known to come before `version`, it has no edit to look for.
+  func isEdit(of version: Node.ID, inAnyOf descendants: Set<Node.ID>) -> Bool {
+    guard let before = graph.nodes[version]?.after else { return !descendants.isEmpty }
+    // The earliest are the least likely to have changed the same text again.
+    return descendants.sorted().prefix(8).contains {
+      (try? content(content(of: $0), hasChangesFrom: before, to: version)) == true
+    }
+  }
+
   func content(of node: Node.ID) throws -> Data {
     guard let hash = node.hash else { throw Obstacle.noAncestor }
     guard let content = try fetch(hash) else { throw Obstacle.needs(hash) }

@@ -177,7 +177,7 @@ struct SimulationTests {
     }
     set("a\nkept\nb\nremoved\n", in: first)
     disk.time.advance(by: .milliseconds(200))
-    #expect((disk.text, first.memory.status) == ("a\nkept\nb\nremoved\n", .saveFailed))
+    #expect((disk.text, first.isDirty) == ("a\nkept\nb\nremoved\n", true))
     set("a\nkept\nb\n", in: first)
     first.reach(.finished) { _ in }
     disk.time.advance(by: .zero)
