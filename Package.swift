@@ -6,6 +6,7 @@ let package: Package = Package(
   products: [
     .library(name: "Docwatch", targets: ["Docwatch"]),
     .library(name: "DocwatchTesting", targets: ["DocwatchTesting"]),
+    .library(name: "DocwatchYAML", targets: ["DocwatchYAML"]),
     .library(name: "DocwatchWatcher", targets: ["DocwatchWatcher"]),
     .executable(name: "docwatch", targets: ["DocwatchCLI"]),
     .executable(name: "docwatchd", targets: ["DocwatchDaemon"]),
@@ -88,6 +89,9 @@ let package: Package = Package(
     .executableTarget(
       name: "DocwatchProbe", dependencies: ["CLinux", "Docwatch"], path: "Tests/Probe"),
     .executableTarget(
+      name: "ConfigService", dependencies: ["Docwatch"],
+      path: "docs/examples/ConfigService/Sources/ConfigService"),
+    .executableTarget(
       name: "DocwatchBenchmark", dependencies: ["Docwatch", "DocwatchStorage"],
       path: "Tests/Benchmarks/Library"),
     .testTarget(
@@ -114,7 +118,10 @@ let package: Package = Package(
       ]),
     .testTarget(
       name: "DocwatchTests",
-      dependencies: ["Docwatch", "DocwatchProbe", "DocwatchStorage", "TestSupport"]),
+      dependencies: [
+        "ConfigService", "Docwatch", "DocwatchCLI", "DocwatchProbe", "DocwatchStorage",
+        "TestSupport",
+      ]),
     .testTarget(
       name: "DocwatchWatcherTests",
       dependencies: [

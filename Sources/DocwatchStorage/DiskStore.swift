@@ -14,9 +14,7 @@ package struct DiskStore: FileStore {
   }
 
   package func storage(for path: BytePath, permissions: UInt32?) -> any Storage {
-    var settings = settings
-    settings.newFilePermissions = permissions
-    return FileStorage(path: path, settings: settings)
+    FileStorage(path: path, settings: settings, newFilePermissions: permissions)
   }
 
   package func storage(forCopy path: BytePath) -> any Storage {

@@ -10,8 +10,6 @@ package final class FileStorage: Storage {
     package var keepsConflictsInState: Bool
     /// A folder that is made, with those above it, for its owner alone.
     package var privateFolder: BytePath?
-    /// The mode of a file that has to be created; nil leaves it to the umask.
-    var newFilePermissions: UInt32?
     var refusesLinks: Bool = false
     /// Where no lease shows a writer, a file that has changed this recently is looked for among the
     /// open files of other processes. It is for readers that have no events to go by.
@@ -54,10 +52,13 @@ package final class FileStorage: Storage {
 
   private let path: BytePath
   let settings: Settings
+  /// The mode of a file that has to be created; nil leaves it to the umask.
+  let newFilePermissions: UInt32?
   private var newFolders: [BytePath] = []
 
-  package init(path: BytePath, settings: Settings) {
+  package init(path: BytePath, settings: Settings, newFilePermissions: UInt32? = nil) {
     self.path = path
+    self.newFilePermissions = newFilePermissions
     self.settings = settings
   }
 

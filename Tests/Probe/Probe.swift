@@ -18,6 +18,10 @@ func nextLine() -> String? {
 
 /// Acts on one text document of the default container.
 @MainActor final class Probe {
+  private struct Look: Preferences {
+    var theme: String = "light"
+  }
+
   private var path: String = "f"
   private var handle: DocumentHandle<String>?
   private var tokens: [ObservationToken] = []
@@ -37,6 +41,12 @@ func nextLine() -> String? {
         watching: WatchOptions(pollInterval: .milliseconds(50)),
         onWarning: { [warnings] warning in warnings.withLock { $0.append("\(warning)") } })
       try DocumentContainer.setDefault(app: argument, options: options)
+    case "config":
+      InjectedValues.global.use(PreferenceStore<Look>(in: try DocumentContainer(config: argument)))
+      PreferenceStore<Look>.default[\.theme] = "dark"
+      try await PreferenceStore<Look>.default.save()
+    case "board":
+      return try await BoardVersions.run(argument.split(separator: " ").map(String.init))
     case "open": (path, handle) = (argument, nil)
     case "set": document.value = argument
     case "append": document.value += argument

@@ -71,8 +71,29 @@ public struct Document<Value: Equatable & Sendable>: UpdatingProperty, Sendable 
     format: some DocumentFormat<Value>, onConflict: ConflictPolicy<Value> = .keepBoth,
     whenMissing: MissingFilePolicy = .useDefault
   ) {
-    let codec = Codec(
-      format: format, default: wrappedValue, onConflict: onConflict, whenMissing: whenMissing)
+    self.init(
+      wrappedValue: wrappedValue, path, in: container, format: format, onConflict: onConflict,
+      whenMissing: whenMissing, mode: nil, validate: nil)
+  }
+
+  /// Opens a document with a mode or a validation, as
+  /// ``DocumentContainer/open(_:default:format:onConflict:whenMissing:mode:validate:)`` does.
+  public init(
+    wrappedValue: Value, _ path: String, in container: DocumentContainer? = nil,
+    format: some DocumentFormat<Value>, onConflict: ConflictPolicy<Value> = .keepBoth,
+    whenMissing: MissingFilePolicy = .useDefault, mode: UInt32? = nil,
+    validate: (@Sendable (Value) throws -> Void)? = nil
+  ) {
+    self.init(
+      wrappedValue, path, in: container,
+      codec: Codec(
+        format: format, default: wrappedValue, onConflict: onConflict, whenMissing: whenMissing,
+        validate: validate, permissions: mode))
+  }
+
+  private init(
+    _ wrappedValue: Value, _ path: String, in container: DocumentContainer?, codec: Codec<Value>
+  ) {
     link = Link(path, in: container, scope: .current, opened: FirstUse()) { container in
       do {
         return try container.get().handle(path, initial: wrappedValue, codec: codec)
@@ -147,5 +168,19 @@ extension Document where Value: Codable {
     self.init(
       wrappedValue: wrappedValue, path, in: container, format: JSONFormat(), onConflict: onConflict,
       whenMissing: whenMissing)
+  }
+
+  /// Opens a document with a mode or a validation, in the value's usual format: text for a `String`,
+  /// bytes for `Data`, and else JSON.
+  public init(
+    wrappedValue: Value, _ path: String, in container: DocumentContainer? = nil,
+    onConflict: ConflictPolicy<Value> = .keepBoth, whenMissing: MissingFilePolicy = .useDefault,
+    mode: UInt32? = nil, validate: (@Sendable (Value) throws -> Void)? = nil
+  ) {
+    self.init(
+      wrappedValue, path, in: container,
+      codec: Codec(
+        format: usualFormat(of: Value.self), default: wrappedValue, onConflict: onConflict,
+        whenMissing: whenMissing, validate: validate, permissions: mode))
   }
 }

@@ -22,9 +22,45 @@ extension DocumentContainer {
     _ path: String, default defaultValue: Value, format: some DocumentFormat<Value>,
     onConflict: ConflictPolicy<Value> = .keepBoth, whenMissing: MissingFilePolicy = .useDefault
   ) throws -> DocumentHandle<Value> {
+    try open(
+      path, default: defaultValue, format: format, onConflict: onConflict, whenMissing: whenMissing,
+      mode: nil, validate: nil)
+  }
+
+  /// Opens a document with a mode or a validation.
+  ///
+  /// - Parameters:
+  ///   - path: The file's path within the container.
+  ///   - defaultValue: The value while there is no file.
+  ///   - format: How the value is stored.
+  ///   - onConflict: What to do when edits overlap.
+  ///   - whenMissing: What to show when the file is deleted.
+  ///   - mode: The permissions of a new file, such as `0o600`. A file that exists keeps its own.
+  ///   - validate: Throws for a value that must not be in the file. Such a file is `unreadable`, such
+  ///     an edit is not saved, and such a merge is a conflict. It runs on any thread.
+  /// - Returns: The document's handle.
+  /// - Throws: `DocwatchError` if the path is not one for a document, is open as another type, or
+  ///   cannot be read.
+  public func open<Value>(
+    _ path: String, default defaultValue: Value, format: some DocumentFormat<Value>,
+    onConflict: ConflictPolicy<Value> = .keepBoth, whenMissing: MissingFilePolicy = .useDefault,
+    mode: UInt32? = nil, validate: (@Sendable (Value) throws -> Void)? = nil
+  ) throws -> DocumentHandle<Value> {
     let codec = Codec(
-      format: format, default: defaultValue, onConflict: onConflict, whenMissing: whenMissing)
+      format: format, default: defaultValue, onConflict: onConflict, whenMissing: whenMissing,
+      validate: validate, permissions: mode)
     return try handle(path, initial: defaultValue, codec: codec).unlessInaccessible()
+  }
+
+  /// The same in the value's usual format: text for a `String`, bytes for `Data`, and else JSON.
+  public func open<Value: Codable>(
+    _ path: String, default defaultValue: Value, onConflict: ConflictPolicy<Value> = .keepBoth,
+    whenMissing: MissingFilePolicy = .useDefault, mode: UInt32? = nil,
+    validate: (@Sendable (Value) throws -> Void)? = nil
+  ) throws -> DocumentHandle<Value> {
+    try open(
+      path, default: defaultValue, format: usualFormat(of: Value.self), onConflict: onConflict,
+      whenMissing: whenMissing, mode: mode, validate: validate)
   }
 
   /// Opens a text file.
@@ -54,6 +90,13 @@ extension DocumentContainer {
       path, default: defaultValue, format: JSONFormat(), onConflict: onConflict,
       whenMissing: whenMissing)
   }
+}
+
+func usualFormat<Value: Codable & Equatable & Sendable>(of type: Value.Type) -> any DocumentFormat<
+  Value
+> {
+  TextFormat() as? any DocumentFormat<Value> ?? DataFormat() as? any DocumentFormat<Value>
+    ?? JSONFormat()
 }
 
 extension DocumentHandle {

@@ -26,6 +26,12 @@ public final class DocumentContainer: Sendable {
     try self.init(Places.container(ofApp: app), app: app, options: options)
   }
 
+  /// Uses `$XDG_CONFIG_HOME/<app>`, which the first save makes for its owner alone.
+  public convenience init(config app: String, options: ContainerOptions = ContainerOptions()) throws
+  {
+    try self.init(Places.configuration(ofApp: app), app: app, options: options)
+  }
+
   /// Without an `app` whose container it is, the folder must exist.
   convenience init(_ folder: BytePath, app: String?, options: ContainerOptions) throws {
     do {

@@ -68,6 +68,9 @@ public final class DocumentHandle<Value: Equatable & Sendable>: Observable, Send
   /// The conflict copies of this document.
   public var conflicts: [ConflictCopy] { memory.conflicts }
 
+  /// The keys in the file that the type does not know, if its format's options ask to be warned of them.
+  public var warnings: [DocwatchError] { memory.warnings }
+
   /// Changes the value atomically in this process. If `change` throws, nothing changes.
   ///
   /// `change` edits a copy, and may read or edit this or any document. Other edits of this document

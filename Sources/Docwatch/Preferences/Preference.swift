@@ -1,4 +1,5 @@
 import DocwatchEngine
+import DocwatchFormats
 
 /// An app's preferences, with their defaults.
 ///
@@ -11,13 +12,18 @@ import DocwatchEngine
 public protocol Preferences: Codable, Equatable, Sendable {
   /// The defaults.
   init()
-  /// The file's path within the container. The default is `preferences.json`.
+  /// The file's path within the container. The default is `preferences.json`, or has the
+  /// extension of another ``format``.
   static var fileName: String { get }
+  /// How the file is written. The default is JSON.
+  static var format: KeyedFormat<Self> { get }
 }
 
 extension Preferences {
-  /// `preferences.json`.
-  public static var fileName: String { "preferences.json" }
+  /// `preferences`, with the format's extension.
+  public static var fileName: String { "preferences." + format.fileExtension }
+  /// JSON.
+  public static var format: KeyedFormat<Self> { .json() }
 }
 
 /// One preference as a variable, in any type. Its observers hear only of changes to this key.

@@ -3,7 +3,7 @@ import DocwatchFormats
 import DocwatchSystem
 import Observation
 
-/// The preferences in one JSON file, observable key by key.
+/// The preferences in one file, observable key by key.
 ///
 /// The file holds only the values that differ from their defaults. A value of the wrong type falls
 /// back on its default, shows in ``error``, and stays in the file.
@@ -55,7 +55,7 @@ public final class PreferenceStore<Values: Preferences>: Observable, Sendable {
   ///   - path: The file's path within the container.
   ///   - container: The container; nil for ``DocumentContainer/default``.
   public init(_ path: String = Values.fileName, in container: DocumentContainer? = nil) {
-    format = PreferencesFormat(defaults: Values())
+    format = PreferencesFormat(Values.format, defaults: Values())
     document =
       Document(wrappedValue: File(Values()), path, in: container, format: format).projectedValue
     state = Guarded(State(file: document.memory.untrackedValue))
@@ -104,6 +104,9 @@ public final class PreferenceStore<Values: Preferences>: Observable, Sendable {
     return DocwatchError(
       .undecodable, cannot: "use all of", BytePath(document.path), problems.joined(separator: " "))
   }
+
+  /// The keys in the file that the type does not know, if its format's options ask to be warned of them.
+  public var warnings: [DocwatchError] { document.warnings }
 
   func source<Value: Equatable & Sendable>(for keyPath: WritableKeyPath<Values, Value>)
     -> BindingSource<Value>

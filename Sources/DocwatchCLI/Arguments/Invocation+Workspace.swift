@@ -67,7 +67,18 @@ extension Invocation {
 
   private func optionFolder() throws -> BytePath? {
     if has(.directory), has(.app) { throw UsageError("Give -C or --app, not both.", in: command) }
-    return try self[.directory] ?? self[.app].map { try Places.container(ofApp: $0.text) }
+    return try self[.directory] ?? self[.app].map { try container(ofApp: $0.text) }
+  }
+
+  /// An app can have one for its documents and one for its configuration. The first is taken, unless only
+  /// the second has the path that the command names or, failing that, only the second exists.
+  private func container(ofApp id: String) throws -> BytePath {
+    let documents = try Places.container(ofApp: id)
+    let containers = [documents] + [try? Places.configuration(ofApp: id)].compactMap { $0 }
+    func exists(_ path: BytePath) -> Bool { (try? FileStatus(of: path)) != nil }
+    return containers.first { folder in operands.first.map { exists(folder.appending($0)) } == true
+    }
+      ?? containers.first(where: exists) ?? documents
   }
 }
 

@@ -52,10 +52,11 @@ extension Codec: ContentMerger {
     if try encode(myValue, over: base, for: path) == mine {
       return MergeResult(
         try encode(merged.value, over: theirs, for: path),
-        hasConflict: merged.hasConflict || cannotKeepEdit(from: base, to: theirs, under: policy))
+        hasConflict: merged.hasConflict
+          || cannotKeepEdit(from: base, to: theirs, saving: merged.value, under: policy))
     }
     let overMine = try encode(merged.value, over: mine, for: path)
-    let erasesMine = cannotKeepEdit(from: base, to: mine, under: policy)
+    let erasesMine = cannotKeepEdit(from: base, to: mine, saving: merged.value, under: policy)
     if !erasesMine, try encode(theirValue, over: base, for: path) == theirs {
       return MergeResult(overMine, hasConflict: merged.hasConflict)
     }
@@ -70,16 +71,18 @@ extension Codec: ContentMerger {
     return MergeResult(erasesMine ? mine : overMine, hasConflict: true)
   }
 
-  /// Whether another program's edit has a part that this format's next save would erase.
+  /// Whether another program's edit has a part that a save of `value` would erase.
   ///
   /// A format with only `decode` and `encode` writes the file afresh. Say the file held `a=1`:
   /// - `a=2` loses nothing, and nor does `a = 2`, where only blanks would go;
   /// - `a=2 # why` would lose words that the edit has brought;
   /// - `a = 1` has changed no value, so all of the edit would go.
-  func cannotKeepEdit(from base: Data?, to edited: Data, under policy: ConflictPolicy<Value>? = nil)
-    -> Bool
-  {
+  func cannotKeepEdit(
+    from base: Data?, to edited: Data, saving value: Value,
+    under policy: ConflictPolicy<Value>? = nil
+  ) -> Bool {
     if case .preferMine = (policy ?? self.policy).rule { return false }
+    if let partlyRead { return partlyRead.saveErasesEdit(from: base, to: edited, with: value) }
     guard !format.keepsUnknownContent, let new = rewritten(edited), new.content != edited else {
       return false
     }

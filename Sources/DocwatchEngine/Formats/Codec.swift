@@ -4,33 +4,34 @@ import FoundationEssentials
 
 /// Everything that depends on a document's type: its format, its default and its policies.
 package final class Codec<Value: Equatable & Sendable>: Sendable {
-
   /// Nil for a read-only document, which must have a file.
   let defaultValue: Value?
   let format: any DocumentFormat<Value>
   let whenMissing: MissingFilePolicy
   let policy: ConflictPolicy<Value>
   private let validate: (@Sendable (Value) throws -> Void)?
-
+  /// Those of a new file; nil leaves them to the umask.
+  let permissions: UInt32?
   let isReadOnly: Bool
 
   package init(
     format: some DocumentFormat<Value>, default defaultValue: Value?,
     onConflict policy: ConflictPolicy<Value> = .keepBoth,
     whenMissing: MissingFilePolicy = .useDefault,
-    validate: (@Sendable (Value) throws -> Void)? = nil
+    validate: (@Sendable (Value) throws -> Void)? = nil, permissions: UInt32? = nil
   ) {
     self.format = defaultValue.map(format.withDefault) ?? format
     self.defaultValue = defaultValue
     self.policy = policy
     self.whenMissing = whenMissing
     self.validate = validate
+    self.permissions = permissions
     isReadOnly = defaultValue == nil
-
   }
 
   package var isPartial: Bool { format is any PartialFormat }
-  package var formatName: String { "\(type(of: format))" }
+  package var formatName: String { partlyRead?.syntaxName ?? "\(type(of: format))" }
+  var partlyRead: (any PartlyReadFormat<Value>)? { format as? any PartlyReadFormat<Value> }
 
   package func decode(_ content: Data, from path: BytePath) throws(DocwatchError) -> Value {
     if isReadOnly, content.isEmpty {
@@ -56,6 +57,22 @@ package final class Codec<Value: Equatable & Sendable>: Sendable {
     }
   }
 
+  /// A value that fails validation is not saved, since its file could not be read again.
+  func requireValid(_ value: Value, for path: BytePath) throws(DocwatchError) {
+    do {
+      try validate?(value)
+    } catch {
+      throw DocwatchError(.unencodable, cannot: "save", path, "\(error)", cause: error)
+    }
+  }
+
+  /// For the keys in a file that the type does not know, if the app has asked for that.
+  func warnings(for content: Data, at path: BytePath) -> [DocwatchError] {
+    (partlyRead?.warnings(for: content) ?? []).map {
+      DocwatchError(.unknownKey, cannot: "use all of", path, "\($0)", cause: $0)
+    }
+  }
+
   package func isSame(_ left: Value, _ right: Value) -> Bool { format.isSame(left, right) }
 
   /// Merges under the document's policy, unless another is given. A conflict in the result means
@@ -70,9 +87,12 @@ package final class Codec<Value: Equatable & Sendable>: Sendable {
     if isSame(mine, base) { return MergeResult(theirs) }
     let format = format.withSyntax(syntax)
     func merge(_ first: Value, _ second: Value) -> MergeResult<Value> {
-      syntax.isWhole
-        ? MergeResult(first, hasConflict: syntax.kind != .newest)
-        : format.merge(base: base, mine: first, theirs: second)
+      if syntax.isWhole { return MergeResult(first, hasConflict: syntax.kind != .newest) }
+      let merged = format.merge(base: base, mine: first, theirs: second)
+      // One side has moved the start and the other the end, and now the end comes first. An edit that
+      // is not valid yet on its own is no fault of the merge.
+      return isValid(merged.value) || !isValid(first)
+        ? merged : MergeResult(first, hasConflict: true)
     }
     let result = merge(mine, theirs)
     guard result.hasConflict else { return result }
@@ -86,4 +106,5 @@ package final class Codec<Value: Equatable & Sendable>: Sendable {
     }
   }
 
+  private func isValid(_ value: Value) -> Bool { (try? requireValid(value, for: "")) != nil }
 }

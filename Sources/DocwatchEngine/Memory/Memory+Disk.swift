@@ -81,6 +81,13 @@ extension Memory {
     change(.app) { $0.condition.saveFailure = failure }
   }
 
+  /// Returns those that are new.
+  func replaceWarnings(with warnings: [DocwatchError]) -> [DocwatchError] {
+    let known = state.withLock { $0.condition.warnings }
+    if warnings != known { change(.external) { $0.condition.warnings = warnings } }
+    return warnings.filter { !known.contains($0) }
+  }
+
   func noteOverwritten(_ versions: [DocumentVersion]) {
     change(.external) { $0.condition.overwritten = versions }
   }

@@ -49,6 +49,7 @@ package final class Memory<Value: Equatable & Sendable>: @unchecked Sendable {
   package var status: DocumentStatus { trackedStatus { $0.status } }
   package var error: DocwatchError? { trackedStatus { $0.error } }
   package var conflicts: [ConflictCopy] { trackedStatus { $0.condition.conflicts } }
+  package var warnings: [DocwatchError] { trackedStatus { $0.condition.warnings } }
   package var overwritten: [DocumentVersion] { trackedStatus { $0.condition.overwritten } }
 
   private func trackedStatus<Part>(_ part: (MemoryState) -> Part) -> Part {

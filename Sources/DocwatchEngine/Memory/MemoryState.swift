@@ -9,6 +9,7 @@ struct MemoryState {
     @RareError var readFailure: DocwatchError?
     @RareError var saveFailure: DocwatchError?
     var conflicts: [ConflictCopy] = []
+    var warnings: [DocwatchError] = []
     var overwritten: [DocumentVersion] = []
   }
 

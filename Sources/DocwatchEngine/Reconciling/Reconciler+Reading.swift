@@ -20,6 +20,7 @@ extension Reconciler {
     switch disk {
     case .gone:
       try file.noteGone()
+      note([])
       guard let defaultValue = codec.defaultValue else {
         throw Interruption.readFailed(
           DocwatchError(.notFound, cannot: "read", path, "there is no such file"))
@@ -52,6 +53,7 @@ extension Reconciler {
       return memory.noteUnchanged()
     }
     let theirs = try decode(taken)
+    note(codec.warnings(for: taken, at: path))
     let syntax = context.sink() == nil ? context.syntax().keepingBoth : context.syntax()
     // The copy is written between two tries, since an edit must never wait for the disk.
     var isKept = false
@@ -137,7 +139,11 @@ extension Reconciler {
   )
     -> Bool
   {
-    codec.cannotKeepEdit(from: base, to: content) && !codec.isSame(merged, value)
+    !codec.isSame(merged, value) && codec.cannotKeepEdit(from: base, to: content, saving: merged)
+  }
+
+  private func note(_ warnings: [DocwatchError]) {
+    for warning in memory.replaceWarnings(with: warnings) { context.warn(warning) }
   }
 
   private func decode(_ content: Data) throws(Interruption) -> Value {

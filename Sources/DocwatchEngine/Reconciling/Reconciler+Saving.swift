@@ -23,6 +23,7 @@ extension Reconciler {
       return true
     }
 
+    try codec.requireValid(state.value, for: path)
     let (content, seen) = (try encode(state.value), file.base)
     if content == seen, disk.content != nil, file.isDurable {
       memory.noteWritten(state.value)

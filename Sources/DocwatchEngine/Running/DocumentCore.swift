@@ -179,8 +179,12 @@ package final class DocumentCore<Value: Equatable & Sendable>: OpenDocument, @un
     let path = path
     context.syntax = { [backend = host.backend] in backend.syntax(of: path) }
     return Reconciler(
-      path: path, memory: memory, storage: host.backend.storage(for: path), from: resting,
+      path: path, memory: memory, storage: storage(for: path), from: resting,
       context: context)
+  }
+
+  private func storage(for path: BytePath) -> any Storage {
+    host.backend.storage(for: path, permissions: codec.permissions)
   }
 
   /// Changes the pending work, and starts the pass or sets the alarm that it then calls for. Returns
@@ -228,7 +232,7 @@ package final class DocumentCore<Value: Equatable & Sendable>: OpenDocument, @un
         state.path = destination
         state.work?.request.leftovers = []
       }
-      reconciler.move(to: destination, storage: host.backend.storage(for: destination))
+      reconciler.move(to: destination, storage: storage(for: destination))
       tracker?.didMove(self, destination)
       let sidecars = startWatching()
       request.conflicts = sidecars.conflicts

@@ -9,7 +9,8 @@ package protocol DocumentBackend: Sendable {
   var scheduler: any Scheduler { get }
   /// Nil where there can be none.
   var history: ContainerHistory? { get }
-  func storage(for path: BytePath) -> any Storage
+  /// `permissions` are those of a new file; nil leaves them to the umask.
+  func storage(for path: BytePath, permissions: UInt32?) -> any Storage
   func syntax(of path: BytePath) -> FileSyntax
   /// For operations that go past the open documents.
   var files: any FileStore { get }

@@ -84,8 +84,8 @@ package final class FileBackend: ContainerBackend, @unchecked Sendable {
     }
   }
 
-  package func storage(for path: BytePath) -> any Storage {
-    FileStorage(path: path, settings: settings)
+  package func storage(for path: BytePath, permissions: UInt32?) -> any Storage {
+    FileStorage(path: path, settings: settings, newFilePermissions: permissions)
   }
 
   package func canonical(_ folder: BytePath) -> BytePath { folder.canonical() }

@@ -58,10 +58,10 @@ struct AssignmentLayout: LineLayout {
       let after = entry.previous?.node.isContainer == true ? entry.previous : keys.last
       let next = own.dropFirst(after.map { $0.position + 1 } ?? 0).first
       let offset = next.map { start(ofSection: $0) } ?? end
-      if offset == 0, splices.isEmpty, sections.isEmpty { lines.removeFirst() }
       sections.append(Splice(at: offset, lines))
       sections[sections.count - 1].rank = 1
     }
+    if splices.isEmpty, sections.first?.range == 0..<0 { sections[0].bytes.removeFirst() }
     // What now comes before the first header is set off from it.
     if container.parent == nil, keys.isEmpty, !own.isEmpty, text.first != .lineFeed,
       (splices + sections).contains(where: { $0.range == 0..<0 })

@@ -5,6 +5,7 @@ import FoundationEssentials
 protocol CodableScalar {
   /// What an error says was expected.
   static var expectation: String { get }
+  static var kind: Node.Kind { get }
   init?(node: Node)
   /// Nil if the value cannot be written.
   func slot(in storage: inout TreeStorage) -> Slot?
@@ -15,19 +16,20 @@ let scalarTypes: [ObjectIdentifier: any (CodableScalar & Sendable).Type] = {
   let types: [any (CodableScalar & Sendable).Type] = [
     Int.self, Int8.self, Int16.self, Int32.self, Int64.self, Int128.self, UInt.self, UInt8.self,
     UInt16.self, UInt32.self, UInt64.self, UInt128.self, Float.self, Double.self, Bool.self,
-    String.self, Decimal.self, Date.self, Data.self, URL.self,
+    String.self, Decimal.self, Data.self, URL.self,
   ]
   return Dictionary(uniqueKeysWithValues: types.map { (ObjectIdentifier($0), $0) })
 }()
 
 extension Node {
   fileprivate func text(ifKindIs wanted: Kind) -> String? {
-    kind == wanted ? String(decoding: bytes, as: UTF8.self) : nil
+    kind == wanted ? text : nil
   }
 }
 
 extension CodableScalar where Self: FixedWidthInteger {
   static var expectation: String { "a whole number that fits \(Self.self)" }
+  static var kind: Node.Kind { .number }
   func slot(in storage: inout TreeStorage) -> Slot? { storage.scalar(.number, String(self).utf8) }
 
   init?(node: Node) {
@@ -38,18 +40,29 @@ extension CodableScalar where Self: FixedWidthInteger {
 
 extension CodableScalar where Self: BinaryFloatingPoint & LosslessStringConvertible {
   static var expectation: String { "a number that fits \(Self.self)" }
+  static var kind: Node.Kind { .number }
 
-  func slot(in storage: inout TreeStorage) -> Slot? {
+  /// Nil for NaN and infinity.
+  var jsonText: String? {
     guard isFinite else { return nil }
     var text = description
     if text.hasSuffix(".0") { text.removeLast(2) }
-    return storage.scalar(.number, text.utf8)
+    return text
+  }
+
+  func slot(in storage: inout TreeStorage) -> Slot? {
+    jsonText.map { storage.scalar(.number, $0.utf8) }
+  }
+
+  /// For a syntax that has infinity, and tells `1.0` from `1`.
+  func literalSlot(in storage: inout TreeStorage) -> Slot {
+    storage.scalar(isFinite ? .number : .literal, (isNaN ? "nan" : description).utf8)
   }
 
   init?(node: Node) {
-    guard let text = node.text(ifKindIs: .number), let value = Self(text), value.isFinite else {
-      return nil
-    }
+    guard node.kind == .number || node.kind == .literal, let value = Self(node.text),
+      value.isFinite || node.kind == .literal
+    else { return nil }
     self = value
   }
 }
@@ -71,6 +84,7 @@ extension Double: CodableScalar {}
 
 extension Bool: CodableScalar {
   static var expectation: String { "true or false" }
+  static var kind: Node.Kind { .bool }
   func slot(in storage: inout TreeStorage) -> Slot? { storage.scalar(.bool, description.utf8) }
 
   init?(node: Node) {
@@ -81,6 +95,7 @@ extension Bool: CodableScalar {
 
 extension String: CodableScalar {
   static var expectation: String { "a string" }
+  static var kind: Node.Kind { .string }
   func slot(in storage: inout TreeStorage) -> Slot? { storage.scalar(.string, utf8) }
 
   init?(node: Node) {
@@ -91,6 +106,7 @@ extension String: CodableScalar {
 
 extension Decimal: CodableScalar {
   static var expectation: String { "a number that fits Decimal" }
+  static var kind: Node.Kind { .number }
   func slot(in storage: inout TreeStorage) -> Slot? {
     isNaN ? nil : storage.scalar(.number, description.utf8)
   }
@@ -101,18 +117,9 @@ extension Decimal: CodableScalar {
   }
 }
 
-extension Date: CodableScalar {
-  static var expectation: String { "an ISO 8601 date such as 2026-01-05T10:00:00Z" }
-  func slot(in storage: inout TreeStorage) -> Slot? { iso8601Text?.slot(in: &storage) }
-
-  init?(node: Node) {
-    guard node.kind == .string else { return nil }
-    self.init(iso8601: Array(node.bytes))
-  }
-}
-
 extension Data: CodableScalar {
   static var expectation: String { "a Base64 string" }
+  static var kind: Node.Kind { .string }
   func slot(in storage: inout TreeStorage) -> Slot? { base64EncodedString().slot(in: &storage) }
 
   init?(node: Node) {
@@ -123,6 +130,7 @@ extension Data: CodableScalar {
 
 extension URL: CodableScalar {
   static var expectation: String { "a URL" }
+  static var kind: Node.Kind { .string }
   func slot(in storage: inout TreeStorage) -> Slot? { absoluteString.slot(in: &storage) }
 
   init?(node: Node) {

@@ -39,19 +39,9 @@ enum SuperKey: CodingKey {
   case `super`
 }
 
-extension FormatError.Step {
-  init(_ key: any CodingKey) {
-    self = (key as? IndexKey).map { .index($0.index) } ?? .key(key.stringValue)
-  }
-}
-
 extension FormatError {
-  init(_ problem: String, at path: CodingPath) {
-    self.init(problem, path: path.keys.map(Step.init))
-  }
-
-  /// Restates `error` with its place in `document`.
-  init(_ error: DecodingError, in document: KeyedDocument) {
+  /// Restates `error`, with the keys as the file spells them.
+  init(_ error: DecodingError, spelling: CodingOptions.Keys) {
     var (problem, keys) = ("The value is not valid", [any CodingKey]())
     switch error {
     case .keyNotFound(let key, let context):
@@ -66,17 +56,6 @@ extension FormatError {
     @unknown default:
       break
     }
-    let path = keys.map(Step.init)
-    var node = document.resolved
-    for step in path {
-      let child: Node? =
-        switch step {
-        case .key(let key): node?.members?[key.utf8]
-        case .index(let index): node?.elements?.dropFirst(index).first
-        }
-      guard let child else { break }
-      node = child
-    }
-    self.init(problem, path: path, offset: node?.range.lowerBound ?? 0, in: document.text)
+    self.init(problem, path: KeyNames(spelling).path(of: keys))
   }
 }

@@ -7,14 +7,17 @@ final class EncodingContext {
     case other
   }
 
-  let maximumDepth: Int
+  let coding: Coding
+  let names: KeyNames
+  let hasLiterals: Bool
   var storage: TreeStorage = TreeStorage()
   /// Reflection is slow, so each type is looked at once.
   private var kinds: [ObjectIdentifier: Kind] = [:]
-  private var fixedKeys: [ObjectIdentifier: Bool] = [:]
 
-  init(maximumDepth: Int) {
-    self.maximumDepth = maximumDepth
+  init(_ coding: Coding) {
+    self.coding = coding
+    names = KeyNames(coding.options.keys)
+    hasLiterals = coding.syntax.hasLiterals
   }
 
   func kind<Value>(of value: Value) -> Kind {
@@ -29,14 +32,6 @@ final class EncodingContext {
       }
     kinds[ObjectIdentifier(Value.self)] = kind
     return kind
-  }
-
-  /// The key type of a dictionary, unlike that of a struct, accepts any name.
-  func areFixed<Key: CodingKey>(_ keys: Key.Type) -> Bool {
-    if let known = fixedKeys[ObjectIdentifier(keys)] { return known }
-    let areFixed = Key(stringValue: "\u{0}") == nil && Key(intValue: .max) == nil
-    fixedKeys[ObjectIdentifier(keys)] = areFixed
-    return areFixed
   }
 
   /// Puts entries of `width` slots each in an order that is the same in every process.
@@ -62,13 +57,13 @@ protocol UnorderedCollection {
 }
 
 extension UnorderedCollection {
-  static var keyReader: Node.KeyReader {
+  static func keyReader(_ coding: Coding) -> Node.KeyReader {
     // The type is part of a Sendable value, whose coding already runs on any thread.
     nonisolated(unsafe) let keyType = keyType
     return { written in
-      guard let key = try? NodeDecoder.value(of: keyType, from: written, defaults: nil)
+      guard let key = try? coding.value(of: keyType, from: written)
       else { return nil }
-      return try? NodeEncoder.node(for: key, maximumDepth: KeyedDocument.greatestDepth)
+      return try? coding.node(for: key)
     }
   }
 }

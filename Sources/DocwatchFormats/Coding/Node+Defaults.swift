@@ -1,14 +1,4 @@
 extension Node {
-  /// The value with a null for each nil field that would otherwise be read as its default.
-  func withNulls(overriding defaults: Node?) -> Node {
-    guard let members, let fallback = defaults?.members, !fallback.isEmpty else { return self }
-    var complete = members.map { ($0.key, $0.value.withNulls(overriding: fallback[$0.key.bytes])) }
-    if defaults?.form == .record {
-      complete += fallback.filter { members[$0.key.bytes] == nil }.map { ($0.key, .null) }
-    }
-    return Node(members: complete, form: form)
-  }
-
   /// The value without the keys that `model` lacks.
   func restricted(toKeysOf model: Node) -> Node {
     if let elements, let models = model.elements, elements.count == models.count {

@@ -18,7 +18,11 @@ extension KeyedDocument {
         }
       return text + (text.last?.isLineEnd ?? true ? [] : [.lineFeed]) + first
     }
-    let splices = try splices(for: edit, at: Place(root: root), style: syntax.bracketStyle)
+    return text(with: try splices(for: edit, at: Place(root: root), style: syntax.bracketStyle))
+  }
+
+  /// The splices may take the last line to have a line feed.
+  func text(with splices: [Splice]) -> [UInt8] {
     guard text.isUnterminated else { return text.applying(splices, in: text.indices) }
     var edited = text.applying(splices, in: 0..<text.count + 1)
     if edited.last == .lineFeed { edited.removeLast() }
@@ -40,6 +44,13 @@ extension KeyedDocument {
       }
       return [Splice(node.range, try syntax.text(ofScalar: value, replacing: node))]
     case .entries(let pieces):
+      // An empty list can only be written in brackets, which says nothing of how a full one should be.
+      if let layout, node.form == .plain, node.range.count == 2, place.parent?.isInBrackets != true,
+        case let filled = edit.applied(to: node),
+        place.parent == nil || filled.children.contains(where: { $0.members?.isEmpty == false })
+      {
+        return try layout.splices(replacing: place, with: filled)
+      }
       let brackets = node.form == .plain ? BracketLayout(of: node, in: self, outer: style) : nil
       var nested: [Int: [Splice]] = [:]
       for case .edited(let position, let edit) in pieces {

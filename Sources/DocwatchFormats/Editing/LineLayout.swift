@@ -1,7 +1,7 @@
 import DocwatchMerge
 
 /// Where the entries of containers without brackets are in a text, and how new ones are written.
-protocol LineLayout {
+protocol LineLayout: Sendable {
   /// The lines that an entry takes up, in order, with the comments that go wherever it goes.
   func extents(of entry: Place) -> [Range<Int>]
 

@@ -78,17 +78,47 @@ indirect enum TreeEdit {
   private static func pieces(of elements: Children, from understood: Children, to new: Children)
     -> [Piece]
   {
-    let old = understood.count == elements.count ? understood : elements
+    let positions = understood.count < elements.count ? elements.positions(of: understood) : nil
+    let old = understood.count == elements.count || positions != nil ? understood : elements
     var pieces: [Piece] = []
     for match in ElementMatching.matches(of: new, in: old) {
       switch match {
       case .same(let range, _): pieces.append(.kept(range))
       case .added(let index): pieces.append(.added(key: nil, value: new[index]))
       case .edited(let origin, let index):
-        pieces.keep(origin, TreeEdit(elements[origin], from: old[origin], to: new[index]))
+        let written = elements[positions?[origin] ?? origin]
+        pieces.keep(origin, TreeEdit(written, from: old[origin], to: new[index]))
       }
     }
-    return pieces
+    return positions.map { keepingSkipped(pieces, at: $0, among: elements.count) } ?? pieces
+  }
+
+  /// `pieces` count only the elements that the type has read, which are written at `positions`. Each of
+  /// the others stays after the one that it follows now.
+  private static func keepingSkipped(_ pieces: [Piece], at positions: [Int], among count: Int)
+    -> [Piece]
+  {
+    let read = Set(positions)
+    var skipped = (0..<count).filter { !read.contains($0) }[...]
+    var result: [Piece] = []
+    func keepSkipped(before end: Int) {
+      while let next = skipped.first, next < end { result.keep(skipped.removeFirst(), nil) }
+    }
+    keepSkipped(before: positions.first ?? count)
+    for piece in pieces {
+      guard let range = piece.positions else {
+        result.append(piece)
+        continue
+      }
+      for index in range {
+        keepSkipped(before: positions[index])
+        let edit: TreeEdit? = if case .edited(_, let edit) = piece { edit } else { nil }
+        result.keep(positions[index], edit)
+        keepSkipped(before: positions.dropFirst(index + 1).first ?? count)
+      }
+    }
+    keepSkipped(before: count)
+    return result
   }
 
   /// Edits a set or a list of pairs in the order of the text, adding new entries at the end.
@@ -100,11 +130,19 @@ indirect enum TreeEdit {
       Dictionary(node.entries(of: width).map { ($0.key, $0.value) }) { _, last in last }
     }
     let (before, after) = (table(of: old), table(of: new))
+    // An element of a set that has been edited is found by its identity.
+    let edited = Dictionary(
+      after.keys.filter { width == 1 && before[$0] == nil }.compactMap { key in
+        key.id.map { ($0, key) }
+      }
+    ) { first, _ in first }
     var pieces: [Piece] = []
     var present: Set<Node> = []
     for last in stride(from: width - 1, to: elements.count, by: width) {
-      guard let key = readKey(elements[last + 1 - width]), let value = after[key] else { continue }
-      present.insert(key)
+      guard let key = readKey(elements[last + 1 - width]),
+        let value = after[key] ?? key.id.flatMap({ edited[$0] })
+      else { continue }
+      present.insert(width == 1 ? value : key)
       if width == 2 { pieces.keep(last - 1, nil) }
       pieces.keep(last, TreeEdit(elements[last], from: before[key] ?? elements[last], to: value))
     }
@@ -112,6 +150,27 @@ indirect enum TreeEdit {
       pieces += [entry.key, entry.value].prefix(width).map { .added(key: nil, value: $0) }
     }
     return pieces
+  }
+}
+
+extension TreeEdit {
+  func applied(to node: Node) -> Node {
+    switch self {
+    case .replace(let value): return value
+    case .entries(let pieces):
+      let (old, width) = (node.children, node.kind == .object ? 2 : 1)
+      var children: [Node] = []
+      for piece in pieces {
+        switch piece {
+        case .kept(let range): children += old[width * range.lowerBound..<width * range.upperBound]
+        case .added(let key, let value): children += [key, value].compactMap { $0 }
+        case .edited(let position, let edit):
+          let (key, value) = node.entry(at: position)
+          children += [key, edit.applied(to: value)].compactMap { $0 }
+        }
+      }
+      return Node(node.kind, children: children)
+    }
   }
 }
 

@@ -105,9 +105,8 @@ package struct KeyedFile {
       !keepsComments || read.notes.count >= document.notes.count
     else {
       let offset = place?.node.range.lowerBound ?? 0
-      let hasAliases = document.root?.slot != document.resolved?.slot
       let error =
-        hasAliases
+        document.hasAliases
         ? FormatError(
           "This change would reach other values too, through an alias: edit by hand what is written",
           offset: offset, in: document.text)
@@ -134,27 +133,6 @@ package struct KeyedFile {
     case .literal:
       value.bytes.first?.isDigit == true
         ? "a date or time" : document.syntax is TOMLSyntax ? "a float" : "a number"
-    }
-  }
-}
-
-extension TreeEdit {
-  fileprivate func applied(to node: Node) -> Node {
-    switch self {
-    case .replace(let value): return value
-    case .entries(let pieces):
-      let (old, width) = (node.children, node.kind == .object ? 2 : 1)
-      var children: [Node] = []
-      for piece in pieces {
-        switch piece {
-        case .kept(let range): children += old[width * range.lowerBound..<width * range.upperBound]
-        case .added(let key, let value): children += [key, value].compactMap { $0 }
-        case .edited(let position, let edit):
-          let (key, value) = node.entry(at: position)
-          children += [key, edit.applied(to: value)].compactMap { $0 }
-        }
-      }
-      return Node(node.kind, children: children)
     }
   }
 }

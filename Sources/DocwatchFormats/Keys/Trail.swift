@@ -6,7 +6,7 @@ struct Trail {
   private(set) var place: Place?
   /// The steps from there that the document does not have.
   private(set) var missing: ArraySlice<ValuePath.Step>
-  private var steps: [FormatError.Step] = []
+  private(set) var steps: [PathStep] = []
   private let path: ValuePath
 
   init(_ path: ValuePath, from root: Node?) throws(FormatError) {
@@ -15,8 +15,7 @@ struct Trail {
     missing = path.steps[...]
     while let parent = place, let (position, length) = next(in: parent.node) {
       place = Place(position, in: parent)
-      steps.append(
-        place?.key.map { .key(String(decoding: $0.bytes, as: UTF8.self)) } ?? .index(position))
+      steps.append(parent.node.step(at: position))
       missing.removeFirst(length)
     }
     if path.dottedText != nil, missing.contains(where: \.name.isEmpty) {

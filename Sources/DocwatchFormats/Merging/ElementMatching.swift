@@ -138,6 +138,8 @@ struct ElementMatching {
 extension Node {
   /// What tells an element from all others, wherever it is.
   var id: Node? {
-    members?["id".utf8].flatMap { $0.kind == .null ? nil : $0 }
+    guard let members, let id = tree.identityKey.flatMap({ members[$0] }) ?? members["id".utf8]
+    else { return nil }
+    return id.kind == .null ? nil : id
   }
 }

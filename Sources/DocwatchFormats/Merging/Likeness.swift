@@ -67,7 +67,9 @@ final class Likeness {
   static func isOneThing(_ first: Node, _ second: Node, withID id: Node) -> Bool {
     if id.bytes.count >= 8 || first == second { return true }
     let rest = [first, second].map {
-      $0.mapMembers { key, value in key.elementsEqual("id".utf8) ? nil : value }
+      $0.mapMembers { key, value in
+        key.elementsEqual("id".utf8) || Array(key) == first.tree.identityKey ? nil : value
+      }
     }
     return rest[0].entryCount > 0
       && Likeness(among: nil).isEdit(rest[0], rest[1], allowingNewName: true)

@@ -122,9 +122,7 @@ struct Relocations {
         }
         children += (key.map { [$0] } ?? []) + [value]
       }
-      return Node(
-        site.node.kind, children: children, form: site.node.form,
-        keyReader: site.node.unordered?.key)
+      return site.node.withChildren(children)
     }
 
     func relocations(missingFrom merged: Node) -> [Int] {

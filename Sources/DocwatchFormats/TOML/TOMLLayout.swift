@@ -36,15 +36,23 @@ struct TOMLLayout: LineLayout {
 
   func splices(replacing place: Place, with value: Node) throws(FormatError) -> [Splice] {
     guard let parent = place.parent else { return [Splice(at: 0, try text(ofRoot: value))] }
-    if isValue(place.node) {
+    if isValue(place.node), !becomesSection(place, holding: value) {
       return [Splice(place.node.range, try valueText(value, replacing: place.node))]
     }
     guard !isInValue(parent) else {
       throw FormatError.notEditable(at: place.node.range.lowerBound, in: text)
     }
     let previous = place.position > 0 ? Place(place.position - 1, in: parent) : nil
-    return try extents(of: place).map { Splice($0) }
-      + splices(adding: [NewEntry(key: place.key, value: value, previous: previous)], to: parent)
+    let removed = extents(of: place)
+    var added = try splices(
+      adding: [NewEntry(key: place.key, value: value, previous: previous)], to: parent)
+    // A header that becomes the first line needs no blank line above it.
+    if let first = removed.first, first.lowerBound == 0, added.count == 1,
+      added[0].range.lowerBound <= first.upperBound, added[0].bytes.first == .lineFeed
+    {
+      added[0].bytes.removeFirst()
+    }
+    return removed.map { Splice($0) } + added
   }
 
   func splices(adding entries: [NewEntry], to container: Place) throws(FormatError) -> [Splice] {
@@ -207,6 +215,13 @@ struct TOMLLayout: LineLayout {
     if model.map(isValue) == true { return .plain }
     let isDotted = container.node.form == .dotted || model?.form == .dotted
     return isDotted ? (entry.value.kind == .object ? .dotted : .plain) : .section
+  }
+
+  /// `cards = []` gives way to `[[cards]]`, unless a comment would go with its line.
+  private func becomesSection(_ place: Place, holding value: Node) -> Bool {
+    let end = place.node.range.upperBound
+    return place.node.isContainer && place.node.entryCount == 0 && canBeSection(value)
+      && place.parent.map(isInValue) == false && text[end..<text.endOfLine(from: end)].isBlank
   }
 
   private func canBeSection(_ value: Node) -> Bool {

@@ -5,6 +5,8 @@ package struct TOMLSyntax: KeyedSyntax {
   package init() {}
 
   package var name: String { "TOML" }
+  package var hasNull: Bool { false }
+  package var hasLiterals: Bool { true }
   package var bracketStyle: BracketStyle {
     BracketStyle(colon: Array(" = ".utf8), padding: [.space])
   }

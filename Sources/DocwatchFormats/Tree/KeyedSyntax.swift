@@ -21,6 +21,10 @@ package protocol KeyedSyntax: Sendable {
 
   /// For a syntax whose values are all strings, how many objects they lie in at most.
   var stringDepth: Int? { get }
+  var typing: Typing { get }
+  var hasNull: Bool { get }
+  /// Whether it has dates and infinity, and tells `1.0` from `1`.
+  var hasLiterals: Bool { get }
 
   /// What the syntax makes of a string that a person has typed for `old`, as TOML makes a date.
   func value(typed string: Node, replacing old: Node?) -> Node
@@ -29,6 +33,9 @@ package protocol KeyedSyntax: Sendable {
 extension KeyedSyntax {
   package var bracketStyle: BracketStyle { BracketStyle() }
   package var stringDepth: Int? { nil }
+  package var typing: Typing { stringDepth == nil ? .strict : .untyped }
+  package var hasNull: Bool { true }
+  package var hasLiterals: Bool { false }
   package func value(typed string: Node, replacing old: Node?) -> Node { string }
 
   package func endOfComment(at start: Int, in text: [UInt8]) -> Int? {
@@ -44,7 +51,7 @@ extension KeyedSyntax {
 }
 
 /// A text, and the value in it.
-package struct KeyedDocument {
+package struct KeyedDocument: Sendable {
   /// How deeply containers may nest unless the caller says otherwise.
   package static let defaultDepth: Int = 512
   /// The deepest nesting that can be allowed. Values are walked recursively, on a finite stack.
@@ -63,6 +70,8 @@ package struct KeyedDocument {
   var liberties: Int = 0
   /// Nil if all containers are in brackets.
   var layout: (any LineLayout)?
+
+  var hasAliases: Bool { root?.slot != resolved?.slot }
 
   init(_ syntax: any KeyedSyntax, tree: Tree, root: Slot?, notes: [Range<Int>]) {
     self.syntax = syntax

@@ -5,12 +5,20 @@ final class Tree: Sendable {
   let storage: TreeStorage
   /// The name of the syntax that they were read from, if any.
   let syntax: String?
+  let typing: Typing
+  /// The key that tells an element from all others, if the app has named one.
+  let identityKey: [UInt8]?
   /// The children of a container that was put together from other trees' values.
   let borrowed: [Node]
 
-  init(_ storage: TreeStorage, syntax: String? = nil, borrowed: [Node] = []) {
+  init(
+    _ storage: TreeStorage, syntax: String? = nil, typing: Typing = .strict,
+    identityKey: [UInt8]? = nil, borrowed: [Node] = []
+  ) {
     self.storage = storage
     self.syntax = syntax
+    self.typing = typing
+    self.identityKey = identityKey ?? borrowed.first?.tree.identityKey
     self.borrowed = borrowed
   }
 }
@@ -30,6 +38,7 @@ package struct Node: Sendable {
     /// An ordinary scalar, or a container in brackets.
     case plain
     /// A scalar whose spelling matters too: `1.10` in YAML may be a version, and is not `1.1`.
+    /// Also a null that must be written, since it stands against a default.
     case exact
     /// A string that is written on several lines, and so merges as text.
     case multiline
@@ -50,7 +59,7 @@ package struct Node: Sendable {
   /// Respells a key of a set or of pairs, as a file has it, the way that the encoder would write it.
   typealias KeyReader = @Sendable (Node) -> Node?
 
-  static let null: Node = Node(.null, "null".utf8)
+  static let null: Node = Node(.null, [])
 
   let tree: Tree
   let slot: Slot
@@ -66,6 +75,8 @@ package struct Node: Sendable {
   /// A scalar's value. Strings are UTF-8, because `String` would equate different spellings of a
   /// character. Numbers follow JSON's grammar.
   package var bytes: ArraySlice<UInt8> { isContainer ? [] : tree.storage.bytes(of: slot) }
+
+  var text: String { String(decoding: bytes, as: UTF8.self) }
 
   package var elements: Children? { kind == .array ? children : nil }
   package var members: Members? { kind == .object ? Members(of: self) : nil }
@@ -87,6 +98,11 @@ package struct Node: Sendable {
     let children = children
     return kind == .array
       ? (nil, children[position]) : (children[2 * position], children[2 * position + 1])
+  }
+
+  /// A container of the same kind and form with other contents.
+  func withChildren(_ children: [Node]) -> Node {
+    Node(kind, children: children, form: form, keyReader: unordered?.key)
   }
 
   /// The scalar as it is written, if it was read from this syntax.

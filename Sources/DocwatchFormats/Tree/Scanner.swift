@@ -88,7 +88,8 @@ struct Scanner {
 
   func document(_ syntax: some KeyedSyntax, root: Slot?) -> KeyedDocument {
     var document = KeyedDocument(
-      syntax, tree: Tree(storage, syntax: syntax.name), root: root, notes: notes)
+      syntax, tree: Tree(storage, syntax: syntax.name, typing: syntax.typing), root: root,
+      notes: notes)
     document.liberties = liberties
     return document
   }

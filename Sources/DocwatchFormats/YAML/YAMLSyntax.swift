@@ -17,6 +17,8 @@ package struct YAMLSyntax: KeyedSyntax {
   }
 
   package var name: String { "YAML" }
+  package var typing: Typing { .quotesOptional }
+  package var hasLiterals: Bool { true }
 
   package func parse(_ text: [UInt8]) throws(FormatError) -> KeyedDocument {
     var builder = YAMLBuilder(text)
@@ -66,6 +68,8 @@ package struct YAMLSyntax: KeyedSyntax {
       let middle =
         (digits.contains { $0 == "." } ? "" : ".0") + (power.first?.isDigit == true ? "e+" : "e")
       return Array(digits) + middle.utf8 + power
+    case .literal where value.last?.isAny(of: "fn") == true:
+      return Array(value.dropLast(3) + ".".utf8 + value.suffix(3))
     default: return Array(value)
     }
     let quote = old?.kind == .string ? old?.spelling(in: self)?.first : nil

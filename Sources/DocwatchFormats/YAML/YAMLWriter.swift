@@ -54,7 +54,7 @@ struct YAMLWriter {
   func value(_ value: Node, afterDash: Bool, column: Int, replacing old: Node?) throws(FormatError)
     -> (head: [UInt8], body: [UInt8])
   {
-    if isBlock(value), old?.isContainer != true || old?.form == .block {
+    if isBlock(value), old?.entryCount ?? 0 == 0 || old?.form == .block {
       let step = afterDash ? 2 : value.kind == .array ? steps.list : steps.mapping
       let lines = try lines(of: value, column: column + step)
       guard afterDash else { return ([], lines) }

@@ -96,7 +96,7 @@ final class LockedDiskFile: LockedFile {
       // Another process may have removed the folder, which it had made for a save that failed.
       let temporary = try unlessAbsent {
         try TemporaryFile(
-          content, for: name, in: folder, like: nil, permissions: settings.newFilePermissions)
+          content, for: name, in: folder, like: nil, permissions: storage.newFilePermissions)
       }
       guard let temporary else { return .lostRace }
       return try temporary.move(toFree: name)

@@ -27,7 +27,9 @@ public struct DocwatchError: Error, Sendable, Equatable, CustomStringConvertible
     public static let tooLarge: Code = Code(description: "tooLarge")
     /// The format or the app's validation rejected the file.
     public static let undecodable: Code = Code(description: "undecodable")
-    /// The format could not write the value.
+    /// A file has a key, or the environment a variable, that the app's type does not know.
+    public static let unknownKey: Code = Code(description: "unknownKey")
+    /// The format could not write the value, or the app's validation rejected it.
     public static let unencodable: Code = Code(description: "unencodable")
     /// Another program held the file or its folder for too long.
     public static let busy: Code = Code(description: "busy")
@@ -68,7 +70,8 @@ public struct DocwatchError: Error, Sendable, Equatable, CustomStringConvertible
     self.code = code
     self.path = path.text
     self.cause = cause
-    description = "Cannot \(action) \(path): \(reason)\(reason.last == "." ? "" : ".")".printable
+    let stop = reason.last == "." || reason.last == "?" ? "" : "."
+    description = "Cannot \(action) \(path): \(reason)\(stop)".printable
   }
 
   /// A warning that says what has happened, where nothing has failed.

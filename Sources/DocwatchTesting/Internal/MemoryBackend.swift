@@ -41,7 +41,9 @@ final class MemoryBackend: ContainerBackend {
     BytePath(path.bytes.dropFirst(root.bytes.count + 1))
   }
   func canonical(_ folder: BytePath) -> BytePath { folder }
-  func storage(for path: BytePath) -> any Storage { MemoryStorage(path: path, backend: self) }
+  func storage(for path: BytePath, permissions: UInt32?) -> any Storage {
+    MemoryStorage(path: path, backend: self)
+  }
   func catchUp(then completion: @escaping @Sendable () -> Void) { completion() }
 
   func watch(_ path: BytePath, for document: any OpenDocument, withSidecars: Bool) -> DocumentWatch

@@ -10,9 +10,11 @@ struct MemoryStore: FileStore {
   var limits: WaitLimits { WatchOptions(settleTime: .zero).limits }
 
   func storage(for path: BytePath, permissions: UInt32?) -> any Storage {
-    backend.storage(for: path)
+    backend.storage(for: path, permissions: nil)
   }
-  func storage(forCopy path: BytePath) -> any Storage { backend.storage(for: path) }
+  func storage(forCopy path: BytePath) -> any Storage {
+    backend.storage(for: path, permissions: nil)
+  }
   func recoverLeftovers(in folder: BytePath, formerNames: () -> [BytePath]) -> [Recovery] { [] }
 
   func remove(_ path: BytePath, ifHolding seen: Data?) throws -> Bool {

@@ -138,7 +138,9 @@ final class SimulatedProcess: DocumentBackend, @unchecked Sendable {
     disk.locks[ObjectIdentifier(self)] = nil
   }
 
-  func storage(for path: BytePath) -> any Storage { SimulatedStorage(process: self) }
+  func storage(for path: BytePath, permissions: UInt32?) -> any Storage {
+    SimulatedStorage(process: self)
+  }
   func catchUp(then completion: @escaping @Sendable () -> Void) { completion() }
 
   func watch(_ path: BytePath, for document: any OpenDocument, withSidecars: Bool) -> DocumentWatch

@@ -1,38 +1,46 @@
-// A service that takes up each good edit of its configuration, and survives each bad one.
+// A web service that takes up each good edit of its configuration, and survives each bad one.
 //
-//     echo '{"greeting": "Hello", "seconds": 1}' > /tmp/config.json
-//     swift run ConfigService /tmp/config.json
+//     GREETER_PORT=8080 swift run ConfigService &
+//     mkdir -p ~/.config/greeter && echo 'greeting = "Howdy"' > ~/.config/greeter/config.toml
+//     curl localhost:8080/Ada
+//     curl localhost:8080/sources
 import Docwatch
 import Foundation
-
-struct Config: Codable, Equatable, Sendable {
-  struct BadInterval: Error, CustomStringConvertible {
-    let description: String = "seconds must be above 0 and at most 3600"
-  }
-
-  var greeting: String
-  var seconds: Double
-
-  func check() throws {
-    guard seconds > 0, seconds <= 3600 else { throw BadInterval() }
-  }
-}
 
 func log(_ message: String) {
   FileHandle.standardError.write(Data((message + "\n").utf8))
 }
 
+func answer(_ path: String, with config: LayeredConfig<Config>) -> (status: String, text: String) {
+  if path == "/sources" {
+    let lines = [
+      "port: \(config.source(of: \.port))", "greeting: \(config.source(of: \.greeting))",
+      "signature: \(config.source(of: \.signature))",
+      "limits.max_name_length: \(config.source(of: \.limits.maxNameLength))",
+      "limits.blocked_names: \(config.source(of: \.limits.blockedNames))",
+    ]
+    return ("200 OK", lines.joined(separator: "\n"))
+  }
+  // One read for the whole request, so that all its keys are of one generation.
+  let (settings, name) = (config.value, String(path.dropFirst()))
+  guard name.count <= settings.limits.maxNameLength, !settings.limits.blockedNames.contains(name)
+  else { return ("403 Forbidden", "Not that name.") }
+  return ("200 OK", "\(settings.greeting), \(name), from \(settings.signature).")
+}
+
 do {
-  let path = CommandLine.arguments.dropFirst().first ?? "config.json"
-  let config = try DocumentHandle<Config>(file: path, validate: { try $0.check() })
+  let config = try LayeredConfig(
+    app: "greeter", file: "config.toml", default: Config(),
+    format: .toml(CodingOptions(keys: .snakeCase, unknownKeys: .warn)),
+    environmentPrefix: "GREETER", validate: { try $0.validate() })
+  let listener = try Listener(port: config.value.port)
+  log("Listening on port \(listener.port).")
   let token = config.observe { change in
-    log(change.error.map { "\($0) Keeping the last good configuration." } ?? "Loaded \(path).")
+    log(change.error == nil ? "\(change)" : "\(change) Keeping the last good configuration.")
+    if change.changedKeys.contains("port") { log("A new port needs a restart.") }
   }
   defer { token.cancel() }
-  while true {
-    log(config.value.greeting.debugDescription)
-    try await Task.sleep(for: .seconds(config.value.seconds))
-  }
+  while true { listener.serveOne { answer($0, with: config) } }
 } catch {
   log("\(error)")
   exit(1)

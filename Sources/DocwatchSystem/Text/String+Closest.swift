@@ -1,9 +1,12 @@
 extension String {
+  /// The cost of a comparison grows with the product of the lengths.
+  private static let longestWord: Int = 200
+
   /// The word that was probably meant: the only one that starts with this, or else the nearest
   /// within about one slip in three letters.
-  func closest(in words: [String]) -> String? {
-    let typed = lowercased().bareLetters
-    guard !typed.isEmpty else { return nil }
+  package func closest(in words: [String]) -> String? {
+    let typed = bareLetters
+    guard (1...Self.longestWord).contains(typed.count) else { return nil }
     let completions = words.filter { $0.bareLetters.starts(with: typed) }
     if completions.count == 1 { return completions[0] }
     return words.map { (word: $0, distance: typed.distance(to: $0.bareLetters)) }
@@ -11,8 +14,8 @@ extension String {
       .min { $0.distance < $1.distance }?.word
   }
 
-  /// Without an option's dashes, which would make any two options look alike.
-  private var bareLetters: [UInt8] { Array(utf8.drop { $0 == UInt8(ascii: "-") }) }
+  /// In lower case, and without an option's dashes, which would make any two options look alike.
+  private var bareLetters: [UInt8] { Array(lowercased().utf8.drop { $0 == UInt8(ascii: "-") }) }
 }
 
 extension [UInt8] {

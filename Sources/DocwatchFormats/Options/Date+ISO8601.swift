@@ -21,12 +21,25 @@ extension Date {
     return time.iso8601
   }
 
-  /// Reads a date with a time and an offset, or a date alone as midnight in UTC.
-  init?(iso8601 text: [UInt8]) {
-    guard let time = CalendarTime(iso8601: text), time.offset != nil || !time.hasTime else {
-      return nil
-    }
+  /// What the clocks of a zone show; nil if that does not tell the date.
+  func localText(in zone: TimeZone) -> String? {
+    let shifted = self + TimeInterval(zone.secondsFromGMT(for: self))
+    guard let text = shifted.iso8601Text.map({ String($0.dropLast()) }),
+      let read = Date(iso8601: text, in: zone), abs(read.timeIntervalSince(self)) < 1
+    else { return nil }
+    return text
+  }
+
+  /// Without a zone, a time needs an offset, and a date alone is midnight in UTC.
+  init?(iso8601 text: String, in zone: TimeZone?) {
+    guard let time = CalendarTime(iso8601: text.utf8),
+      time.offset != nil || !time.hasTime || zone != nil
+    else { return nil }
     let whole = Double(time.secondsSince1970 - Self.secondsTo2001)
     self.init(timeIntervalSinceReferenceDate: whole + time.subsecond)
+    guard let zone, time.offset == nil else { return }
+    // The offset depends on the date, which is known only roughly until the offset is.
+    let rough = self - TimeInterval(zone.secondsFromGMT(for: self))
+    self -= TimeInterval(zone.secondsFromGMT(for: rough))
   }
 }

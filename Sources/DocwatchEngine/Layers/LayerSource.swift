@@ -1,0 +1,35 @@
+import DocwatchStorage
+import DocwatchSystem
+
+/// Where one layer of a configuration comes from. Its paths are absolute.
+package enum LayerSource: Sendable {
+  case file(BytePath)
+  /// The files in a folder whose names end in this extension, in the order of their names.
+  case folder(BytePath, extension: String)
+  case variables([String: String], prefix: String)
+
+  /// Hidden files, editors' backups and conflict copies are no layers.
+  func includes(_ name: BytePath) -> Bool {
+    guard case .folder(_, let wanted) = self, !name.text.hasPrefix("."),
+      ConflictName.key(ofAnyCopy: name) == nil
+    else { return false }
+    let ending = name.text.split(separator: ".").dropFirst().last ?? ""
+    return ending == wanted && !name.text.hasSuffix("~")
+      || Set([String(ending), wanted]) == ["yaml", "yml"]
+  }
+
+  /// The files that it names now, whether or not they lead anywhere.
+  func paths() throws(DocwatchError) -> [BytePath] {
+    switch self {
+    case .file(let path): return [path]
+    case .variables: return []
+    case .folder(let folder, _):
+      do {
+        let names = try unlessAbsent { try Descriptor(folder, to: .list).names() }
+        return (names ?? []).filter(includes).sorted().map(folder.appending)
+      } catch {
+        throw DocwatchError(cannot: "list", folder, error)
+      }
+    }
+  }
+}
