@@ -23,6 +23,22 @@ struct EvolutionTests {
     var done: [Card] = []
   }
 
+  /// It skips the elements that it cannot decode.
+  private struct Lenient<Element: Codable & Equatable & Sendable>: Codable, Equatable {
+    private struct Maybe: Decodable {
+      let element: Element?
+      init(from decoder: any Decoder) { element = try? Element(from: decoder) }
+    }
+
+    var cards: [Element] = []
+
+    init() {}
+    init(from decoder: any Decoder) throws {
+      cards = try [Maybe](from: decoder).compactMap(\.element)
+    }
+    func encode(to encoder: any Encoder) throws { try cards.encode(to: encoder) }
+  }
+
   private static let options: CodingOptions = CodingOptions(elementDefaults: [Card()])
 
   /// The file, and the file once its first card is done and has another title.
@@ -155,6 +171,14 @@ struct EvolutionTests {
     #expect(erases("blocked", "waiting", with: Board(todo: [Card(id: 1, title: "one"), cards[1]])))
   }
 
+  @Test func aRespelledIdIsStillAnIdentity() {
+    let options = CodingOptions(
+      keys: .upperSnakeCase, identityKey: "uuid", elementDefaults: [Card()])
+    #expect(
+      keyedFormat("json", options, default: [Card]()).complaint(about: "[{}]").hasSuffix("[0].ID).")
+    )
+  }
+
   @Test func anElementsMissingFieldsComeFromItsDefaultButNotItsIdentity() throws {
     struct Task: Codable, Equatable {
       var id: Int = 7
@@ -173,26 +197,33 @@ struct EvolutionTests {
   }
 
   @Test func elementsThatTheTypeSkipsStayWhereTheyAre() throws {
-    struct Lenient: Codable, Equatable {
-      struct Maybe: Decodable {
-        let card: Card?
-        init(from decoder: any Decoder) { card = try? Card(from: decoder) }
-      }
-
-      var cards: [Card] = []
-
-      init() {}
-      init(from decoder: any Decoder) throws {
-        cards = try [Maybe](from: decoder).compactMap(\.card)
-      }
-      func encode(to encoder: any Encoder) throws { try cards.encode(to: encoder) }
-    }
     let card = { "{id: \($0), title: \($1), state: open}" } as (Int, String) -> String
     let text = "- {kind: a}\n- \(card(1, "x"))\n- {kind: b}\n- \(card(2, "x"))\n"
-    let saved = try keyedFormat("yaml", default: Lenient()).saving(text) { list in
+    let saved = try keyedFormat("yaml", default: Lenient<Card>()).saving(text) { list in
       list.cards = [Card(id: 2, title: "z")]
     }
     #expect(saved == "- {kind: a}\n- {kind: b}\n- \(card(2, "z"))\n")
+  }
+
+  @Test func aSkippedElementIsToldFromOnesThatLookLikeIt() throws {
+    struct Note: Codable, Equatable {
+      var id: UUID
+      var title: String
+    }
+    let id = UUID().uuidString.lowercased()
+    let text = "- {id: 7, parent: \(id), title: a}\n- {id: \(id), title: a, own: 1}\n"
+    let saved = try keyedFormat("yaml", default: Lenient<Note>()).saving(text) {
+      $0.cards[0].title = "b"
+    }
+    #expect(saved == text.replacing("a, own", with: "b, own"))
+  }
+
+  @Test func anEqualUnknownValueInAnotherElementIsNotErased() throws {
+    let format = keyedFormat("yaml", Self.options, default: Board())
+    let base = "todo: [{id: 1, state: blocked}, {id: 2, state: open}]"
+    let edited = Data(base.replacing("open", with: "blocked").utf8)
+    let board = Board(todo: [Card(id: 1), Card(id: 2, state: .other)])
+    #expect(!format.saveErasesEdit(from: Data(base.utf8), to: edited, with: board))
   }
 
   @Test func anEditedElementOfASetKeepsItsUnknownKeys() throws {

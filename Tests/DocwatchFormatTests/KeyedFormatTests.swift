@@ -148,6 +148,16 @@ struct KeyedFormatTests {
       complaint(keyedFormat("ini", default: Flat()), Flat(hosts: ["a,b"])).hasSuffix("hosts)."))
   }
 
+  @Test(arguments: [("yaml", "port: 1\n"), ("ini", "port = 1\n"), ("env", "port=1\n")])
+  func preferencesHoldOnlyWhatDiffersAndSurviveAMistake(name: String, text: String) throws {
+    let format = PreferencesFormat(keyedFormat(name, default: Flat()), defaults: Flat())
+    #expect(try format.saving("") { $0.values.port = 1 } == text)
+    let mistaken = text.replacing("1", with: "x")
+    #expect(try format.read(mistaken).mistakes.count == 1)
+    let reset = try format.saving(mistaken) { $0 = PreferencesFile(Flat(limit: 1)) }
+    #expect(reset == text.replacing("port", with: "limit"))
+  }
+
   @Test func tomlKeepsItsOwnTypes() throws {
     let value = Flat(since: Date(timeIntervalSince1970: 1_767_607_200))
     let text = try keyedFormat("toml", default: Flat()).text(of: value)

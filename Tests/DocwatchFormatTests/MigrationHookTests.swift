@@ -86,6 +86,17 @@ struct MigrationHookTests {
     )
   }
 
+  @Test func oneThatWouldMisreadItsOwnResultInYAMLIsNotSaved() throws {
+    let options = CodingOptions {
+      try $0.convert("milliseconds") { (old: String) in old == "long" ? 2 : 0 }
+    }
+    let format = keyedFormat("yaml", options, default: Config())
+    #expect(throws: FormatError.self) {
+      try format.encode(
+        Config(milliseconds: 2, debug: true), replacing: Data("milliseconds: long\n".utf8))
+    }
+  }
+
   @Test func oneThatWouldConvertAValueOnEverySaveIsRefused() {
     let options = CodingOptions { try $0.convert("milliseconds") { (old: Int) in old * 1000 } }
     #expect(

@@ -41,13 +41,12 @@ public struct ConfigLayer: Sendable {
     } catch {
       throw DocwatchError(cannot: "open", BytePath(file), error)
     }
-    let parts = relative.name.text.split(separator: ".", omittingEmptySubsequences: false)
-    let ending = String(parts.dropFirst().last ?? "")
     return try Places.configurationFolders(ofApp: app).flatMap { folder in
       let path = folder.appending(relative)
       let dropIns = BytePath(path.bytes + ".d".utf8)
       return [
-        ConfigLayer { _ in .file(path) }, ConfigLayer { _ in .folder(dropIns, extension: ending) },
+        ConfigLayer { _ in .file(path) },
+        ConfigLayer { _ in .folder(dropIns, extension: path.fileExtension) },
       ]
     }
   }

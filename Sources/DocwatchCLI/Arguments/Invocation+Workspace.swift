@@ -70,15 +70,19 @@ extension Invocation {
     return try self[.directory] ?? self[.app].map { try container(ofApp: $0.text) }
   }
 
-  /// An app can have one for its documents and one for its configuration. The first is taken, unless only
-  /// the second has the path that the command names or, failing that, only the second exists.
+  /// An app can have one for its documents and one for its configuration. The second is taken if only it
+  /// has the path that the command names, or if it has a history and the first does not exist.
   private func container(ofApp id: String) throws -> BytePath {
     let documents = try Places.container(ofApp: id)
-    let containers = [documents] + [try? Places.configuration(ofApp: id)].compactMap { $0 }
+    guard let config = try? Places.configuration(ofApp: id) else { return documents }
     func exists(_ path: BytePath) -> Bool { (try? FileStatus(of: path)) != nil }
-    return containers.first { folder in operands.first.map { exists(folder.appending($0)) } == true
+    if let path = operands.first, exists(config.appending(path)) {
+      return exists(documents.appending(path)) ? documents : config
     }
-      ?? containers.first(where: exists) ?? documents
+    guard !exists(documents), let state = Places.state,
+      let record = try? ContainerRecord.governing(config.canonical(), in: state)
+    else { return documents }
+    return record.isStored && record.root == config.canonical() ? config : documents
   }
 }
 

@@ -36,7 +36,7 @@ struct LayerReader {
     while true {
       let before = try targets()
       watch(Set(before.joined().map(\.path)))
-      let found = Set(before.joined().filter { $0.stamp != nil }.map(\.path))
+      let found = Self.existing(among: before)
       // A file that has gone may be in the middle of a save, and one change is often the first of several.
       if let present, !present.isSubset(of: found) {
         clock.sleep(for: settleTime)
@@ -49,11 +49,17 @@ struct LayerReader {
         present = found
         return try contents.get()
       }
+      // What has stayed away for the whole pause is not waited for again.
+      present?.formIntersection(found.union(Self.existing(among: after)))
       guard clock.now < deadline else {
         let path = (moved.0 + moved.1).first { moved.0.contains($0) != moved.1.contains($0) }?.path
         throw DocwatchError(.busy, cannot: "read", path ?? "", "it changes without pause")
       }
     }
+  }
+
+  private static func existing(among targets: [[Target]]) -> Set<BytePath> {
+    Set(targets.joined().filter { $0.stamp != nil }.map(\.path))
   }
 
   /// For each source.

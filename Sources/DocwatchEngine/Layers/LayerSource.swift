@@ -13,9 +13,9 @@ package enum LayerSource: Sendable {
     guard case .folder(_, let wanted) = self, !name.text.hasPrefix("."),
       ConflictName.key(ofAnyCopy: name) == nil
     else { return false }
-    let ending = name.text.split(separator: ".").dropFirst().last ?? ""
+    let ending = name.fileExtension
     return ending == wanted && !name.text.hasSuffix("~")
-      || Set([String(ending), wanted]) == ["yaml", "yml"]
+      || Set([ending, wanted]) == ["yaml", "yml"]
   }
 
   /// The files that it names now, whether or not they lead anywhere.
@@ -31,5 +31,12 @@ package enum LayerSource: Sendable {
         throw DocwatchError(cannot: "list", folder, error)
       }
     }
+  }
+}
+
+extension BytePath {
+  /// What follows the last dot in its name; empty if there is no dot.
+  package var fileExtension: String {
+    String(name.text.split(separator: ".", omittingEmptySubsequences: false).dropFirst().last ?? "")
   }
 }

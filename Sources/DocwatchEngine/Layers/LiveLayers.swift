@@ -131,9 +131,9 @@ package final class LiveLayers<Value: Codable & Equatable & Sendable>: Sendable 
       let changes = stack.changedKeys(since: old).prefix(Self.mostNamed).map {
         (key: $0.text, source: stack.source(at: $0))
       }
-      let place: String? = changes.lazy.compactMap { change in
-        if case .file(let path, _) = change.source { path } else { nil }
-      }.first
+      let files: Set<String?> = Set(
+        changes.map { if case .file(let path, _) = $0.source { path } else { nil } })
+      let place = files.count == 1 ? files.first.flatMap { $0 } : nil
       let failure = DocwatchError(
         .undecodable, cannot: "use", BytePath(place ?? "the configuration"), "\(error)",
         cause: error)

@@ -38,6 +38,8 @@ extension Reconciler {
     memory.noteWritten(state.value)
     try file.makeDurable(in: locked)
     memory.noteSaved(state)
+    // The save can have moved or removed an unknown key, but has brought none.
+    _ = memory.replaceWarnings(with: codec.warnings(for: content, at: path))
     if written.content != content { try absorb(written.content, in: locked) }
     return true
   }

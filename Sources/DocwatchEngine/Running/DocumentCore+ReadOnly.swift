@@ -24,6 +24,7 @@ extension DocumentCore {
     let content = first.untrackedValue
     let value = try codec.decode(content, from: path)
     let core = DocumentCore(path: path, initial: value, codec: codec, host: host)
+    core.memory.replaceWarnings(with: codec.warnings(for: content, at: path)).forEach(host.warn)
     core.load(from: content)
     return core
   }

@@ -3,8 +3,8 @@ final class Coding: Sendable {
   let syntax: any KeyedSyntax
   let options: CodingOptions
   let maximumDepth: Int
-  /// As the file spells it.
-  let identityKey: [UInt8]
+  /// As the file spells them.
+  let identityKeys: [Members.Key]
   /// By their types.
   let elementDefaults: [ObjectIdentifier: Node]
 
@@ -12,8 +12,9 @@ final class Coding: Sendable {
     self.syntax = syntax
     self.options = options
     maximumDepth = (syntax as? JSONSyntax)?.maximumDepth ?? KeyedDocument.defaultDepth
-    let identityKey = Array(options.keys.spelling(of: options.identityKey).utf8)
-    self.identityKey = identityKey
+    identityKeys = (options.identityKey == "id" ? ["id"] : [options.identityKey, "id"]).map {
+      ArraySlice(options.keys.spelling(of: $0).utf8)
+    }
     guard !options.elementDefaults.isEmpty else {
       elementDefaults = [:]
       return
@@ -24,7 +25,7 @@ final class Coding: Sendable {
     elementDefaults = options.elementDefaults.reduce(into: [:]) { table, element in
       // Elements that took their identity from one default would all be the same one.
       table[ObjectIdentifier(type(of: element))] = try? plain.node(for: element)
-        .mapMembers { key, value in key.elementsEqual(identityKey) ? nil : value }
+        .withoutIdentity
     }
   }
 

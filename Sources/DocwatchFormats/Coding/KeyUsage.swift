@@ -64,7 +64,11 @@ final class KeyUsage {
           let nearest =
             self.name(for: name.lowercaseWords, in: object)
             ?? name.closest(in: object.asked.keys.sorted())
-          errors.append(.unknownKey(at: path + [step], nearest: nearest))
+          // `password hunter2` lacks its sign, and a line of Base64 can end in one.
+          let mayBeValue =
+            value.isNil || value.bytes.elementsEqual("=".utf8)
+            || name.contains { " :".contains($0) }
+          errors.append(.unknownKey(at: path + [step], nearest: nearest, mayBeValue: mayBeValue))
         } else if value.isContainer {
           search(value, at: path + [step])
         }

@@ -33,8 +33,7 @@ final class NodeEncoder: Encoder {
     try encoder.encode(value)
     let slot = try encoder.finish()
     if context.storage.hasOverflowed { throw FormatError("The value is too large to be written") }
-    let key = context.coding.options.identityKey == "id" ? nil : context.coding.identityKey
-    return Node(tree: Tree(context.storage, identityKey: key), slot: slot)
+    return Node(tree: Tree(context.storage, identityKeys: context.coding.identityKeys), slot: slot)
   }
 
   var codingPath: [any CodingKey] { path.keys }

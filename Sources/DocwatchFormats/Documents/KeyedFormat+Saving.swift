@@ -22,8 +22,13 @@ extension KeyedFormat {
       guard let read = try? self.value(in: coding.syntax.read(text)) else { return false }
       return read == value || (try? stored(read)) == new
     }
-    let minimal = try Revision(of: file, from: old, to: new).text()
+    let revision = Revision(of: file, from: old, to: new)
+    let minimal = try revision.text()
     if isFaithful(minimal) { return minimal }
+    // If the type reads what was meant, it is the text that has gone wrong, and keeping less is no cure.
+    if let meant = revision.result, (try? self.value(of: meant, in: file)) == value {
+      throw FormatError("The change cannot be written without changing other values too")
+    }
     let edited = try coding.syntax.read(minimal)
     let known = edited.resolved?.restricted(toKeysOf: new)
     let complete = try Revision(of: edited, from: known, to: new).text()
@@ -38,7 +43,8 @@ extension KeyedFormat {
 
   /// What the type reads from the file, as it would write that.
   func understoodValue(of file: KeyedDocument, differingFrom new: Node) -> Node? {
-    // A type may read an excerpt otherwise than the whole. An edit is checked, but no edit is not.
+    // A type may read an excerpt otherwise than the whole. The caller checks an edit, but would take
+    // "nothing has changed" on trust, so that is confirmed on the whole.
     if let excerpt = file.resolved.flatMap({ Excerpt(of: $0, differingFrom: new) }),
       let part = try? stored(value(of: excerpt.node, in: file)),
       let whole = excerpt.restore(part), whole != new

@@ -8,8 +8,8 @@ package protocol PartlyReadFormat<Value>: DocumentFormat {
   /// Those keys of a file that decodes, if the app has asked to be warned of them.
   func warnings(for data: Data) -> [FormatError]
 
-  /// Whether saving `value` over `edited` would erase what an edit of `base` has brought, and no value
-  /// holds. The app has removed a card, say, and another program has changed its unknown `colour`.
+  /// Whether saving `value` over `edited` would erase another program's change, since `base`, of an
+  /// unknown key or a comment. The app has removed a card, say, and the other has changed its `colour`.
   func saveErasesEdit(from base: Data?, to edited: Data, with value: Value) -> Bool
 }
 
@@ -35,10 +35,13 @@ extension KeyedFormat: PartlyReadFormat {
     let lostNotes = kept.map { kept in file.noteCounts.filter { $1 > kept[$0] ?? 0 } } ?? [:]
     if dropped.isEmpty, lostNotes.isEmpty { return false }
     guard let before = try? coding.migrated(document(base ?? Data())) else { return true }
-    let (oldNotes, digests) = (before.noteCounts, Set(dropped.map(\.digest)))
+    let oldNotes = before.noteCounts
+    let digests = Set(dropped.flatMap { [$0.value.digest, $0.container.digest] })
     let counts = [before, file].map { $0.resolved?.counts(of: digests) ?? [:] }
+    // A value is new if the file has it more often than before. Its container tells it from an equal one.
+    func isNew(_ node: Node) -> Bool { counts[1][node.digest] ?? 0 > counts[0][node.digest] ?? 0 }
     return lostNotes.contains { $1 > oldNotes[$0] ?? 0 }
-      || counts[1].contains { $1 > counts[0][$0] ?? 0 }
+      || dropped.contains { isNew($0.value) && isNew($0.container) }
   }
 }
 

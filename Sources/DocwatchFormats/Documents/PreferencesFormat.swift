@@ -58,9 +58,7 @@ package struct PreferencesFormat<Values: Codable & Equatable & Sendable>: Partly
   {
     (node.members.map(Array.init) ?? []).flatMap { member -> [File.Mistake] in
       let key = path + [.key(member.key.text)]
-      let alone = path.reversed().reduce(Node(members: [member])) { value, step in
-        Node(members: [(Node(.string, [step].text.utf8), value)])
-      }
+      let alone = Node(members: [member]).nested(under: path.map { [$0].text })
       do {
         _ = try keyed.value(of: alone, in: document)
         return []

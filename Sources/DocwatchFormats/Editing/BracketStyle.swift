@@ -10,6 +10,8 @@ package struct BracketStyle {
   var afterComma: [UInt8] = [.space]
   /// What stands inside an object's braces, if it is on one line.
   var padding: [UInt8] = []
+  /// TOML 1.0 requires this.
+  var keepsObjectsOnOneLine: Bool = false
 
   /// The style for the items of a container that is written in this style.
   var nested: BracketStyle {
@@ -37,6 +39,11 @@ package struct BracketStyle {
     guard node.isContainer else {
       text += try syntax.text(ofScalar: node, replacing: nil)
       return
+    }
+    if node.kind == .object, keepsObjectsOnOneLine, indent != nil {
+      var style = self
+      style.indent = nil
+      return try style.write(node, in: syntax, to: &text)
     }
     let (inner, members, children) = (nested, node.members, node.children)
     let count = members?.count ?? children.count

@@ -13,7 +13,7 @@ struct Comment {
   let extent: Range<Int>
   let side: Side
   var path: [PathStep]
-  /// It goes with the value at this many steps of the path, and with those round that value.
+  /// It moves when the value at `path.prefix(scope)` does, or a container of that value.
   let scope: Int
 }
 
@@ -28,13 +28,13 @@ extension KeyedDocument {
     var isClosed: Bool { !value.isContainer || value.form == .plain }
   }
 
-  /// | A comment                        | Speaks of                                            |
-  /// |----------------------------------|------------------------------------------------------|
-  /// | After a value on its line        | The outermost value that ends there                  |
-  /// | After a key or a header          | That entry                                           |
-  /// | Directly above an entry          | That entry                                           |
-  /// | Directly below one               | What holds that entry                                |
-  /// | Between blank lines              | What holds the entries before and after it           |
+  /// | A comment                          | Speaks of                                  |
+  /// |------------------------------------|--------------------------------------------|
+  /// | After a value on its line          | The outermost value that ends there        |
+  /// | After a key or a header            | That entry                                 |
+  /// | Directly above an entry, or in it  | That entry                                 |
+  /// | Directly below one                 | What holds that entry                      |
+  /// | Between blank lines                | What holds the entries before and after it |
   func comments() -> [Comment] {
     let entries = entriesInOrder()
     let closed = entries.filter(\.isClosed).sorted {
@@ -47,16 +47,20 @@ extension KeyedDocument {
       let index = entries.partitionPoint { $0.start >= start }
       let (before, after) = (entries[..<index].last, entries[index...].first)
       let ended = closed[..<closed.partitionPoint { $0.end > start }].last
-      let lineStart = text.startOfLine(holding: start)
       let owner: (entry: Entry, side: Comment.Side, scope: Int)
-      if !text[lineStart..<start].isBlank {
-        guard let entry = ended?.end ?? -1 >= max(lineStart, before?.start ?? 0) ? ended : before
-        else { return [Comment]() }
+      if !text.startsLine(at: start) {
+        let endsHere = ended.map {
+          $0.end >= before?.start ?? 0 && text.lineFeeds(in: $0.end..<start) == 0
+        }
+        guard let entry = endsHere == true ? ended : before else { return [Comment]() }
         owner = (entry, .beside(text.blanks(before: start)), entry.path.count)
-      } else if let after, text[end..<max(end, after.start)].count(where: { $0 == .lineFeed }) <= 1
+      } else if let before, !before.value.isContainer, before.end > start {
+        owner = (before, .above, before.path.count)
+      } else if let after, case let gap = end..<max(end, after.start),
+        text.lineFeeds(in: gap) <= 1 || text[gap].trimmed.elementsEqual("-".utf8)
       {
         owner = (after, .above, after.path.count)
-      } else if let before, text.startOfLine(after: before.end) == lineStart {
+      } else if let before, before.end <= start, text.lineFeeds(in: before.end..<start) == 1 {
         owner = (before, .below, before.path.count - 1)
       } else if let before, let after {
         owner = (
@@ -78,7 +82,7 @@ extension KeyedDocument {
     var runs: [[Range<Int>]] = []
     for comment in comments {
       if let first = runs.last?.first, let last = runs.last?.last,
-        text[text.startOfLine(holding: first.lowerBound)..<first.lowerBound].isBlank,
+        text.startsLine(at: first.lowerBound),
         case let gap = text[last.upperBound..<comment.lowerBound], gap.isBlank,
         gap.count(where: { $0 == .lineFeed }) <= 1
       {
@@ -92,9 +96,9 @@ extension KeyedDocument {
 
   private func extent(ofComment comment: Range<Int>) -> Range<Int> {
     let start = text.blanks(before: comment.lowerBound).startIndex
-    let end = text.endOfLine(from: comment.upperBound)
-    guard text[comment.upperBound..<end].isBlank else { return comment }
-    return start..<(start == text.startOfLine(holding: start) ? min(end + 1, text.count) : end)
+    let end = text[comment.upperBound...].prefix(while: \.isSpaceOrTab).endIndex
+    guard end == text.count || text[end] == .lineFeed else { return comment }
+    return start..<(text.startsLine(at: start) ? min(end + 1, text.count) : end)
   }
 
   /// An outer entry comes before an inner one that starts with it. TOML's tables and arrays that have
@@ -126,6 +130,16 @@ extension Node {
 }
 
 extension [UInt8] {
+  /// Whether only blanks come before it on its line.
+  fileprivate func startsLine(at offset: Int) -> Bool {
+    self[..<blanks(before: offset).startIndex].last ?? .lineFeed == .lineFeed
+  }
+
+  /// It counts no further than two.
+  fileprivate func lineFeeds(in range: Range<Int>) -> Int {
+    self[range].lazy.filter { $0 == .lineFeed }.prefix(2).count
+  }
+
   fileprivate func blanks(before offset: Int) -> ArraySlice<UInt8> {
     self[(self[..<offset].lastIndex { !$0.isSpaceOrTab }.map { $0 + 1 } ?? 0)..<offset]
   }

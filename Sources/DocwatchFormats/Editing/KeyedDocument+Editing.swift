@@ -132,7 +132,7 @@ extension Place {
 
 extension [TreeEdit.Piece] {
   /// Whether nothing is added, removed or moved.
-  fileprivate func keepEveryEntry(of container: Node) -> Bool {
+  func keepEveryEntry(of container: Node) -> Bool {
     var next = 0
     for piece in self {
       guard let positions = piece.positions, positions.lowerBound == next else { return false }

@@ -25,18 +25,6 @@ extension KeyedDocument {
     throw FormatError.notEditable(at: comments[0].extent.lowerBound, in: text)
   }
 
-  /// A value that others share through an alias changes alone, so those get a value of their own.
-  private func text(afterEditOfResolved edit: TreeEdit) throws(FormatError) -> [UInt8] {
-    guard hasAliases, let resolved else { return try text(after: edit) }
-    let target = edit.applied(to: resolved)
-    var document = self
-    for keepsAliases in [true, true, false] where document.resolved != target {
-      let old = keepsAliases ? document.resolved : document.root
-      document = try syntax.read(document.text(changing: old, to: target))
-    }
-    return document.text
-  }
-
   /// Those that belong to a value that moves, each with the new path of its entry.
   private func comments(following moves: [ValueMove]) -> [Comment] {
     let destinations = Dictionary(moves.map { ($0.from, $0.to) }) { first, _ in first }
@@ -53,10 +41,13 @@ extension KeyedDocument {
 
   private func text(pasting comments: [Comment], keepingSide: Bool) -> [UInt8] {
     guard let root else { return text }
+    // Many entries can share one long line.
+    let ends = text.indices.filter { text[$0] == .lineFeed } + [text.count]
     let splices = comments.enumerated().map { rank, comment in
       let (key, value) = root.entries(along: comment.path).last ?? (nil, root)
       let start = value.start(withKey: key)
-      let (lineStart, lineEnd) = (text.startOfLine(holding: start), text.endOfLine(from: start))
+      let number = ends.partitionPoint { $0 >= start }
+      let (lineStart, lineEnd) = (number > 0 ? ends[number - 1] + 1 : 0, ends[number])
       let line = text[lineStart...].prefix(while: \.isSpaceOrTab) + comment.text + [.lineFeed]
       var splice =
         switch keepingSide ? comment.side : .above {

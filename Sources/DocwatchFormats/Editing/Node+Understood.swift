@@ -1,4 +1,4 @@
-/// How a value in a file stands to what a type has understood of it, which is the value decoded and
+/// Compares a value in a file with what a type has understood of it, which is that value decoded and
 /// encoded again. That lacks unknown keys, and the elements that the type has skipped.
 extension Node {
   /// For each entry of `understood` that is written here, its position in both.
@@ -21,22 +21,6 @@ extension Node {
     }
   }
 
-  /// Where a value of `understood` is written.
-  func path(of path: [PathStep], understoodAs understood: Node) -> [PathStep]? {
-    guard let step = path.first else { return [] }
-    guard let index = understood.position(of: step) else { return nil }
-    let isPlain =
-      kind == .object || understood.unordered == nil && entryCount == understood.entryCount
-    guard
-      let position = isPlain
-        ? position(of: step)
-        : positions(understoodAs: understood).first(where: { $0.understood == index })?.written,
-      let rest = entry(at: position).value.path(
-        of: Array(path.dropFirst()), understoodAs: understood.entry(at: index).value)
-    else { return nil }
-    return [self.step(at: position)] + rest
-  }
-
   /// Whether it has an unknown key, a skipped element, or a string that was read as another.
   func hasMore(than understood: Node) -> Bool {
     guard isContainer else {
@@ -55,10 +39,14 @@ extension Children {
     guard understood.count < count else { return understood.count == count ? Array(indices) : nil }
     var positions: [Int] = []
     for element in understood {
-      let rest = (positions.last.map { $0 + 1 } ?? 0)..<count
-      guard let position = rest.first(where: { element.isReading(of: self[$0]) }) else {
-        return nil
+      let last = count - understood.count + positions.count
+      var best: (position: Int?, score: Double) = (nil, 0)
+      for position in (positions.last.map { $0 + 1 } ?? 0)...last {
+        let score = element.agreement(with: self[position])
+        if score > best.score { best = (position, score) }
+        if score == 1 { break }
       }
+      guard let position = best.position else { return nil }
       positions.append(position)
     }
     return positions
@@ -66,10 +54,18 @@ extension Children {
 }
 
 extension Node {
-  fileprivate func isReading(of written: Node) -> Bool {
-    guard let members, let others = written.members else { return self == written }
-    if let id { return others.contains { $0.value == id && members[$0.key.bytes] == id } }
-    let shared = members.compactMap { key, value in others[key.bytes].map { $0 == value } }
-    return 2 * shared.count { $0 } > shared.count
+  /// From 0 to 1, how much of an understood value is what is written. A type may spell a scalar its own
+  /// way, as `UUID` does with capitals, and a field that is not written may be a default.
+  fileprivate func agreement(with written: Node) -> Double {
+    if self == written { return 1 }
+    guard let members, let others = written.members else {
+      guard !isContainer else { return kind == written.kind ? 0.5 : 0 }
+      return written.read(as: .string)?.text.lowercased() == text.lowercased() ? 1 : 0
+    }
+    if let key = identityKey, let id = members[key], let other = others[key] {
+      return id.agreement(with: other)
+    }
+    let scores = members.map { key, value in others[key.bytes].map(value.agreement) ?? 0.25 }
+    return scores.reduce(0, +) / Double(max(scores.count, 1))
   }
 }

@@ -9,7 +9,7 @@ struct Revision {
   private let new: Node
   /// Of the document's resolved value; nil if there is nothing to do.
   private var edit: TreeEdit?
-  /// Both ends are counted as the type counts elements.
+  /// From a path in the file to one in `new`.
   private var moves: [ValueMove] = []
 
   /// `understood` is what the type has read from the document, as it would write that.
@@ -18,20 +18,23 @@ struct Revision {
     self.understood = understood ?? document.resolved
     self.new = new
     guard let written = document.resolved, let old = self.understood else {
-      edit = .replace(new)
+      // A YAML file of nothing but comments is often a template, which need not repeat each default.
+      let isTemplate = document.layout != nil && !document.text.isEmpty
+      edit = .replace((isTemplate ? TreeEdit.changedPart(of: new, since: understood) : nil) ?? new)
       return
     }
     edit = TreeEdit(written, from: old, to: new)
     guard edit?.addsEntries == true else { return }
     let roots = (old: Site(old), new: Site(new))
     var origins: [Site: (written: Node, understood: Node)] = [:]
+    let paths = WrittenPaths(of: written, understoodAs: old)
     for (origin, move) in MoveSearch(from: roots.old, to: roots.new).moves
     where origin.key == nil || origin.node.kind == .object {
-      guard move.isCertain || origin.node.id != nil,
-        let found = written.path(of: origin.path, understoodAs: old).flatMap({ written[$0] })
-      else { continue }
-      origins[move.destination] = (found, origin.node)
-      moves.append(ValueMove(from: origin.path, to: move.destination.path))
+      guard move.isCertain || origin.node.id != nil, let found = paths.find(origin.path) else {
+        continue
+      }
+      origins[move.destination] = (found.value, origin.node)
+      moves.append(ValueMove(from: found.path, to: move.destination.path))
     }
     if moves.isEmpty { return }
     edit = TreeEdit(written, from: old, to: Self.grafting(origins, into: roots.new))
@@ -40,26 +43,58 @@ struct Revision {
   /// Whether the result reads as it should is for the caller to check.
   func text() throws(FormatError) -> [UInt8] {
     guard let edit else { return document.text }
-    guard let written = document.resolved, let understood, !moves.isEmpty else {
-      return try document.text(making: edit, moves: [])
+    guard let written = document.resolved else { return try document.text(after: edit) }
+    var inFile: [ValueMove] = []
+    if !moves.isEmpty {
+      let paths = WrittenPaths(of: edit.applied(to: written), understoodAs: new)
+      inFile = moves.compactMap { move in
+        paths.find(move.to).map { ValueMove(from: move.from, to: $0.path) }
+      }
     }
-    let result = edit.applied(to: written)
-    let inFile: [ValueMove] = moves.compactMap { move in
-      guard let origin = written.path(of: move.from, understoodAs: understood),
-        let destination = result.path(of: move.to, understoodAs: new)
-      else { return nil }
-      return ValueMove(from: origin, to: destination)
+    let possible =
+      document.layout == nil ? edit : madePossible(edit, of: written, at: [], moves: &inFile)
+    return try document.text(making: possible, moves: inFile)
+  }
+
+  /// The value that the file is meant to hold afterwards.
+  var result: Node? { document.resolved.map { edit?.applied(to: $0) ?? $0 } }
+
+  /// A command refuses what it cannot change in place, but an app has to save:
+  /// - TOML's `{a.b = 1}` is written afresh if keys come or go;
+  /// - the comments between the lines of an INI value that is replaced are moved above it.
+  private func madePossible(
+    _ edit: TreeEdit, of node: Node, at path: [PathStep], moves: inout [ValueMove]
+  )
+    -> TreeEdit
+  {
+    guard case .entries(let pieces) = edit else {
+      if node.form == .multiline, document.syntax is INISyntax {
+        moves.append(ValueMove(from: path, to: path))
+      }
+      return edit
     }
-    return try document.text(making: edit, moves: inFile)
+    if node.form == .block, document.syntax is TOMLSyntax, !edit.changesOnlyScalars(of: node) {
+      return .replace(edit.applied(to: node))
+    }
+    return .entries(
+      pieces.map { piece in
+        guard case .edited(let position, let inner) = piece else { return piece }
+        let (value, step) = (node.entry(at: position).value, node.step(at: position))
+        return .edited(position, madePossible(inner, of: value, at: path + [step], moves: &moves))
+      })
   }
 
   /// The values that go from the file, and have something in them that the type has not understood.
-  var droppedUnknownValues: [Node] {
+  var droppedUnknownValues: [(value: Node, container: Node)] {
     let moved = Set(moves.map(\.from))
-    var dropped: [Node] = []
-    func search(_ edit: TreeEdit?, of written: Node, _ old: Node, at path: [PathStep]) {
+    var dropped: [(value: Node, container: Node)] = []
+    func search(
+      _ edit: TreeEdit?, of written: Node, in container: Node, _ old: Node, at path: [PathStep]
+    ) {
       guard case .entries(let pieces)? = edit else {
-        if !moved.contains(path), written.hasMore(than: old) { dropped.append(written) }
+        if !moved.contains(path), written.hasMore(than: old) {
+          dropped.append((written, container))
+        }
         return
       }
       let kept = Set(pieces.compactMap(\.positions).joined())
@@ -68,12 +103,12 @@ struct Revision {
       for (index, position) in written.positions(understoodAs: old)
       where edits[position] != nil || !kept.contains(position) {
         search(
-          edits[position], of: written.entry(at: position).value, old.entry(at: index).value,
-          at: path + [old.step(at: index)])
+          edits[position], of: written.entry(at: position).value, in: written,
+          old.entry(at: index).value, at: path + [written.step(at: position)])
       }
     }
     if let edit, let written = document.resolved, let understood {
-      search(edit, of: written, understood, at: [])
+      search(edit, of: written, in: written, understood, at: [])
     }
     return dropped
   }
@@ -103,6 +138,15 @@ extension Site {
 }
 
 extension TreeEdit {
+  fileprivate func changesOnlyScalars(of node: Node) -> Bool {
+    guard case .entries(let pieces) = self else { return !node.isContainer }
+    return pieces.keepEveryEntry(of: node)
+      && pieces.allSatisfy { piece in
+        guard case .edited(let position, let edit) = piece else { return true }
+        return edit.changesOnlyScalars(of: node.entry(at: position).value)
+      }
+  }
+
   fileprivate var addsEntries: Bool {
     switch self {
     case .replace(let value): value.isContainer

@@ -33,7 +33,7 @@ indirect enum TreeEdit {
         Self.pieces(ofUnordered: elements, from: old, to: new)
           ?? Self.pieces(of: elements, from: old.elements ?? elements, to: target))
     } else {
-      self = .replace(new)
+      self = .replace((node.isLeftBlank ? Self.changedPart(of: new, since: old) : nil) ?? new)
     }
   }
 
@@ -65,7 +65,7 @@ indirect enum TreeEdit {
   }
 
   /// What must be written of a value that the text lacked: of a struct, only the changed fields.
-  private static func changedPart(of new: Node, since old: Node?) -> Node? {
+  static func changedPart(of new: Node, since old: Node?) -> Node? {
     guard new != old else { return nil }
     guard new.form == .record, let members = new.members, let before = old?.members
     else { return new }

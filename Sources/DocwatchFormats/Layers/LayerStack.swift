@@ -4,7 +4,7 @@ import FoundationEssentials
 /// What one layer of a configuration holds at some moment.
 package enum LayerContent: Sendable {
   case file(BytePath, Data)
-  /// The variables whose names start with the prefix and an underscore.
+  /// The variables whose names start with `prefix`.
   case variables([String: String], prefix: String)
 }
 
@@ -47,15 +47,20 @@ package struct LayerStack<Value: Codable & Equatable & Sendable>: Sendable {
           throw DocwatchError(.undecodable, cannot: "read", path, "\(error)", cause: error)
         }
       case .variables(let variables, let prefix):
-        for (name, text) in variables.sorted(by: { $0.key < $1.key }) {
-          let words = name.dropFirst(prefix.count).lowercaseWords
-          if let keys = format.keys(named: words, in: written) {
+        // One variable can complete a table, and so let the type reach the key of another.
+        var (rest, count) = (variables.sorted { $0.key < $1.key }, 0)
+        while count != rest.count {
+          count = rest.count
+          rest.removeAll { name, text in
+            let words = name.dropFirst(prefix.count).lowercaseWords
+            guard let keys = format.keys(named: words, in: written) else { return false }
             let root = Node(untyped: text.utf8).nested(under: keys)
             add(Layer(name: BytePath(name), root: root, document: nil))
-          } else {
-            unknown.append(
-              DocwatchError(.unknownKey, cannot: "use", BytePath(name), "it names no known key"))
+            return true
           }
+        }
+        unknown += rest.map {
+          DocwatchError(.unknownKey, cannot: "use", BytePath($0.key), "it names no known key")
         }
       }
     }

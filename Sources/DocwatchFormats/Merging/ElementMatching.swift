@@ -136,10 +136,22 @@ struct ElementMatching {
 }
 
 extension Node {
+  private static let usualIdentityKeys: [Members.Key] = [ArraySlice("id".utf8)]
+
   /// What tells an element from all others, wherever it is.
-  var id: Node? {
-    guard let members, let id = tree.identityKey.flatMap({ members[$0] }) ?? members["id".utf8]
-    else { return nil }
-    return id.kind == .null ? nil : id
+  var id: Node? { identity?.value }
+  var identityKey: Members.Key? { identity?.key }
+
+  var withoutIdentity: Node {
+    let identityKey = identityKey
+    return mapMembers { key, value in key == identityKey ? nil : value }
+  }
+
+  private var identity: (key: Members.Key, value: Node)? {
+    guard let members else { return nil }
+    for key in tree.identityKeys ?? Self.usualIdentityKeys {
+      if let value = members[key], value.kind != .null { return (key, value) }
+    }
+    return nil
   }
 }

@@ -66,11 +66,7 @@ final class Likeness {
   /// Whether two elements with one id are one thing. A short id, such as 1, may well be given twice.
   static func isOneThing(_ first: Node, _ second: Node, withID id: Node) -> Bool {
     if id.bytes.count >= 8 || first == second { return true }
-    let rest = [first, second].map {
-      $0.mapMembers { key, value in
-        key.elementsEqual("id".utf8) || Array(key) == first.tree.identityKey ? nil : value
-      }
-    }
+    let rest = [first, second].map(\.withoutIdentity)
     return rest[0].entryCount > 0
       && Likeness(among: nil).isEdit(rest[0], rest[1], allowingNewName: true)
   }

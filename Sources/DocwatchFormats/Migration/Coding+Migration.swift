@@ -9,13 +9,20 @@ extension Coding {
     guard let (value, moves) = try migration(of: document), let old = document.resolved,
       let edit = TreeEdit(old, from: old, to: value)
     else { return document }
-    return try syntax.read(document.text(making: edit, moves: moves))
+    let result = try syntax.read(document.text(making: edit, moves: moves))
+    // Once it is written, YAML's number 2 can be read as a string too.
+    if let again = try migration(of: result)?.value,
+      again.compactJSON != result.resolved?.compactJSON
+    {
+      throw Self.repetition(from: result.resolved, to: again)
+    }
+    return result
   }
 
   /// Nil if nothing changes.
   private func migration(of document: KeyedDocument) throws -> (value: Node, moves: [ValueMove])? {
     guard let migrate = options.migrate, let old = document.resolved else { return nil }
-    func run(on node: Node) throws -> Branch {
+    func run(on node: Node) throws -> EditableNode {
       var tree = DocumentTree(node, coding: self)
       do {
         try migrate(&tree)
@@ -27,10 +34,15 @@ extension Coding {
     let result = try run(on: old)
     let value = result.node
     if value == old { return nil }
-    // Each save would convert a value once more.
-    if let path = try run(on: value).node.paths(differingFrom: value).first {
-      throw FormatError("The migration changes again what it has already changed", path: path)
-    }
+    let again = try run(on: value).node
+    guard again == value else { throw Self.repetition(from: value, to: again) }
     return (value, result.moves())
+  }
+
+  /// Such a migration would convert a value once more with each save.
+  private static func repetition(from migrated: Node?, to again: Node) -> FormatError {
+    FormatError(
+      "The migration changes again what it has already changed",
+      path: again.paths(differingFrom: migrated).first ?? [])
   }
 }

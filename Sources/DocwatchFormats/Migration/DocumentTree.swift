@@ -7,11 +7,11 @@ import DocwatchMerge
 /// `items[0].title`, or `a\.b` for a key with a dot. A change of what is not there does nothing.
 public struct DocumentTree {
   private let coding: Coding
-  private(set) var root: Branch
+  private(set) var root: EditableNode
 
   init(_ node: Node, coding: Coding) {
     self.coding = coding
-    root = Branch(node, origin: [])
+    root = EditableNode(node, origin: [])
   }
 
   /// Whether there is a value at the path.
@@ -23,19 +23,19 @@ public struct DocumentTree {
   public func value<Value: Decodable>(at path: String, as type: Value.Type = Value.self) throws
     -> Value?
   {
-    guard let branch = root[try ValuePath(path).steps[...]] else { return nil }
+    guard let found = root[try ValuePath(path).steps[...]] else { return nil }
     do {
-      return try coding.value(of: type, from: branch.node)
+      return try coding.value(of: type, from: found.node)
     } catch let error as DecodingError {
       let inner = FormatError(error, spelling: coding.options.keys)
-      throw FormatError(inner.problem, path: (branch.origin ?? []) + inner.path)
+      throw FormatError(inner.problem, path: (found.origin ?? []) + inner.path)
     }
   }
 
   /// Puts a value at a path, and makes the tables on the way.
   public mutating func set(_ value: some Encodable, at path: String) throws {
     let node = try coding.node(for: value).stored(in: coding.syntax)
-    try root.put(at: ValuePath(path).steps[...]) { Branch(node, origin: $0?.origin) }
+    try root.put(at: ValuePath(path).steps[...]) { EditableNode(node, origin: $0?.origin) }
   }
 
   /// Removes the value at a path.
@@ -54,8 +54,8 @@ public struct DocumentTree {
     let target = try ValuePath(destination).steps[...]
     guard root[target] == nil else { return }
     var changed = root
-    guard let branch = changed.take(try ValuePath(path).steps[...]) else { return }
-    try changed.put(at: target) { _ in branch }
+    guard let found = changed.take(try ValuePath(path).steps[...]) else { return }
+    try changed.put(at: target) { _ in found }
     root = changed
   }
 
@@ -64,8 +64,8 @@ public struct DocumentTree {
   public mutating func convert<Old: Decodable, New: Encodable>(
     _ path: String, _ transform: (Old) throws -> New
   ) throws {
-    guard let branch = root[try ValuePath(path).steps[...]],
-      let old = try? coding.value(of: Old.self, from: branch.node)
+    guard let found = root[try ValuePath(path).steps[...]],
+      let old = try? coding.value(of: Old.self, from: found.node)
     else { return }
     try set(transform(old), at: path)
   }

@@ -1,4 +1,4 @@
-/// How a `Codable` value stands to its file. The options are the same for every keyed format.
+/// How a `Codable` value is written in its file. The options are the same for every keyed format.
 public struct CodingOptions: Sendable {
   /// What becomes of a key in the file that the type does not know.
   public struct UnknownKeys: Equatable, Sendable {

@@ -163,6 +163,10 @@ struct TOMLLayout: LineLayout {
       return (text.count + (text.isUnterminated ? 1 : 0), [])
     }
     let start = text.startOfLines(above: statements[index].lines.lowerBound) { $0.first == "#" }
+    // A directive such as `#:schema` counts only on the first line.
+    if start == 0, first == nil, text.starts(with: "#:".utf8) {
+      return (text.startOfLine(after: 0), [])
+    }
     // A comment at the very top is the file's.
     let isFileComment = start == 0 && first != nil
     return (isFileComment ? statements[index].lines.lowerBound : start, first.map(indent) ?? [])

@@ -8,7 +8,7 @@ package struct TOMLSyntax: KeyedSyntax {
   package var hasNull: Bool { false }
   package var hasLiterals: Bool { true }
   package var bracketStyle: BracketStyle {
-    BracketStyle(colon: Array(" = ".utf8), padding: [.space])
+    BracketStyle(colon: Array(" = ".utf8), padding: [.space], keepsObjectsOnOneLine: true)
   }
 
   package func parse(_ text: [UInt8]) throws(FormatError) -> KeyedDocument {

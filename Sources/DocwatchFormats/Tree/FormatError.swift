@@ -9,6 +9,8 @@ package struct FormatError: Error, CustomStringConvertible {
   package private(set) var position: (line: Int, column: Int)?
   /// Whether it is the key that is wrong, and not its value.
   private(set) var isAboutKey: Bool = false
+  /// Whether the last key may be a value that a slip has made a key, and so is not shown.
+  private var hidesLastKey: Bool = false
   /// A sentence that follows the place.
   private var advice: String?
 
@@ -22,9 +24,10 @@ package struct FormatError: Error, CustomStringConvertible {
     position = text.lineAndColumn(at: offset)
   }
 
-  static func unknownKey(at path: [PathStep], nearest: String?) -> FormatError {
+  static func unknownKey(at path: [PathStep], nearest: String?, mayBeValue: Bool) -> FormatError {
     var error = FormatError("There is an unknown key", path: path)
     error.isAboutKey = true
+    error.hidesLastKey = mayBeValue
     error.advice = nearest.map { "Did you mean '\($0)'?" }
     return error
   }
@@ -69,7 +72,7 @@ package struct FormatError: Error, CustomStringConvertible {
   }
 
   private var keyPath: String {
-    let shown: [PathStep] = path.prefix(16).map { step in
+    let shown: [PathStep] = path.dropLast(hidesLastKey ? 1 : 0).prefix(16).map { step in
       if case .key(let key) = step { .key(String(key.prefix(80))) } else { step }
     }
     return shown.text + (path.count > shown.count ? "…" : "")

@@ -6,19 +6,19 @@ final class Tree: Sendable {
   /// The name of the syntax that they were read from, if any.
   let syntax: String?
   let typing: Typing
-  /// The key that tells an element from all others, if the app has named one.
-  let identityKey: [UInt8]?
+  /// The keys that can tell an element from all others, the best first; nil for `id` alone.
+  let identityKeys: [Members.Key]?
   /// The children of a container that was put together from other trees' values.
   let borrowed: [Node]
 
   init(
     _ storage: TreeStorage, syntax: String? = nil, typing: Typing = .strict,
-    identityKey: [UInt8]? = nil, borrowed: [Node] = []
+    identityKeys: [Members.Key]? = nil, borrowed: [Node] = []
   ) {
     self.storage = storage
     self.syntax = syntax
     self.typing = typing
-    self.identityKey = identityKey ?? borrowed.first?.tree.identityKey
+    self.identityKeys = identityKeys ?? borrowed.first?.tree.identityKeys
     self.borrowed = borrowed
   }
 }

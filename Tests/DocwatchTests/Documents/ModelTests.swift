@@ -84,6 +84,13 @@ struct ModelTests {
     #expect(span.warnings.isEmpty && heard.all.count == 1 && span.value == Span(start: 1, end: 3))
   }
 
+  @Test func aReadOnlyHandleWarnsFromItsFirstLoad() throws {
+    try sandbox.write("start = 1\nend = 2\nned = 3\n", to: "w/s.toml")
+    let span = try DocumentHandle<Span>(
+      file: sandbox.path("w/s.toml"), format: .toml(CodingOptions(unknownKeys: .warn)))
+    #expect(span.warnings.map(\.code) == [.unknownKey])
+  }
+
   @Test func preferencesTakeAnyKeyedFormatAndAreMigratedOnlyByASave() async throws {
     try sandbox.write("size = 20 # mine\n", to: "w/preferences.toml")
     let store = PreferenceStore<Look>(in: try sandbox.container())
@@ -98,7 +105,9 @@ struct ModelTests {
   }
 
   @Test func theCommandLineFindsAnAppsConfigContainer() async throws {
-    #expect(try await sandbox.probe().ask("config org.example.A") == "ok")
+    let app = try sandbox.probe()
+    #expect(try await app.ask("config org.example.A") == "ok")
+    try await app.finish()
     let container = "home/.config/org.example.A"
     #expect(try await sandbox.run("stat -c %a \(container)") == "700\n")
     try await sandbox.run(

@@ -1,8 +1,8 @@
 import DocwatchMerge
 
 /// A value that can be changed in place, and that remembers where in the file each part came from.
-struct Branch {
-  typealias Entry = (key: Node?, value: Branch)
+struct EditableNode {
+  typealias Entry = (key: Node?, value: EditableNode)
   typealias Steps = ArraySlice<ValuePath.Step>
 
   /// Nil for a value that is new.
@@ -45,7 +45,7 @@ struct Branch {
     }
   }
 
-  subscript(steps: Steps) -> Branch? {
+  subscript(steps: Steps) -> EditableNode? {
     guard let step = steps.first else { return self }
     return position(of: step).flatMap {
       (changedEntries?[$0] ?? originalEntry(at: $0)).value[steps.dropFirst()]
@@ -53,14 +53,14 @@ struct Branch {
   }
 
   /// Does nothing if there is no such value.
-  mutating func change(at steps: Steps, _ change: (inout Branch) throws -> Void) rethrows {
+  mutating func change(at steps: Steps, _ change: (inout EditableNode) throws -> Void) rethrows {
     guard let step = steps.first else { return try change(&self) }
     guard let position = position(of: step) else { return }
     try entries[position].value.change(at: steps.dropFirst(), change)
   }
 
-  mutating func take(_ steps: Steps) -> Branch? {
-    var taken: Branch?
+  mutating func take(_ steps: Steps) -> EditableNode? {
+    var taken: EditableNode?
     change(at: steps.dropLast()) { parent in
       // Of several members with one key the last counts, and the others must not take its place.
       while let position = steps.last.flatMap(parent.position) {
@@ -84,12 +84,12 @@ struct Branch {
   }
 
   /// `make` is given the value that is there, if any.
-  mutating func put(at steps: Steps, _ make: (Branch?) -> Branch) throws(FormatError) {
+  mutating func put(at steps: Steps, _ make: (EditableNode?) -> EditableNode) throws(FormatError) {
     guard let step = steps.first else {
       self = make(self)
       return
     }
-    if original.kind == .null { self = Branch(.container(for: step), origin: origin) }
+    if original.kind == .null { self = EditableNode(.container(for: step), origin: origin) }
     if let position = position(of: step) {
       return try entries[position].value.put(at: steps.dropFirst(), make)
     }
@@ -100,14 +100,14 @@ struct Branch {
     else {
       throw FormatError("The migration's path does not fit the value", path: origin ?? [])
     }
-    var new = steps.count == 1 ? make(nil) : Branch(.null, origin: nil)
+    var new = steps.count == 1 ? make(nil) : EditableNode(.null, origin: nil)
     if steps.count > 1 { try new.put(at: steps.dropFirst(), make) }
     entries.append((original.kind == .object ? Node(.string, step.name) : nil, new))
   }
 
   private func originalEntry(at position: Int) -> Entry {
     let (key, value) = original.entry(at: position)
-    return (key, Branch(value, origin: origin.map { $0 + [original.step(at: position)] }))
+    return (key, EditableNode(value, origin: origin.map { $0 + [original.step(at: position)] }))
   }
 
   private func position(of step: ValuePath.Step) -> Int? {
