@@ -87,7 +87,8 @@ let package: Package = Package(
 
     .target(name: "TestSupport", dependencies: ["Docwatch"], path: "Tests/TestSupport"),
     .executableTarget(
-      name: "DocwatchProbe", dependencies: ["CLinux", "Docwatch"], path: "Tests/Probe"),
+      name: "DocwatchProbe", dependencies: ["CLinux", "Docwatch", "TestSupport"],
+      path: "Tests/Probe"),
     .executableTarget(
       name: "ConfigService", dependencies: ["Docwatch"],
       path: "docs/examples/ConfigService/Sources/ConfigService"),

@@ -11,6 +11,17 @@ public struct ContainerOptions: Sendable {
     case stateFolder
   }
 
+  /// When edits are written to their files.
+  public enum Saving: Sendable {
+    /// After the debounce, and when the container is flushed or closed.
+    case automatic
+    /// Only by a document's own calls, such as `save()`. What is unsaved at the end goes to the state
+    /// folder, and comes back unsaved at the next open.
+    case onRequest
+  }
+
+  /// When edits are written to their files.
+  public var saving: Saving = .automatic
   /// How long edits must pause before they are saved.
   public var debounce: Duration
   /// The longest that an edit waits under constant typing.
@@ -28,6 +39,8 @@ public struct ContainerOptions: Sendable {
   /// Told, on a background thread, of trouble that belongs to no document's `error`, such as
   /// reaching the kernel's watch limit.
   public var onWarning: (@Sendable (DocwatchError) -> Void)?
+  /// Files in memory that take the disk's place in a test.
+  package var standIn: (any StandInFiles)?
 
   /// Creates options; the defaults suit most apps.
   public init(

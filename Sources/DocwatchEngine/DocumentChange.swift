@@ -1,15 +1,27 @@
+import DocwatchFormats
 import DocwatchSystem
 
 /// What a document's observers are told: its state after something happened.
 public struct DocumentChange<Value: Sendable>: Sendable {
   /// The value.
   public let value: Value
+  /// The value in the last change that this observer got, however many it has skipped since. Nil in
+  /// its first.
+  public package(set) var previous: Value?
   /// What caused the change.
   public internal(set) var origin: ChangeOrigin
   /// The status at that moment.
   public let status: DocumentStatus
   /// Why the status is `unreadable` or `saveFailed`.
   public let error: DocwatchError?
+  /// The document's, for the spelling of keys.
+  package var format: (any DocumentFormat)?
+
+  /// For a change of an isolated handle's copy, which has no status of its own.
+  package func with(_ condition: (status: DocumentStatus, error: DocwatchError?)) -> DocumentChange
+  {
+    DocumentChange(value: value, origin: origin, status: condition.status, error: condition.error)
+  }
 
   /// The change that stands for itself and for one that a slow reader never got. A reader that
   /// skips the app's own changes must not skip an external one with them.
@@ -19,6 +31,21 @@ public struct DocumentChange<Value: Sendable>: Sendable {
       change.origin = skipped.origin == .initial ? .initial : .merge
     }
     return change
+  }
+}
+
+extension DocumentChange where Value == String {
+  /// The edits that turn ``previous`` into ``value``, from first to last; none in an observer's first
+  /// change. They are worked out at each use.
+  public var textEdits: [TextEdit] { previous.map { TextEdit.between($0, value) } ?? [] }
+}
+
+extension DocumentChange where Value: Codable & Equatable {
+  /// The keys in which ``value`` differs from ``previous``, sorted and spelled as in the file, such as
+  /// `window.width`. A list is one key. They are worked out at each use.
+  public var changedKeys: [String] {
+    let keyed = format as? KeyedFormat<Value> ?? (format as? JSONFormat<Value>)?.keyed ?? .json()
+    return previous.map { keyed.changedKeys(from: $0, to: value) } ?? []
   }
 }
 

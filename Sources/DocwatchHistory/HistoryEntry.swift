@@ -18,7 +18,8 @@ package enum HistoryEntry: Sendable {
   var size: Int? {
     switch self {
     case .version(let version): version.size
-    case .conflict(let conflict): conflict.base?.count
+    case .conflict(let conflict):
+      [conflict.base, conflict.merged].compactMap { $0?.count }.reduce(0, +)
     }
   }
 
@@ -59,6 +60,8 @@ package struct ConflictRecord: Sendable {
   package var copy: BytePath
   /// What both sides started from; nil if that is not known, or was no file.
   package let base: Data?
+  /// What the document held because of the two sides, if that is not just its own side.
+  package var merged: Data?
   /// The side that stands in the document.
   package var mine: ConflictSide
   /// The side that is in the copy.
@@ -72,6 +75,19 @@ package struct ConflictRecord: Sendable {
     self.base = base
     self.mine = mine
     self.theirs = theirs
+  }
+}
+
+/// What it takes, besides the copy, to find the part of a document in which two edits overlapped.
+package struct ConflictPast: Sendable {
+  /// What both sides started from; empty if that was no file.
+  package let base: Data
+  /// What the document held right after the conflict.
+  package let merged: Data
+
+  package init(base: Data, merged: Data) {
+    self.base = base
+    self.merged = merged
   }
 }
 

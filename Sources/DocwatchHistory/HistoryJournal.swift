@@ -50,6 +50,12 @@ package final class HistoryJournal: Sendable {
     return Guarded([:])
   }()
 
+  /// Runs `work` when the process ends, once every journal has been written out.
+  package static func afterLastRecord(_ work: @escaping @Sendable () -> Void) {
+    _ = busy
+    ProcessEnd.onExit(work)
+  }
+
   package init(
     loop: EventLoop, warn: @escaping @Sendable (DocwatchError) -> Void,
     locate: @escaping @Sendable () throws -> ContainerRecord?,

@@ -14,14 +14,22 @@ import FoundationEssentials
 /// Documents behave as on disk, with merges and conflict copies. Nothing is shared between two of
 /// these, so tests can run in parallel.
 public final class InMemoryFiles: Sendable {
-  private let backend: MemoryBackend = MemoryBackend()
-  private let options: ContainerOptions
+  private let backend: MemoryBackend
   private let running: Guarded<DocumentContainer?> = Guarded(nil)
 
+  /// Whatever is opened with these options uses these files and this clock: a read-only handle, a file
+  /// that the user has picked, a `LayeredConfig` or another container. A path such as `/etc/myd.toml` is
+  /// then the one that ``write(_:to:)-(String,_)`` takes.
+  public let options: ContainerOptions
+
   /// Creates the folder with some text files in it.
+  ///
+  /// With the option `history: .on()`, versions are kept too, in a temporary database.
   public init(_ files: [String: String] = [:], options: ContainerOptions = ContainerOptions()) {
     var options = options
     options.watching.settleTime = .zero
+    backend = MemoryBackend(options: options)
+    options.standIn = backend
     self.options = options
     for (path, text) in files { write(text, to: path) }
   }
@@ -85,11 +93,9 @@ public final class InMemoryFiles: Sendable {
     backend.changeExternally { $0[location(path)] = nil }
   }
 
-  /// Renames a file as another program would.
+  /// Renames a file or a folder as another program would.
   public func rename(_ path: String, to newPath: String) {
-    backend.changeExternally { files in
-      if let file = files.removeValue(forKey: location(path)) { files[location(newPath)] = file }
-    }
+    backend.changeExternally { MemoryBackend.move(location(path), to: location(newPath), in: &$0) }
   }
 
   /// While this is set, each of the app's writes fails with that code, such as `.noSpace`.
@@ -108,6 +114,6 @@ public final class InMemoryFiles: Sendable {
   }
 
   private func location(_ path: String) -> BytePath {
-    BytePath(path).components.reduce(backend.root) { $0.appending($1) }
+    backend.location(of: BytePath(path))
   }
 }

@@ -8,13 +8,11 @@ public final class ManualExecutor: Sendable {
   }
 
   private let state: Guarded<State> = Guarded(State())
+  private let hostExecutor: HostExecutor
 
   /// Creates an executor with nothing to run.
-  public init() {}
-
-  /// What to give the host.
-  public var executor: HostExecutor {
-    HostExecutor { [state] work in
+  public init() {
+    hostExecutor = HostExecutor { [state] work in
       let waiters = state.withLock { state in
         state.work.append(work)
         defer { state.waiters = [] }
@@ -24,7 +22,10 @@ public final class ManualExecutor: Sendable {
     }
   }
 
-  /// Runs the evaluations that are waiting now.
+  /// What to give the host, or `isolated(to:)`.
+  public var executor: HostExecutor { hostExecutor }
+
+  /// Runs the evaluations that are waiting now, after giving isolated handles their new values.
   public func run() {
     let work = state.withLock { state in
       defer { state.work = [] }

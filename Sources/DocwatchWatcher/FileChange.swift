@@ -23,6 +23,8 @@ public struct FileChange: Sendable, Equatable {
   /// When the change was reported.
   public let time: Date
   package let bytePath: BytePath
+  /// The file's modification time; nil for a deletion.
+  private let modified: Date?
   package let source: BytePath?
   /// Whether a program still has the file open, and has been waited for long enough.
   package let hasWriter: Bool
@@ -36,16 +38,41 @@ public struct FileChange: Sendable, Equatable {
   /// The exact path that a renamed file came from.
   public var fromBytes: [UInt8]? { source?.bytes }
 
-  init(
-    _ kind: Kind, _ path: BytePath, from source: BytePath? = nil, size: Int?, time: Date,
-    hasWriter: Bool
+  /// The file as it is after the change; nil for a deletion.
+  package var file: WatchedFile? {
+    guard let size, let modified else { return nil }
+    return WatchedFile(bytePath, size: size, modified: modified)
+  }
+
+  /// `file` is nil for a deletion.
+  package init(
+    _ kind: Kind, _ path: BytePath, from source: BytePath? = nil, file: WatchedFile?,
+    time: Date = Date(), hasWriter: Bool = false
   ) {
     self.hasWriter = hasWriter
     self.kind = kind
-    self.size = size
+    size = file?.size
+    modified = file?.modified
     self.time = time
     self.bytePath = path
     self.source = source
+  }
+
+  package init(_ kind: Kind, _ file: WatchedFile) {
+    self.init(kind, file.bytePath, file: file)
+  }
+
+  /// The change for one who sees only some paths, perhaps under other names; `name` gives nil for the
+  /// rest. A rename with one end out of sight is a creation or a deletion.
+  package func seen(as name: (BytePath) -> BytePath?) -> FileChange? {
+    let source = source.flatMap(name)
+    guard let path = name(bytePath) else {
+      return source.map { FileChange(.deleted, $0, file: nil, time: time) }
+    }
+    return FileChange(
+      kind == .renamed && source == nil ? .created : kind, path, from: source,
+      file: file.map { WatchedFile(path, size: $0.size, modified: $0.modified) }, time: time,
+      hasWriter: hasWriter)
   }
 }
 
@@ -72,9 +99,13 @@ public struct WatchedFile: Sendable, Equatable {
   /// The exact path.
   public var pathBytes: [UInt8] { bytePath.bytes }
 
-  init(_ path: BytePath, _ stamp: FileStamp) {
+  package init(_ path: BytePath, _ stamp: FileStamp) {
+    self.init(path, size: stamp.size, modified: stamp.modified.date)
+  }
+
+  fileprivate init(_ path: BytePath, size: Int, modified: Date) {
     bytePath = path
-    size = stamp.size
-    modified = stamp.modified.date
+    self.size = size
+    self.modified = modified
   }
 }

@@ -6,36 +6,6 @@ import Testing
 
 /// Each test runs on real files and in memory, which also shows that the two behave alike.
 struct FolderTests {
-  private final class Place {
-    let container: DocumentContainer
-    private let sandbox: Sandbox?
-    private let files: InMemoryFiles = InMemoryFiles()
-
-    init(isReal: Bool) throws {
-      sandbox = isReal ? try Sandbox() : nil
-      container = try sandbox?.patientContainer() ?? files.container
-    }
-
-    func write(_ text: String, to path: String) async throws {
-      files.write(text, to: path)
-      try await sandbox?.run("cd w; mkdir -p $(dirname \(path)); printf \(text) > \(path)")
-    }
-
-    func rename(_ path: String, to newPath: String) async throws {
-      files.rename(path, to: newPath)
-      try await sandbox?.run("cd w; mv \(path) \(newPath)")
-    }
-
-    func remove(_ path: String) async throws {
-      files.remove(path)
-      try await sandbox?.run("rm w/\(path)")
-    }
-
-    func text(of path: String) -> String? {
-      sandbox == nil ? files.text(of: path) : sandbox?.read("w/\(path)")
-    }
-  }
-
   @Test(arguments: [true, false])
   func theListFollowsTheFolder(isReal: Bool) async throws {
     let place = try Place(isReal: isReal)
@@ -86,12 +56,14 @@ struct FolderTests {
   }
 
   @Test(arguments: [true, false])
-  func aDocumentOpenByNameStaysWithItsPath(isReal: Bool) async throws {
+  func aDocumentOpenByNameStaysWhenAnotherProgramRenames(isReal: Bool) async throws {
     let place = try Place(isReal: isReal)
     let folder = try place.container.folder("*.md")
     let note = try await folder.create("a.md", value: "text")
     #expect(try place.container.open("a.md", default: "") === note)
-    try await folder.rename("a.md", to: "b.md")
+    try await place.rename("a.md", to: "b.md")
+    await folder.barrier()
+    await note.barrier()
     #expect((note.status, try folder.open("b.md").value) == (.missing, "text"))
   }
 

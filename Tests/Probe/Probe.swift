@@ -47,6 +47,7 @@ func nextLine() -> String? {
       try await PreferenceStore<Look>.default.save()
     case "board":
       return try await BoardVersions.run(argument.split(separator: " ").map(String.init))
+    case "play": return try await BoardPlayer().play(argument.split(separator: " "))
     case "open": (path, handle) = (argument, nil)
     case "set": document.value = argument
     case "append": document.value += argument

@@ -33,13 +33,13 @@ extension DocumentHandle {
         let start = self.beginEdit()
         return (start.value, { self.commit($0, since: start) })
       })
-    source.former = { self.memory.formerValue }
+    source.former = { self.shown.formerValue }
     source.editing = { self.editingSource(read: read) }
     return source
   }
 
   private func editingSource(read: @escaping @Sendable () -> Value) -> BindingSource<Value> {
-    let held = Guarded(memory.untrackedValue)
+    let held = Guarded(shown.untrackedValue)
     var source = source(read: read)
     source.get = {
       let value = read()
@@ -47,7 +47,7 @@ extension DocumentHandle {
       return value
     }
     source.begin = {
-      self.memory.beginEdit()
+      self.shown.beginEdit()
       let ancestor = held.withLock { $0 }
       let commit: (Value?) -> Void = { edited in
         held.withLock { $0 = edited ?? $0 }
@@ -57,7 +57,7 @@ extension DocumentHandle {
     }
     // An index means the row that the view has drawn, or else one that it is about to draw.
     source.peek = { held.withLock { $0 } }
-    source.former = { self.memory.untrackedValue }
+    source.former = { self.shown.untrackedValue }
     return source
   }
 }

@@ -5,11 +5,11 @@ import FoundationEssentials
 /// One place that a ``LayeredConfig`` takes values from.
 public struct ConfigLayer: Sendable {
   /// It is given the extension that the format's files usually have.
-  let source: @Sendable (_ usualExtension: String) throws -> LayerSource
+  let source: @Sendable (_ usualExtension: String) -> LayerSource
 
   /// A file, which need not exist.
   public static func file(_ path: String) -> ConfigLayer {
-    ConfigLayer { _ in .file(try BytePath(path).absolute()) }
+    ConfigLayer { _ in .file(BytePath(path)) }
   }
 
   /// The files in a folder, which need not exist, in the order of their names' bytes.
@@ -19,7 +19,7 @@ public struct ConfigLayer: Sendable {
   ///   - fileExtension: What the files' names end in after a dot; nil for the format's usual one.
   /// - Returns: The layer.
   public static func folder(_ path: String, fileExtension: String? = nil) -> ConfigLayer {
-    ConfigLayer { .folder(try BytePath(path).absolute(), extension: fileExtension ?? $0) }
+    ConfigLayer { .folder(BytePath(path), extension: fileExtension ?? $0) }
   }
 
   /// The variables whose names start with `prefix` and an underscore. With `MYD`, the key

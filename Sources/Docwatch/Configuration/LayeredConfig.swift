@@ -46,7 +46,7 @@ public final class LayeredConfig<Value: Codable & Equatable & Sendable>: Observa
   ) throws {
     do {
       self.layers = try LiveLayers(
-        layers.map { try $0.source(format.fileExtension) },
+        layers.map { $0.source(format.fileExtension) },
         format: format.withDefault(defaultValue),
         options: options, validate: validate)
     } catch {

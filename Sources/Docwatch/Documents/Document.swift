@@ -27,19 +27,21 @@ public struct Document<Value: Equatable & Sendable>: UpdatingProperty, Sendable 
     let path: String
     let container: DocumentContainer?
     let scope: InjectedValues
+    let executor: HostExecutor?
     let opened: FirstUse
     let open: Open
 
     init(
-      _ path: String, in container: DocumentContainer?, scope: InjectedValues, opened: FirstUse,
-      open: @escaping Open
+      _ path: String, in container: DocumentContainer?, scope: InjectedValues,
+      isolatedTo executor: HostExecutor?, opened: FirstUse, open: @escaping Open
     ) {
       (self.path, self.container, self.scope) = (path, container, scope)
-      (self.opened, self.open) = (opened, open)
+      (self.executor, self.opened, self.open) = (executor, opened, open)
     }
 
     @inline(never) func openInScope() -> DocumentHandle<Value> {
-      open(Result { try container ?? .chosen(in: scope.overlaid(with: .current)) })
+      let handle = open(Result { try container ?? .chosen(in: scope.overlaid(with: .current)) })
+      return executor.map(handle.isolated) ?? handle
     }
   }
 
@@ -77,24 +79,27 @@ public struct Document<Value: Equatable & Sendable>: UpdatingProperty, Sendable 
   }
 
   /// Opens a document with a mode or a validation, as
-  /// ``DocumentContainer/open(_:default:format:onConflict:whenMissing:mode:validate:)`` does.
+  /// ``DocumentContainer/open(_:default:format:onConflict:whenMissing:mode:validate:)`` does, or one that
+  /// is ``DocumentHandle/isolated(to:)`` an executor. In a ``ViewHost`` it is always isolated to the host's.
   public init(
     wrappedValue: Value, _ path: String, in container: DocumentContainer? = nil,
     format: some DocumentFormat<Value>, onConflict: ConflictPolicy<Value> = .keepBoth,
     whenMissing: MissingFilePolicy = .useDefault, mode: UInt32? = nil,
-    validate: (@Sendable (Value) throws -> Void)? = nil
+    validate: (@Sendable (Value) throws -> Void)? = nil, isolatedTo executor: HostExecutor? = nil
   ) {
     self.init(
-      wrappedValue, path, in: container,
+      wrappedValue, path, in: container, isolatedTo: executor,
       codec: Codec(
         format: format, default: wrappedValue, onConflict: onConflict, whenMissing: whenMissing,
         validate: validate, permissions: mode))
   }
 
   private init(
-    _ wrappedValue: Value, _ path: String, in container: DocumentContainer?, codec: Codec<Value>
+    _ wrappedValue: Value, _ path: String, in container: DocumentContainer?,
+    isolatedTo executor: HostExecutor?, codec: Codec<Value>
   ) {
-    link = Link(path, in: container, scope: .current, opened: FirstUse()) { container in
+    link = Link(path, in: container, scope: .current, isolatedTo: executor, opened: FirstUse()) {
+      container in
       do {
         return try container.get().handle(path, initial: wrappedValue, codec: codec)
       } catch {
@@ -113,7 +118,7 @@ extension Document: HostedProperty {
   }
 
   /// The host keeps the document open, for as long as the view asks for the same one.
-  mutating func attach(state: inout Any?, environment: InjectedValues) {
+  mutating func attach(state: inout Any?, environment: InjectedValues, executor: HostExecutor) {
     let scope = link.scope.overlaid(with: environment)
     let fresh = Kept(
       path: BytePath(link.path), container: link.container ?? scope.container, opened: FirstUse())
@@ -122,7 +127,8 @@ extension Document: HostedProperty {
     }
     state = kept ?? fresh
     link = Link(
-      link.path, in: link.container, scope: scope, opened: (kept ?? fresh).opened, open: link.open)
+      link.path, in: link.container, scope: scope, isolatedTo: executor,
+      opened: (kept ?? fresh).opened, open: link.open)
   }
 }
 
@@ -134,6 +140,17 @@ extension Document where Value == String {
   ) {
     self.init(
       wrappedValue: "", path, in: container, onConflict: onConflict, whenMissing: whenMissing)
+  }
+
+  /// The same, ``DocumentHandle/isolated(to:)`` an executor.
+  public init(
+    _ path: String, in container: DocumentContainer? = nil,
+    onConflict: ConflictPolicy<String> = .keepBoth, whenMissing: MissingFilePolicy = .useDefault,
+    isolatedTo executor: HostExecutor
+  ) {
+    self.init(
+      wrappedValue: "", path, in: container, format: .text, onConflict: onConflict,
+      whenMissing: whenMissing, isolatedTo: executor)
   }
 
   /// Opens a text file.
@@ -170,15 +187,16 @@ extension Document where Value: Codable {
       whenMissing: whenMissing)
   }
 
-  /// Opens a document with a mode or a validation, in the value's usual format: text for a `String`,
+  /// Opens a document with a mode, a validation or an executor, in the value's usual format: text for a `String`,
   /// bytes for `Data`, and else JSON.
   public init(
     wrappedValue: Value, _ path: String, in container: DocumentContainer? = nil,
     onConflict: ConflictPolicy<Value> = .keepBoth, whenMissing: MissingFilePolicy = .useDefault,
-    mode: UInt32? = nil, validate: (@Sendable (Value) throws -> Void)? = nil
+    mode: UInt32? = nil, validate: (@Sendable (Value) throws -> Void)? = nil,
+    isolatedTo executor: HostExecutor? = nil
   ) {
     self.init(
-      wrappedValue, path, in: container,
+      wrappedValue, path, in: container, isolatedTo: executor,
       codec: Codec(
         format: usualFormat(of: Value.self), default: wrappedValue, onConflict: onConflict,
         whenMissing: whenMissing, validate: validate, permissions: mode))

@@ -34,6 +34,12 @@ public final class DocumentContainer: Sendable {
 
   /// Without an `app` whose container it is, the folder must exist.
   convenience init(_ folder: BytePath, app: String?, options: ContainerOptions) throws {
+    if let files = options.standIn {
+      self.init(
+        files.location(of: folder), backend: files.backend, options: options,
+        unfinished: UnfinishedDocuments())
+      return
+    }
     do {
       let root = try folder.absolute()
       if app == nil { try FileStatus(of: root, followLinks: true).require(.folder) }
@@ -54,7 +60,8 @@ public final class DocumentContainer: Sendable {
     host = DocumentHost(backend: backend, options: options, unfinished: unfinished)
   }
 
-  /// Saves every unsaved edit, durably. If some cannot be saved, it saves the rest and throws.
+  /// Saves every unsaved edit, durably. If some cannot be saved, it saves the rest and throws. Documents
+  /// that are saved only on request are left as they are.
   public func flush() async throws {
     try await completion { documents.reach(.saved, then: $0) }
   }
@@ -77,12 +84,7 @@ public final class DocumentContainer: Sendable {
     defer {
       for document in DocumentRegistry.shared.removeUnshared(membership) { document.close() }
     }
-    try await completion { done in
-      documents.reach(.finished) { [history = backend.history] failure in
-        guard let history, history.journal.record != nil else { return done(failure) }
-        history.journal.flush { done(failure) }
-      }
-    }
+    try await host.finish(documents)
   }
 
   private var documents: [any OpenDocument] { DocumentRegistry.shared.documents(of: membership) }

@@ -1,4 +1,5 @@
 import DocwatchEngine
+import DocwatchStorage
 import DocwatchSystem
 import DocwatchWorkspace
 import FoundationEssentials
@@ -21,32 +22,78 @@ extension DocumentHandle {
   ///   the version to be dropped holds something that the app cannot have shown (`busy`). That is so
   ///   if a program writes to it during the call, or has changed the copy since the app read it.
   public func resolve(_ conflict: ConflictCopy, keeping side: ConflictCopy.Side) async throws {
-    let (core, copy) = (try core.get(), try location(of: conflict, toDo: "resolve"))
-    if core.isClosed { throw core.closedError }
     let shown = memory.untrackedValue
+    try await resolve(conflict) { core, copy, seen in
+      if side == .mine {
+        try requireUnchanged(copy, seen)
+        return .mine
+      }
+      // A file that the app cannot read must not take the document's place.
+      _ = try core.codec.decode(seen.content, from: copy)
+      return .combined(seen.content, from: try await content(holding: shown))
+    }
+  }
+
+  /// Settles only the part in which the two edits overlapped, and removes the copy. All that either side
+  /// has changed elsewhere stays, and so do later edits of other parts.
+  ///
+  /// It has to know how the conflict came about: this container has made the copy, or history has recorded it.
+  ///
+  /// - Throws: `DocwatchError` with the code `noHistory` if neither is so, and else as
+  ///   ``resolve(_:keeping:)`` does. Both versions are then kept.
+  public func resolve(_ conflict: ConflictCopy, overlap side: ConflictCopy.Side) async throws {
+    try await resolve(conflict) { core, copy, seen in
+      try requireUnchanged(copy, seen)
+      return try await core.host.withFiles { access in
+        let known = core.host.conflictPasts.withLock { $0[copy] }
+        guard let past = try known ?? access.past(ofCopy: copy) else {
+          throw DocwatchError(
+            .noHistory, cannot: "find the overlap with", copy,
+            "what both versions started from is not known; keep one of them whole")
+        }
+        let path = core.path
+        guard let current = try access.readFinished(path, toDo: "replace") else {
+          throw DocwatchError(.notFound, cannot: "resolve", path, "there is no such file")
+        }
+        let settled = try core.codec.settleOverlap(
+          in: current, with: seen.content, for: side, after: past, at: path,
+          as: core.host.backend.syntax(of: path))
+        return .combined(settled, from: current)
+      }
+    }
+  }
+
+  /// `decide` gets the copy as it was read, once the document is saved.
+  private func resolve(
+    _ conflict: ConflictCopy,
+    as decide: (DocumentCore<Value>, _ copy: BytePath, JudgedReading) async throws ->
+      FileEditor.Resolution
+  ) async throws {
+    let core = try core.get()
+    try core.requireWritable()
+    let copy = try location(of: conflict, toDo: "resolve")
+    if core.isClosed { throw core.closedError }
     let seen = try await core.host.withFiles { try $0.read(copy: copy) }
     await barrier()
     if let failure = memory.readFailure { throw failure }
     try await save()
-    let resolution: FileEditor.Resolution
-    if side == .mine {
-      let last = core.host.shownCopies.withLock { $0[copy] }
-      guard !seen.hasChangedMeanwhile, last == nil || last == Fingerprint(seen.content) else {
-        throw DocwatchError(cannot: "remove", copy, Refusal.changedMeanwhile)
-      }
-      resolution = .mine
-    } else {
-      // A file that the app cannot read must not take the document's place.
-      _ = try core.codec.decode(seen.content, from: copy)
-      resolution = .combined(seen.content, from: try await content(holding: shown))
-    }
+    let resolution = try await decide(core, copy, seen)
     _ = try await core.host.withFiles { access in
       try access.editor.resolve(
         Conflict(document: access.place(core.path), copy: access.place(copy)), seen: seen,
         as: resolution, undo: .ifRecorded)
     }
     core.host.shownCopies.withLock { $0[copy] = nil }
+    core.host.conflictPasts.withLock { $0[copy] = nil }
     await barrier()
+  }
+
+  /// Throws if a copy that is about to be dropped holds what the app cannot have shown.
+  private func requireUnchanged(_ copy: BytePath, _ seen: JudgedReading) throws {
+    let last = try core.get().host.shownCopies.withLock { $0[copy] }
+    guard !seen.hasChangedMeanwhile, last == nil || last == Fingerprint(seen.content) else {
+      throw DocwatchError(cannot: "remove", copy, Refusal.changedMeanwhile)
+    }
   }
 
   /// The file's bytes. Throws unless they are finished, and the document still has this value.

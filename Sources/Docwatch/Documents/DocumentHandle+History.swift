@@ -75,6 +75,7 @@ extension DocumentHandle {
     using version: DocumentVersion,
     _ change: @escaping @Sendable (Workspace, BytePath, DocumentVersion) throws -> SaveResult
   ) async throws {
+    try core.get().requireWritable()
     // A file that does not decode cannot be saved to, and is what one most wants to restore.
     if memory.readFailure == nil { try await save() }
     _ = try await withWorkspace(for: version, change)

@@ -8,6 +8,9 @@ extension DocumentHandle {
   ///
   /// Throws if the first load fails. Afterwards, a file that is deleted, emptied, broken or refused
   /// by `validate` leaves the last good value in place, with the status `unreadable`.
+  ///
+  /// Every write gets the same error, with the code `readOnly`. A call that can throw throws it. After any
+  /// other, it is in ``error`` and ``save()`` throws it, until ``revert()`` or the file's next change.
   public convenience init(
     file: String, format: some DocumentFormat<Value>,
     options: ContainerOptions = ContainerOptions(),
@@ -15,9 +18,10 @@ extension DocumentHandle {
   ) throws {
     let codec = Codec(format: format, default: nil, validate: validate)
     do {
-      let host = DocumentHost(
-        backend: try FileBackend(options: options), options: options, unfinished: .process)
-      self.init(try DocumentCore.readOnly(BytePath(file).absolute(), codec: codec, host: host))
+      let path = try options.location(of: BytePath(file))
+      let backend = try options.standIn?.backend ?? FileBackend(options: options)
+      let host = DocumentHost(backend: backend, options: options, unfinished: .process)
+      self.init(try DocumentCore.readOnly(path, codec: codec, host: host))
     } catch {
       throw DocwatchError(cannot: "open", BytePath(file), error)
     }

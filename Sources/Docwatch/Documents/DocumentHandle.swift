@@ -8,10 +8,15 @@ import Observation
 /// tracked by Observation.
 @dynamicMemberLookup
 public final class DocumentHandle<Value: Equatable & Sendable>: Observable, Sendable {
-  let memory: Memory<Value>
+  /// What holds the value that this handle shows: the document's memory, or an isolated copy.
+  let shown: Memory<Value>
+  let isolation: Isolation<Value>?
   /// Nil for a wrapper whose document could not be opened. Its edits stay in memory, which also has
   /// the reason as its read failure.
   private let openCore: DocumentCore<Value>?
+
+  /// The document's own, which all its handles share.
+  var memory: Memory<Value> { openCore?.memory ?? shown }
 
   var core: Result<DocumentCore<Value>, DocwatchError> {
     if let openCore { return .success(openCore) }
@@ -19,26 +24,31 @@ public final class DocumentHandle<Value: Equatable & Sendable>: Observable, Send
       memory.readFailure ?? DocwatchError(.closed, cannot: "open", "", "it is closed"))
   }
 
-  init(_ core: DocumentCore<Value>) {
+  init(_ core: DocumentCore<Value>, isolation: Isolation<Value>? = nil) {
     openCore = core
-    memory = core.memory
+    self.isolation = isolation
+    shown = isolation?.copy.shown ?? core.memory
   }
 
   init(failure: DocwatchError, value: Value, codec: Codec<Value>) {
     openCore = nil
-    memory = Memory(value, codec: codec)
-    memory.noteReadFailure(failure)
+    isolation = nil
+    shown = Memory(value, codec: codec)
+    shown.noteReadFailure(failure)
   }
 
   /// The value. Setting it does no I/O, and a change in place, such as `+=`, is atomic in this
   /// process. A read-only handle keeps its value, and shows the attempt in ``error``.
   ///
+  /// It can change between any two reads, unless the handle is ``isolated(to:)``. To write back a copy
+  /// that may be out of date, use ``set(_:basedOn:)``.
+  ///
   /// Do not pass it `inout` to an `async` function: other edits would block their threads until
   /// that returns.
   public var value: Value {
-    get { memory.value }
+    get { shown.value }
     set {
-      memory.beginEdit()
+      shown.beginEdit()
       record(newValue)
       endEdit()
     }
@@ -89,28 +99,57 @@ public final class DocumentHandle<Value: Equatable & Sendable>: Observable, Send
     return result
   }
 
+  /// Takes the changes that lead from `original` to `edited`, and keeps all that has happened since
+  /// `original` was read. Where the two overlap, the document's ``ConflictPolicy`` decides.
+  ///
+  /// ```swift
+  /// let original = notes.value
+  /// notes.set(try await translate(original), basedOn: original)
+  /// ```
+  public func set(_ edited: Value, basedOn original: Value) {
+    shown.beginEdit()
+    commit(edited, from: original)
+  }
+
   /// Drops the unsaved edits, and goes back to what the file held.
   public func revert() {
-    memory.revert()
+    editDocument { $0.revert() }
     openCore?.saveSoon()
-    memory.publish()
+  }
+
+  /// For an edit of the document as it is now, with all queued edits in it. An isolated handle shows the
+  /// result at once, unless `edit` throws.
+  func editDocument<Result>(_ edit: (Memory<Value>) throws -> Result) rethrows -> Result {
+    let memory = memory
+    memory.beginEdit()
+    var isDone = false
+    defer {
+      memory.endEdit()
+      if isDone { isolation?.copy.update() }
+      memory.publish()
+    }
+    if let openCore { memory.mergeQueuedEdits(at: openCore.path) }
+    let result = try edit(memory)
+    isDone = true
+    return result
   }
 
   func beginEdit() -> Memory<Value>.Snapshot {
-    memory.beginEdit()
-    return memory.snapshot
+    shown.beginEdit()
+    return shown.snapshot
   }
 
   /// An edit that the same thread has made meanwhile, from inside this one, is merged with it.
   func commit(_ edited: Value?, since start: Memory<Value>.Snapshot) {
-    commit(edited, from: memory.revision == start.revision ? nil : start.value)
+    commit(edited, from: shown.revision == start.revision ? nil : start.value)
   }
 
   /// Ends the edit that `beginEdit` began. `ancestor` is what it was made from, if that may be
   /// out of date.
   func commit(_ edited: Value?, from ancestor: Value?) {
-    if let edited, let ancestor, let openCore {
-      openCore.set(edited, from: ancestor)
+    if let edited, let ancestor, let openCore, !openCore.codec.isReadOnly {
+      record(
+        memory.merging(edited, madeFrom: ancestor, into: shown.untrackedValue, at: openCore.path))
     } else if let edited {
       record(edited)
     }
@@ -118,11 +157,13 @@ public final class DocumentHandle<Value: Equatable & Sendable>: Observable, Send
   }
 
   private func record(_ value: Value) {
-    if let openCore { openCore.set(value) } else { memory.set(value) }
+    if let isolation { return isolation.copy.set(value) }
+    if let openCore { openCore.set(value) } else { shown.set(value) }
   }
 
   private func endEdit() {
-    memory.endEdit()
-    memory.publish()
+    shown.endEdit()
+    isolation?.copy.publish()
+    shown.publish()
   }
 }

@@ -17,7 +17,7 @@ public struct Injected<Value>: UpdatingProperty, Sendable {
 }
 
 extension Injected: HostedProperty {
-  mutating func attach(state: inout Any?, environment: InjectedValues) {
+  mutating func attach(state: inout Any?, environment: InjectedValues, executor: HostExecutor) {
     scope = scope.overlaid(with: environment)
   }
 }
@@ -55,7 +55,9 @@ public struct InjectedObject<Object: AnyObject & Sendable>: UpdatingProperty, Se
 }
 
 extension InjectedObject: HostedProperty {
-  mutating func attach(state: inout Any?, environment: InjectedValues) throws {
+  mutating func attach(state: inout Any?, environment: InjectedValues, executor: HostExecutor)
+    throws
+  {
     scope = scope.overlaid(with: environment)
     _ = try get()
   }

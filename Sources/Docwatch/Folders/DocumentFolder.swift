@@ -27,7 +27,7 @@ public final class DocumentFolder<Value: Equatable & Sendable>: Observable, Send
     do {
       listing = try FolderListing(pattern, in: container)
       watch = try container.backend.watchFolder(
-        container.root, matching: listing.glob, handler: listing.apply)
+        container.root, matching: listing.globs, handler: listing.apply)
     } catch {
       throw DocwatchError(cannot: "list", BytePath(pattern), error)
     }
@@ -35,6 +35,20 @@ public final class DocumentFolder<Value: Equatable & Sendable>: Observable, Send
 
   /// The paths within the container.
   public var paths: [String] { listing.paths }
+
+  /// The ``paths`` with each file's size and time. Reading it is tracked by Observation, which also hears
+  /// when a file is written.
+  public var entries: [WatchedFile] { listing.entries }
+
+  /// Each creation, write, rename and deletion from now on, the app's own included, once ``entries`` shows
+  /// it. For a reader that is far behind, a file's changes become one.
+  public var changes: AsyncStream<FileChange> {
+    let backlog = listing.follow()
+    return AsyncStream {
+      defer { extendLifetime(self) }
+      return await backlog.next()
+    }
+  }
 
   /// How many documents there are.
   public var count: Int { paths.count }
@@ -47,8 +61,8 @@ public final class DocumentFolder<Value: Equatable & Sendable>: Observable, Send
     BytePath(document.path).relative(to: container.root)?.text
   }
 
-  /// Opens one of the documents. It follows its file through renames within the folder, unsaved
-  /// edits included, unless it has also been opened by name since it was last released.
+  /// Opens one of the documents. It follows its file through other programs' renames within the folder,
+  /// unsaved edits included, unless it has also been opened by name since it was last released.
   public func open(_ path: String) throws -> DocumentHandle<Value> {
     try handle(path).unlessInaccessible()
   }
@@ -56,18 +70,38 @@ public final class DocumentFolder<Value: Equatable & Sendable>: Observable, Send
   /// Creates a file, which must not exist yet, and opens it. Without `value` it holds the default.
   @discardableResult
   public func create(_ path: String, value: Value? = nil) async throws -> DocumentHandle<Value> {
-    try await perform("create", path) { [codec, defaultValue] backend, location in
-      try backend.create(
-        location, with: codec.encode(value ?? defaultValue, over: nil, for: location))
+    let (location, backend) = (try location(of: path, toDo: "create"), container.backend)
+    do {
+      try await backend.scheduler.run { [codec, defaultValue] in
+        let content = try codec.encode(value ?? defaultValue, over: nil, for: location)
+        guard try backend.create(location, with: content) else { throw Refusal.nameIsTaken }
+      }
+    } catch {
+      throw DocwatchError(cannot: "create", BytePath(path), error)
     }
+    await barrier()
     return try open(path)
   }
 
-  /// Renames a file, and never over another. An open document moves along with its unsaved edits.
+  /// Renames a file or a subfolder, and never over another. Every document that is open there moves along
+  /// with its unsaved edits, whichever handle, wrapper or container has it.
+  ///
+  /// - Throws: `DocwatchError` with the code `invalidPath` if a document would no longer match the pattern.
   public func rename(_ path: String, to newPath: String) async throws {
-    let source = try location(of: path, toDo: "rename")
-    try await saveIfOpen(path)
-    try await perform("rename \(BytePath(path)) to", newPath) { try $0.move(source, to: $1) }
+    do {
+      let old = try DocumentContainer.normalized(BytePath(path))
+      let new = try DocumentContainer.normalized(BytePath(newPath))
+      await barrier()
+      let isFolder = container.backend.isFolder(container.root.appending(old))
+      let rename = Rename(from: old, to: new, in: container)
+      let files = isFolder ? listing.paths(within: old) : [old]
+      guard files.allSatisfy({ listing.includes($0) && listing.includes(rename.newPath(of: $0)) })
+      else { throw Self.nameRefusal }
+      try await rename.perform(recording: files)
+    } catch {
+      throw DocwatchError(cannot: "rename \(BytePath(path)) to", BytePath(newPath), error)
+    }
+    await barrier()
   }
 
   /// Deletes a file. Returns its last value, unsaved edits included, so that the app can offer to
@@ -116,43 +150,18 @@ public final class DocumentFolder<Value: Equatable & Sendable>: Observable, Send
     return try container.handle(path, initial: defaultValue, codec: codec, tracker: tracker)
   }
 
-  private func saveIfOpen(_ path: String) async throws {
-    let key = container.key(try DocumentContainer.normalized(BytePath(path)))
-    guard let document = DocumentRegistry.shared.document(at: key) else { return }
-    try await completion { document.reach(.saved, then: $0) }
+  private static var nameRefusal: Refusal {
+    Refusal(.invalidPath, "a document of this folder cannot have that name")
   }
 
   private func location(of path: String, toDo action: String) throws(DocwatchError) -> BytePath {
     do {
       let relative = try DocumentContainer.normalized(BytePath(path))
-      guard listing.includes(relative) else {
-        throw Refusal(.invalidPath, "a document of this folder cannot have that name")
-      }
+      guard listing.includes(relative) else { throw Self.nameRefusal }
       return container.root.appending(relative)
     } catch {
       throw DocwatchError(cannot: action, BytePath(path), error)
     }
-  }
-
-  /// Runs a file operation off the caller's thread, and waits for the list to show it. `operation`
-  /// returns false if the path is taken.
-  private func perform(
-    _ action: String, _ path: String,
-    _ operation: @escaping @Sendable (any ContainerBackend, BytePath) throws -> Bool
-  ) async throws {
-    let (location, backend) = (try location(of: path, toDo: action), container.backend)
-    try await completion { done in
-      backend.scheduler.inBackground {
-        do {
-          let isDone = try operation(backend, location)
-          if !isDone { throw Refusal(.alreadyExists, "a file of that name exists") }
-          done(nil)
-        } catch {
-          done(DocwatchError(cannot: action, BytePath(path), error))
-        }
-      }
-    }
-    await barrier()
   }
 }
 
@@ -162,7 +171,7 @@ extension DocumentFolder: Sequence {
 }
 
 extension DocumentContainer {
-  /// The documents whose paths match `pattern`, such as `*.md` or `notes/**/*.md`.
+  /// The documents whose paths match `pattern`, such as `*.md`, `notes/**/*.md` or `*.{md,txt}`.
   public func folder<Value>(
     _ pattern: String, default defaultValue: Value, format: some DocumentFormat<Value>,
     onConflict: ConflictPolicy<Value> = .keepBoth

@@ -1,20 +1,36 @@
-/// Where a ``ViewHost`` evaluates its view: a toolkit's event loop, an actor, or a serial queue.
+/// Where views are evaluated and isolated handles change: a toolkit's event loop, an actor, or a
+/// serial queue.
+///
+/// Make one for each event loop, and pass copies of it around. All that share it see one value of each
+/// document.
 public struct HostExecutor: Sendable {
-  let schedule: @Sendable (@escaping @Sendable () -> Void) -> Void
+  let queue: ExecutorQueue
 
   /// Wraps a way to run work.
   ///
   /// - Parameter schedule: Called on any thread. It must run the work later, not within the call,
   ///   and never at the same time as other code that uses the host.
   public init(_ schedule: @escaping @Sendable (_ work: @escaping @Sendable () -> Void) -> Void) {
-    self.schedule = schedule
+    queue = ExecutorQueue(runsUnattended: false, schedule)
+  }
+
+  private init(queue: ExecutorQueue) {
+    self.queue = queue
   }
 
   /// Evaluates on an actor. `MainActor.shared` works only where Swift runs the main queue, which
   /// is not so under a toolkit's own event loop.
   public static func actor(_ actor: some Actor) -> HostExecutor {
-    HostExecutor { work in Task { await actor.run(work) } }
+    HostExecutor(
+      queue: queuesOfActors.object(for: actor) {
+        ExecutorQueue(runsUnattended: true) { work in Task { await actor.run(work) } }
+      })
   }
+
+  /// Short for `.actor(MainActor.shared)`.
+  public static var main: HostExecutor { .actor(MainActor.shared) }
+
+  private static let queuesOfActors: Companions = Companions()
 }
 
 extension Actor {

@@ -129,7 +129,7 @@ public struct Loader<Value: Sendable>: UpdatingProperty, Sendable {
 }
 
 extension Loader: HostedProperty {
-  mutating func attach(state: inout Any?, environment: InjectedValues) {
+  mutating func attach(state: inout Any?, environment: InjectedValues, executor: HostExecutor) {
     scope = scope.overlaid(with: environment)
     progress = state as? Progress ?? Progress()
     state = progress

@@ -37,7 +37,7 @@ public struct Retained<Value>: UpdatingProperty {
         if let edited { value.withLock { $0 = edited } }
         editLock.unlock()
         // Otherwise a view that sets the same value in each `update()` would never rest.
-        if let edited, !Self.isEqual(old, edited) { signal.announce() }
+        if let edited, areEqual(old, edited) != true { signal.announce() }
       }
       return (old, commit)
     }
@@ -45,11 +45,6 @@ public struct Retained<Value>: UpdatingProperty {
     private func makeValue() -> Value {
       let scope = environment.withLock { $0 }
       return InjectedValues.with({ $0 = scope.overlaid(with: $0) }, operation: make)
-    }
-
-    private static func isEqual(_ old: Value, _ new: Value) -> Bool {
-      func compare<Item: Equatable>(_ old: Item) -> Bool { old == new as? Item }
-      return (old as? any Equatable).map { compare($0) } ?? false
     }
   }
 
@@ -82,7 +77,7 @@ public struct Retained<Value>: UpdatingProperty {
 extension Retained: Sendable where Value: Sendable {}
 
 extension Retained: HostedProperty {
-  mutating func attach(state: inout Any?, environment: InjectedValues) {
+  mutating func attach(state: inout Any?, environment: InjectedValues, executor: HostExecutor) {
     // A view taken from one host must not share its state with the next.
     cell = state as? Cell ?? (isAttached ? Cell(cell.make) : cell)
     cell.environment.withLock { $0 = $0.overlaid(with: environment) }

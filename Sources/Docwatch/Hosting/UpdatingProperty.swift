@@ -23,7 +23,8 @@ public protocol HostedView {
 /// One of Docwatch's own updating properties, which takes something from its host.
 protocol HostedProperty {
   /// `state` is this property's own, and outlives the view struct.
-  mutating func attach(state: inout Any?, environment: InjectedValues) throws
+  mutating func attach(state: inout Any?, environment: InjectedValues, executor: HostExecutor)
+    throws
 }
 
 /// State with work that must not outlive its host.

@@ -5,6 +5,9 @@ import Observation
 /// Runs one view: it keeps the state of the view's updating properties, gives them the environment,
 /// and evaluates the body again when something that it read has changed.
 ///
+/// The view's documents and preferences are isolated to the executor, as by
+/// ``DocumentHandle/isolated(to:)``.
+///
 /// It is the hook for a UI toolkit. Create and use it only where its executor runs. It stops when
 /// it is released.
 public final class ViewHost<View: HostedView> {
@@ -49,7 +52,7 @@ public final class ViewHost<View: HostedView> {
       try PropertyWalk.visit(&view) { property in
         guard var hosted = property as? any HostedProperty & UpdatingProperty else { return }
         if index == states.count { states.append(nil) }
-        try hosted.attach(state: &states[index], environment: environment)
+        try hosted.attach(state: &states[index], environment: environment, executor: executor)
         property = hosted
         index += 1
       }
@@ -109,7 +112,7 @@ private final class Trigger: @unchecked Sendable {
   }
 
   func fire() {
-    if disarm() { executor.schedule { self.action.take()?() } }
+    if disarm() { executor.queue.addReaction { self.action.take()?() } }
   }
 
   func cancel() {

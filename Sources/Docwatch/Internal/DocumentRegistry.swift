@@ -16,6 +16,8 @@ final class DocumentRegistry: Sendable {
     weak var handle: AnyObject?
     var members: [Weak] = []
 
+    var isOpen: Bool { handle != nil || core?.isDirty == true }
+
     func has(_ member: Member) -> Bool { members.contains { $0.member === member } }
   }
 
@@ -27,6 +29,13 @@ final class DocumentRegistry: Sendable {
     var entries: [BytePath: Entry] = [:]
     /// The size at which entries of released documents are next swept out.
     var sweepAt: Int = 64
+
+    mutating func remove(_ document: any OpenDocument, likelyAt path: BytePath?) -> Entry? {
+      let key =
+        path.flatMap { entries[$0]?.core === document ? $0 : nil }
+        ?? entries.first { $0.value.core === document }?.key
+      return key.flatMap { entries.removeValue(forKey: $0) }
+    }
   }
 
   static let shared: DocumentRegistry = DocumentRegistry()
@@ -72,17 +81,33 @@ final class DocumentRegistry: Sendable {
     table.withLock { $0.entries[path]?.core }
   }
 
-  func move(_ document: any OpenDocument, to path: BytePath) {
+  /// Those at a path, or below it, with the paths that they are known by.
+  func documents(within path: BytePath) -> [(key: BytePath, document: any OpenDocument)] {
     table.withLock { table in
-      guard let (old, entry) = table.entries.first(where: { $0.value.core === document }) else {
-        return
+      table.entries.compactMap { key, entry in
+        key.isWithin(path) ? entry.core.map { (key, $0) } : nil
       }
-      table.entries[old] = nil
+    }
+  }
+
+  /// Whether a document at the path is held, or has something to save.
+  func isOpen(_ path: BytePath) -> Bool {
+    table.withLock { $0.entries[path]?.isOpen ?? false }
+  }
+
+  /// `old` is the path that it is known by, which saves a search.
+  func move(_ document: any OpenDocument, from old: BytePath? = nil, to path: BytePath) {
+    table.withLock { table in
+      guard let entry = table.remove(document, likelyAt: old) else { return }
       // A document that is open there already keeps the path. This one must still be flushed.
-      let isTaken =
-        table.entries[path].map { $0.handle != nil || $0.core?.isDirty == true } ?? false
+      let isTaken = table.entries[path]?.isOpen ?? false
       table.entries[isTaken ? "moved \(ObjectIdentifier(document))" : path] = entry
     }
+  }
+
+  func remove(_ document: any OpenDocument) {
+    let path = document.path
+    _ = table.withLock { $0.remove(document, likelyAt: path) }
   }
 
   func documents(of member: Member) -> [any OpenDocument] {

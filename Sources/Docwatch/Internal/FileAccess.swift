@@ -20,6 +20,11 @@ struct FileAccess {
     return reading
   }
 
+  func past(ofCopy copy: BytePath) throws -> ConflictPast? {
+    guard let workspace, workspace.hasHistory else { return nil }
+    return try workspace.store.read { try $0.past(ofCopy: workspace.historyPath(of: place(copy))) }
+  }
+
   /// Nil if there is no file. Throws if a program goes on writing to it.
   func readFinished(_ path: BytePath, toDo action: String) throws -> Data? {
     do {
@@ -41,9 +46,7 @@ extension DocumentHost {
     if let journal = backend.history?.journal, journal.record != nil {
       await withCheckedContinuation { continuation in journal.flush { continuation.resume() } }
     }
-    return try await withCheckedThrowingContinuation { continuation in
-      scheduler.inBackground { [self] in continuation.resume(with: Swift.Result { try run(body) }) }
-    }
+    return try await scheduler.run { [self] in try run(body) }
   }
 
   private func run<Result>(_ body: (FileAccess) throws -> Result) throws -> Result {
@@ -57,4 +60,25 @@ extension DocumentHost {
     }
     return try body(FileAccess(workspace: nil, editor: FileEditor(files, warn: warn)) { $0 })
   }
+}
+
+extension Scheduler {
+  /// Runs `body`, which may block, off the caller's thread.
+  func run<Result: Sendable>(_ body: @escaping @Sendable () throws -> Result) async throws -> Result
+  {
+    try await withCheckedThrowingContinuation { continuation in
+      inBackground { continuation.resume(with: Swift.Result(catching: body)) }
+    }
+  }
+}
+
+extension OpenDocument {
+  /// `resume(at:)` must follow.
+  func pause() async {
+    await withCheckedContinuation { continuation in pause { continuation.resume() } }
+  }
+}
+
+extension Refusal {
+  static let nameIsTaken: Refusal = Refusal(.alreadyExists, "a file of that name exists")
 }

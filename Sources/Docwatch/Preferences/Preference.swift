@@ -43,10 +43,22 @@ public struct Preference<Value: Equatable & Sendable>: UpdatingProperty, Sendabl
   public init<Values: Preferences>(
     _ keyPath: WritableKeyPath<Values, Value>, store: PreferenceStore<Values>? = nil
   ) {
+    self.init(keyPath, store: store, isolatedTo: nil)
+  }
+
+  /// The same with a value that holds still on an executor, as with ``DocumentHandle/isolated(to:)``. In a
+  /// ``ViewHost`` it always does so on the host's.
+  public init<Values: Preferences>(
+    _ keyPath: WritableKeyPath<Values, Value>, store: PreferenceStore<Values>? = nil,
+    isolatedTo executor: HostExecutor?
+  ) {
     // A key path is immutable.
     nonisolated(unsafe) let keyPath = keyPath
-    link = PreferenceLink(scope: .current, isFixed: store != nil) {
-      (store ?? .chosen(in: $0)).source(for: keyPath)
+    link = PreferenceLink(
+      scope: .current, isFixed: store != nil, isolation: executor.map(PreferenceIsolation.init)
+    ) { scope, isolation in
+      let shared = store ?? .chosen(in: scope)
+      return (isolation?.store(for: shared) ?? shared).source(for: keyPath)
     }
   }
 
@@ -64,8 +76,10 @@ public struct Preference<Value: Equatable & Sendable>: UpdatingProperty, Sendabl
 }
 
 extension Preference: HostedProperty {
-  mutating func attach(state: inout Any?, environment: InjectedValues) {
-    link = link.overlaid(with: environment)
+  mutating func attach(state: inout Any?, environment: InjectedValues, executor: HostExecutor) {
+    let isolation = state as? PreferenceIsolation ?? PreferenceIsolation(executor)
+    state = isolation
+    link = link.overlaid(with: environment, isolation: isolation)
   }
 }
 

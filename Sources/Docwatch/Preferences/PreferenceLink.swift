@@ -13,22 +13,24 @@ final class PreferenceLink<Value>: Sendable {
     }
   }
 
-  private let find: @Sendable (InjectedValues) -> BindingSource<Value>
+  typealias Find = @Sendable (InjectedValues, PreferenceIsolation?) -> BindingSource<Value>
+
+  private let find: Find
   private let scope: InjectedValues
   /// Whether the environment has no say in which store it is.
   private let isFixed: Bool
+  private let isolation: PreferenceIsolation?
   private let last: Guarded<Target?> = Guarded(nil)
 
-  init(
-    scope: InjectedValues, isFixed: Bool,
-    find: @escaping @Sendable (InjectedValues) -> BindingSource<Value>
-  ) {
-    (self.scope, self.isFixed, self.find) = (scope, isFixed, find)
+  init(scope: InjectedValues, isFixed: Bool, isolation: PreferenceIsolation?, find: @escaping Find)
+  {
+    (self.scope, self.isFixed, self.isolation, self.find) = (scope, isFixed, isolation, find)
   }
 
-  func overlaid(with environment: InjectedValues) -> PreferenceLink {
-    isFixed
-      ? self : PreferenceLink(scope: scope.overlaid(with: environment), isFixed: false, find: find)
+  func overlaid(with environment: InjectedValues, isolation: PreferenceIsolation) -> PreferenceLink
+  {
+    PreferenceLink(
+      scope: scope.overlaid(with: environment), isFixed: isFixed, isolation: isolation, find: find)
   }
 
   var target: Target {
@@ -39,10 +41,27 @@ final class PreferenceLink<Value>: Sendable {
   }
 
   @inline(never) private func search(at epoch: Int, remembering: Bool) -> Target {
-    let found = Target(find(scope.overlaid(with: .current)), epoch: epoch)
+    let found = Target(find(scope.overlaid(with: .current), isolation), epoch: epoch)
     // The one before is let go of outside the lock.
     var other: Target? = found
     if remembering { last.withLock { swap(&$0, &other) } }
     return found
+  }
+}
+
+/// The executor of a ``Preference``, and its last isolated store, which nothing else may be holding.
+final class PreferenceIsolation: Sendable {
+  private let executor: HostExecutor
+  private let last: Guarded<(any AnyObject & Sendable)?> = Guarded(nil)
+
+  init(_ executor: HostExecutor) {
+    self.executor = executor
+  }
+
+  func store<Values>(for shared: PreferenceStore<Values>) -> PreferenceStore<Values> {
+    let store = shared.isolated(to: executor)
+    // The one before is let go of outside the lock.
+    _ = last.withLock { exchange(&$0, with: store) }
+    return store
   }
 }

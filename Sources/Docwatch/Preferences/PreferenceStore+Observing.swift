@@ -26,6 +26,16 @@ extension PreferenceStore {
     return document.observe { next($0).map(handler) }
   }
 
+  /// The same with every later call made on `executor`, so that `handler` need not be `Sendable`. Call
+  /// this, and cancel the token, only where that executor runs.
+  public func observe<Value: Equatable & Sendable>(
+    _ keyPath: KeyPath<Values, Value>, on executor: HostExecutor,
+    _ handler: @escaping (Value) -> Void
+  ) -> ObservationToken {
+    let next = Self.distinctValues(of: keyPath)
+    return document.observe(on: executor) { next($0).map(handler) }
+  }
+
   /// One preference's value, and then each new one. A slow reader gets the newest.
   public func values<Value: Equatable & Sendable>(of keyPath: KeyPath<Values, Value>)
     -> AsyncStream<Value>
@@ -35,7 +45,7 @@ extension PreferenceStore {
 
   /// The keys that change from now on. For a slow reader, several changes become one.
   public var changes: AsyncStream<PreferenceChange<Values>> {
-    let last = Guarded(document.memory.untrackedValue.values)
+    let last = Guarded(document.shown.untrackedValue.values)
     return stream { [format] change in
       let new = change.value.values
       let old = last.withLock { last in

@@ -58,9 +58,25 @@ public final class PreferenceStore<Values: Preferences>: Observable, Sendable {
     format = PreferencesFormat(Values.format, defaults: Values())
     document =
       Document(wrappedValue: File(Values()), path, in: container, format: format).projectedValue
-    state = Guarded(State(file: document.memory.untrackedValue))
-    let token = document.observe { [weak self] _ in self?.refresh() }
-    state.withLock { $0.token = token }
+    state = Guarded(State(file: document.shown.untrackedValue))
+    followDocument()
+  }
+
+  private init(_ document: DocumentHandle<File>, format: PreferencesFormat<Values>) {
+    self.format = format
+    self.document = document
+    state = Guarded(State(file: document.shown.untrackedValue))
+    followDocument()
+  }
+
+  /// A store whose values hold still on an executor, as with ``DocumentHandle/isolated(to:)``. Its
+  /// observers hear of other programs' changes there.
+  public func isolated(to executor: HostExecutor) -> PreferenceStore {
+    let document = document.isolated(to: executor)
+    if document === self.document { return self }
+    return executor.queue.isolated.object(for: document) {
+      PreferenceStore(document, format: format)
+    }
   }
 
   /// One preference. A change in place is atomic.
@@ -135,6 +151,8 @@ public final class PreferenceStore<Values: Preferences>: Observable, Sendable {
         file = format.changing(file, to: values)
         return true
       })
+    // Each write has to come through here, even that of an element which has moved.
+    whole.route = nil
     whole.begin = { [begin = whole.begin] in
       let (values, commit) = begin()
       let commitAndRefresh: (Values?) -> Void = { edited in
@@ -160,9 +178,14 @@ public final class PreferenceStore<Values: Preferences>: Observable, Sendable {
     }
   }
 
+  private func followDocument() {
+    let token = document.observe { [weak self] _ in self?.refresh() }
+    state.withLock { $0.token = token }
+  }
+
   private func refresh() {
     let changed = state.withLock { state in
-      state.file = document.memory.untrackedValue
+      state.file = document.shown.untrackedValue
       let values = state.file.values
       return state.keys.values.compactMap { $0.update(values) }
     }

@@ -6,13 +6,13 @@ import FoundationEssentials
 package final class Codec<Value: Equatable & Sendable>: Sendable {
   /// Nil for a read-only document, which must have a file.
   let defaultValue: Value?
-  let format: any DocumentFormat<Value>
+  package let format: any DocumentFormat<Value>
   let whenMissing: MissingFilePolicy
   let policy: ConflictPolicy<Value>
   private let validate: (@Sendable (Value) throws -> Void)?
   /// Those of a new file; nil leaves them to the umask.
-  let permissions: UInt32?
-  let isReadOnly: Bool
+  package let permissions: UInt32?
+  package let isReadOnly: Bool
 
   package init(
     format: some DocumentFormat<Value>, default defaultValue: Value?,

@@ -11,7 +11,7 @@ package final class ContainerHistory: Sendable {
   private let canonicalRoot: BytePath
 
   /// `isAppContainer` tells an app's own container from just any folder.
-  init(
+  package init(
     root: BytePath, app: String, isAppContainer: Bool, stateFolder: BytePath?,
     options: ContainerOptions,
     loop: EventLoop, showFlags: @escaping @Sendable (HistoryJournal.Flags) -> Void

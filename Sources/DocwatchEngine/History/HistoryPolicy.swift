@@ -2,7 +2,7 @@ import DocwatchHistory
 
 /// Whether a container's open documents are recorded in history.
 public struct HistoryPolicy: Hashable, Sendable {
-  let isOn: Bool?
+  package let isOn: Bool?
   let limits: HistoryLimits?
 
   /// On for an app's container and in a folder registered with `docwatch add`; otherwise off, so

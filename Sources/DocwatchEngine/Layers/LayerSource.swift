@@ -1,7 +1,7 @@
 import DocwatchStorage
 import DocwatchSystem
 
-/// Where one layer of a configuration comes from. Its paths are absolute.
+/// Where one layer of a configuration comes from.
 package enum LayerSource: Sendable {
   case file(BytePath)
   /// The files in a folder whose names end in this extension, in the order of their names.
@@ -9,13 +9,21 @@ package enum LayerSource: Sendable {
   case variables([String: String], prefix: String)
 
   /// Hidden files, editors' backups and conflict copies are no layers.
-  func includes(_ name: BytePath) -> Bool {
+  package func includes(_ name: BytePath) -> Bool {
     guard case .folder(_, let wanted) = self, !name.text.hasPrefix("."),
       ConflictName.key(ofAnyCopy: name) == nil
     else { return false }
     let ending = name.fileExtension
     return ending == wanted && !name.text.hasSuffix("~")
       || Set([ending, wanted]) == ["yaml", "yml"]
+  }
+
+  func absolute() throws -> LayerSource {
+    switch self {
+    case .file(let path): .file(try path.absolute())
+    case .folder(let folder, let ending): .folder(try folder.absolute(), extension: ending)
+    case .variables: self
+    }
   }
 
   /// The files that it names now, whether or not they lead anywhere.

@@ -25,8 +25,7 @@ package final class LiveLayers<Value: Codable & Equatable & Sendable>: Sendable 
   private let format: KeyedFormat<Value>
   private let validate: @Sendable (Value) throws -> Void
   private let options: ContainerOptions
-  private let watch: LayerWatch
-  private let reader: Guarded<LayerReader>
+  private let files: any LayerFiles
   private let state: Guarded<State>
   private let reloads: Guarded<Reloads> = Guarded((isRunning: true, due: nil))
   private let signal: ObservationSignal = ObservationSignal()
@@ -39,17 +38,16 @@ package final class LiveLayers<Value: Codable & Equatable & Sendable>: Sendable 
     self.format = format
     self.validate = validate
     self.options = options
-    reader = Guarded(LayerReader(sources, options: options))
     state = Guarded(State(stack: try LayerStack([], format: format)))
-    watch = try LayerWatch(options: options)
-    watch.start(sources) { [weak self] in self?.reload() }
+    files = try options.standIn?.layers(sources) ?? DiskLayers(sources, options: options)
+    files.start { [weak self] in self?.reload() }
     load()
     if let error = current.error { throw error }
-    watch.loop.inBackground { self.runReloads() }
+    files.scheduler.inBackground { self.runReloads() }
   }
 
   deinit {
-    watch.stop()
+    files.stop()
   }
 
   /// Reading it is tracked by Observation.
@@ -65,7 +63,7 @@ package final class LiveLayers<Value: Codable & Equatable & Sendable>: Sendable 
       reloads.due = (reloads.due ?? []) + (completion.map { [$0] } ?? [])
       return !reloads.isRunning
     }
-    if starts { watch.loop.inBackground { self.runReloads() } }
+    if starts { files.scheduler.inBackground { self.runReloads() } }
   }
 
   /// Delivers the current state before it returns. Returns the way to stop.
@@ -97,10 +95,7 @@ package final class LiveLayers<Value: Codable & Equatable & Sendable>: Sendable 
     let old = state.withLock { $0 }
     var (stack, failure) = (old.stack, DocwatchError?.none)
     do {
-      let contents = try reader.withLock { reader throws(DocwatchError) in
-        try reader.read(watch: watch.follow)
-      }
-      stack = try validated(LayerStack(contents, format: format), after: old.stack)
+      stack = try validated(LayerStack(files.read(), format: format), after: old.stack)
     } catch {
       failure = error
     }
@@ -114,7 +109,7 @@ package final class LiveLayers<Value: Codable & Equatable & Sendable>: Sendable 
     }
     guard isNews else { return }
     for warning in stack.warnings where !old.stack.warnings.contains(warning) {
-      options.warn(warning, on: watch.loop)
+      options.warn(warning, on: files.scheduler)
     }
     signal.announce()
     for observer in observers { observer.deliver() }

@@ -12,9 +12,12 @@ final class ChangeObserver<Value: Sendable>: Sendable {
 
   private let state: Guarded<State> = Guarded(State())
   private let handler: @Sendable (DocumentChange<Value>?) -> Void
+  let followsStatus: Bool
 
   /// `handler` gets nil at the end.
-  init(_ handler: @escaping @Sendable (DocumentChange<Value>?) -> Void) {
+  init(followsStatus: Bool = false, _ handler: @escaping @Sendable (DocumentChange<Value>?) -> Void)
+  {
+    self.followsStatus = followsStatus
     self.handler = handler
   }
 

@@ -31,6 +31,13 @@ package final class EditLock: Sendable {
     depth.add(1, ordering: .acquiringAndReleasing)
   }
 
+  /// Takes the lock only if that needs no wait.
+  func lockIfFree() -> Bool {
+    guard take(for: Threads.current) else { return false }
+    depth.add(1, ordering: .acquiringAndReleasing)
+    return true
+  }
+
   package func unlock() {
     guard depth.subtract(1, ordering: .acquiringAndReleasing).newValue == 0 else { return }
     holder.store(Self.nobody, ordering: .sequentiallyConsistent)

@@ -22,12 +22,13 @@ extension Memory {
       (current, self.base) = (value, base)
       state.revision += 1
       if isSaved { state.savedRevision = state.revision }
+      if codec.isReadOnly { state.condition.saveFailure = nil }
       state.noteRead(hasFile: true)
     }
   }
 
   /// Text and bytes have no elements to bind to, and can be large.
-  private var keepsFormerValue: Bool { Value.self != String.self && Value.self != Data.self }
+  var keepsFormerValue: Bool { Value.self != String.self && Value.self != Data.self }
 
   func removeFirstLoser() {
     state.withLock { _ in _ = losers.removeFirst() }
@@ -46,7 +47,9 @@ extension Memory {
     editLock.assertIsLocked()
     let before = snapshot
     let shown = before.isDirty ? nil : value
-    change(.external, isNewValue: shown.map { !codec.isSame($0, before.value) } ?? false) { state in
+    let isNewValue = shown.map { !codec.isSame($0, before.value) } ?? false
+    change(.external, isNewValue: isNewValue) { state in
+      if isNewValue { state.showsDefault = true }
       if shown != nil, state.condition.hasFile, keepsFormerValue { former = current }
       if let shown { (current, base) = (shown, shown) }
       state.noteRead(hasFile: false)
@@ -67,6 +70,19 @@ extension Memory {
     change(.app) { state in
       if state.isDirty { state.savedRevision = saved.revision }
       state.condition.saveFailure = nil
+    }
+  }
+
+  /// The value in `saved` has been written to another file, which is the document's from now on.
+  func noteSavedElsewhere(_ saved: Snapshot) {
+    editing {
+      noteWritten(saved.value)
+      noteSaved(saved)
+      change(.app) { state in
+        state.noteRead(hasFile: true)
+        state.condition.conflicts = []
+        state.condition.overwritten = []
+      }
     }
   }
 

@@ -10,7 +10,8 @@ import DocwatchSystem
 /// The lock of `state` guards the variables too, which makes it `Sendable`. They stand outside it
 /// because each use of a generic struct would look up its layout, at several times the cost of a read.
 package final class Memory<Value: Equatable & Sendable>: @unchecked Sendable {
-  typealias Loser = (ancestor: Value, value: Value)
+  /// A value that an out-of-date edit has overridden, what that edit was made from, and their merge.
+  typealias Loser = (ancestor: Value, value: Value, merged: Value)
 
   package struct Snapshot {
     package let value: Value
@@ -25,8 +26,10 @@ package final class Memory<Value: Equatable & Sendable>: @unchecked Sendable {
   /// The last value known to be both on disk and in memory.
   var base: Value
   var former: Value?
-  /// Versions that an out-of-date edit has overridden, and that are yet to be kept as copies.
+  /// Those that are yet to be kept as copies.
   var losers: [Loser] = []
+  /// Nil until the document has an isolated handle's queued edit, or an undo stack.
+  var extras: MemoryExtras<Value>?
   @exclusivity(unchecked) private var observers: [ChangeObserver<Value>] = []
 
   let editLock: EditLock = EditLock()
@@ -79,31 +82,57 @@ package final class Memory<Value: Equatable & Sendable>: @unchecked Sendable {
 
   /// Records an edit, within `editing`. Returns whether there is anything new to save: not if the
   /// value is the same, or the document is closed.
+  ///
+  /// `isReported` is true for an edit that the listeners have already been told of.
   @discardableResult
-  package func set(_ value: Value, origin: ChangeOrigin = .app) -> Bool {
+  package func set(_ value: Value, origin: ChangeOrigin = .app, isReported: Bool = false) -> Bool {
     editLock.assertIsLocked()
     // Holding the old value here also keeps it from being freed under the lock.
     let old = untrackedValue
     defer { extendLifetime(old) }
     guard !areCopies(value, old), !codec.isSame(value, old) else { return false }
-    return state.withLock { state in
+    let (isOpen, hasListeners) = state.withLock { state in
       current = value
       state.noteEdit()
+      if origin != .app { state.noteOutsideChange(isMerge: true) }
       if state.isObserved { post(state, origin: origin) }
-      return !state.isClosed
+      return (!state.isClosed, state.hasListeners)
     }
+    if hasListeners, origin == .app, !isReported { report(editFrom: old, to: value) }
+    return isOpen
   }
 
   /// An edit that was made from `ancestor`, merged with all that has happened since. Where the two
   /// overlap the edit stands, and the next save keeps the other value as a copy. Within `editing`.
-  func merging(_ edited: Value, madeFrom ancestor: Value, at path: BytePath) -> Value {
-    let current = untrackedValue
-    // An edit never waits for the disk, so the container's rules are not read.
-    let syntax = FileSyntax(fileName: path.text)
-    let merged = codec.merge(base: ancestor, mine: edited, theirs: current, as: syntax)
-    if merged.hasConflict { state.withLock { _ in losers.append((ancestor, current)) } }
+  ///
+  /// `shown` is the value to merge with, if that is not this memory's own.
+  package func merging(
+    _ edited: Value, madeFrom ancestor: Value, into shown: Value? = nil, at path: BytePath
+  ) -> Value {
+    let (current, isMissing) = state.withLock { (self.current, $0.isDeleted) }
+    // The default that stands in for a deleted file is nobody's edit.
+    if isMissing { return edited }
+    let theirs = shown ?? current
+    let merged = codec.merge(base: ancestor, mine: edited, theirs: theirs, as: Self.syntax(path))
+    if merged.hasConflict {
+      state.withLock { _ in losers.append((ancestor, theirs, merged.value)) }
+    }
     return merged.value
   }
+
+  /// The value without the edit that led from `before` to `after`. Nil if a later edit overlaps with that.
+  package func takingBack(
+    editFrom before: Value, to after: Value, in value: Value, at path: BytePath
+  )
+    -> Value?
+  {
+    let merged = codec.merge(
+      base: after, mine: before, theirs: value, as: Self.syntax(path), under: .keepBoth)
+    return merged.hasConflict ? nil : merged.value
+  }
+
+  /// An edit never waits for the disk, so the container's rules are not read.
+  private static func syntax(_ path: BytePath) -> FileSyntax { FileSyntax(fileName: path.text) }
 
   /// The same for a value that the app's code has made from `start`. That code can itself have
   /// edited this document, or have waited for a thread that did.
@@ -117,23 +146,27 @@ package final class Memory<Value: Equatable & Sendable>: @unchecked Sendable {
   package func revert() {
     editing {
       let before = snapshot
-      guard before.isDirty else { return }
-      change(.app, isNewValue: !codec.isSame(before.value, before.base)) { state in
+      let isNewValue = before.isDirty && !codec.isSame(before.value, before.base)
+      change(.app, isNewValue: isNewValue) { state in
+        state.condition.saveFailure = nil
+        guard before.isDirty else { return }
         current = base
         // A save under way now ends with the document dirty, so its effect is undone too.
         state.revision += 1
         state.savedRevision = state.revision
-        state.condition.saveFailure = nil
       }
+      if isNewValue { report(editFrom: before.value, to: before.base) }
     }
   }
 
   /// Delivers the current state before it returns. `handler` gets nil once the document is closed.
   /// Returns the way to stop.
-  package func observe(_ handler: @escaping @Sendable (DocumentChange<Value>?) -> Void)
-    -> @Sendable () -> Void
-  {
-    let observer = ChangeObserver(handler)
+  ///
+  /// With `followsStatus`, it also hears of a change of nothing but the status.
+  package func observe(
+    followsStatus: Bool = false, _ handler: @escaping @Sendable (DocumentChange<Value>?) -> Void
+  ) -> @Sendable () -> Void {
+    let observer = ChangeObserver(followsStatus: followsStatus, handler)
     state.withLock { state in
       observer.post(change(to: state, origin: .initial))
       if !state.isClosed { observers.append(observer) } else { observer.end() }
@@ -183,7 +216,15 @@ package final class Memory<Value: Equatable & Sendable>: @unchecked Sendable {
 
   package var revision: Int { state.withLock { $0.revision } }
   package var isDirty: Bool { state.withLock { $0.isDirty } }
+  /// As `isDirty`, counting queued edits too.
+  package var hasUnsavedEdits: Bool { state.withLock { $0.hasUnsavedEdits } }
+  /// The status and the error, without Observation hearing of the read.
+  package var condition: (status: DocumentStatus, error: DocwatchError?) {
+    state.withLock { ($0.status, $0.error) }
+  }
   package var readFailure: DocwatchError? { state.withLock { $0.condition.readFailure } }
+  var isStatusFollowed: Bool { state.withLock { _ in observers.contains { $0.followsStatus } } }
+  var hasSaveFailure: Bool { state.withLock { $0.condition.saveFailure != nil } }
   /// Whether the first look at the file has come to an end.
   var isLoaded: Bool { state.withLock { $0.isLoaded } }
 
@@ -193,16 +234,24 @@ package final class Memory<Value: Equatable & Sendable>: @unchecked Sendable {
       let (condition, status) = (state.condition, state.status)
       body(&state)
       let isNewCondition = state.condition != condition
-      if isNewValue { state.unannounced.value = true }
+      if isNewValue { state.noteNewValue() }
       if isNewCondition || state.status != status { state.unannounced.status = true }
-      if state.isObserved, isNewValue || isNewCondition { post(state, origin: origin) }
+      let isNews = isNewValue || isNewCondition
+      if isNews, origin != .app { state.noteOutsideChange(isMerge: origin == .merge) }
+      if state.isObserved, isNews || state.status != status {
+        post(state, origin: origin, isStatusOnly: !isNews)
+      }
     }
   }
 
   // These two are not inlined, so that only observed documents look up the generic types in them.
-  @inline(never) private func post(_ state: MemoryState, origin: ChangeOrigin) {
+  @inline(never) func post(
+    _ state: MemoryState, origin: ChangeOrigin, isStatusOnly: Bool = false
+  ) {
     let change = change(to: state, origin: origin)
-    for observer in observers { observer.post(change) }
+    for observer in observers where observer.followsStatus || !isStatusOnly {
+      observer.post(change)
+    }
   }
 
   @inline(never) private func deliver() {

@@ -17,34 +17,55 @@ struct MemoryState {
   var revision: Int = 0
   var savedRevision: Int = 0
   var isLoaded: Bool = false
+  /// Whether a file has gone, and the default has taken the place of its value.
+  var showsDefault: Bool = false
+  var hasQueuedEdits: Bool = false
+  var hasListeners: Bool = false
+  /// Counts the changes that the app has not made, and wraps around.
+  private(set) var outsideChangeCount: UInt32 = 0
   var condition: Condition = Condition()
   /// Set once edits can no longer be saved.
   @RareError var closedError: DocwatchError?
   /// Whether there are observers.
   var isObserved: Bool = false
+  private(set) var wasLastOutsideChangeAMerge: Bool = false
   /// Made by the first read of the status.
   var statusSignal: ObservationSignal?
   var unannounced: (value: Bool, status: Bool) = (false, false)
+  /// Counts the changes of the value, and wraps around. `revision` also moves when the value does not.
+  private(set) var valueChangeCount: UInt32 = 0
 
   var isClosed: Bool { _closedError != .none }
   var isDirty: Bool { revision != savedRevision }
+  var hasUnsavedEdits: Bool { isDirty || hasQueuedEdits }
+  var isDeleted: Bool { showsDefault && !condition.hasFile && !isDirty }
 
   var error: DocwatchError? {
-    condition.readFailure ?? condition.saveFailure ?? (isDirty ? closedError : nil)
+    condition.readFailure ?? condition.saveFailure ?? (hasUnsavedEdits ? closedError : nil)
   }
 
   var status: DocumentStatus {
     if condition.readFailure != nil { return .unreadable }
     if error != nil { return .saveFailed }
     if !condition.conflicts.isEmpty { return .conflicted }
-    return isDirty ? .dirty : condition.hasFile ? .saved : .missing
+    return hasUnsavedEdits ? .dirty : condition.hasFile ? .saved : .missing
+  }
+
+  mutating func noteOutsideChange(isMerge: Bool) {
+    outsideChangeCount &+= 1
+    wasLastOutsideChangeAMerge = isMerge
+  }
+
+  mutating func noteNewValue() {
+    unannounced.value = true
+    valueChangeCount &+= 1
   }
 
   mutating func noteEdit() {
     // Only the first unsaved edit can change the status.
     let before = isDirty ? nil : status
     revision += 1
-    unannounced.value = true
+    noteNewValue()
     if let before, status != before { unannounced.status = true }
   }
 }

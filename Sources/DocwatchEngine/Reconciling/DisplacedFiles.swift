@@ -171,7 +171,9 @@ final class DisplacedFiles {
       let merged = try merger.merge(
         contents: current, and: news, from: base, for: live.path, as: context.syntax())
     else { return nil }
-    if merged.hasConflict { try live.keepConflict(news, from: base, in: locked) }
+    if merged.hasConflict {
+      try live.keepConflict(news, from: base, merged: merged.value, in: locked)
+    }
     return merged.value
   }
 }

@@ -21,7 +21,7 @@ enum Disk {
 
 /// All that an idle document keeps of its file.
 package struct RestingFile {
-  fileprivate var base: Data?
+  let base: Data?
   fileprivate var identity: Fingerprint?
   fileprivate var lastLook: WholeFileJudge.LastLook = .never
   fileprivate var lastRecorded: LastRecorded = LastRecorded()
@@ -114,8 +114,22 @@ final class LiveFile {
 
   func move(to path: BytePath, storage: any Storage) {
     lastRecorded.noteMove(from: self.path)
+    relocate(to: path, storage: storage)
+  }
+
+  /// As `move`, without telling history.
+  func relocate(to path: BytePath, storage: any Storage) {
     self.path = path
     self.storage = storage
+  }
+
+  /// The path now has another file, to which `content` has been saved.
+  func startAfresh(from content: Data) {
+    base = content
+    identity = nil
+    durability = .durable
+    judge = WholeFileJudge(context.limits, lastLook: .never)
+    lastRecorded = LastRecorded()
   }
 
   /// What this pass has done, and when to look again at a file that has a writer.
@@ -258,9 +272,10 @@ final class LiveFile {
 
   // MARK: Conflict copies
 
-  /// Keeps a version that lost a conflict. It and the document's side were made from `base`.
+  /// Keeps a version that lost a conflict. It and the document's side were made from `base`, and
+  /// `merged` is what the document holds because of them.
   func keepConflict(
-    _ content: Data, from base: Data?, by origin: DocumentVersion.Origin = .external,
+    _ content: Data, from base: Data?, merged: Data?, by origin: DocumentVersion.Origin = .external,
     in locked: any LockedFile
   ) throws {
     let fingerprint = Fingerprint(content)
@@ -269,12 +284,13 @@ final class LiveFile {
     }
     let copy = try locked.keepConflict(content)
     lastKept = (fingerprint, copy)
-    noteConflict(copy, holding: content, from: base, by: origin)
+    if let merged { context.remember(copy, ConflictPast(base: base ?? Data(), merged: merged)) }
+    noteConflict(copy, holding: content, from: base, merged: merged, by: origin)
   }
 
   /// Takes note of a copy that has been made some other way. `content` is nil if it is not known.
   func noteConflict(
-    _ copy: BytePath, holding content: Data?, from base: Data?,
+    _ copy: BytePath, holding content: Data?, from base: Data?, merged: Data? = nil,
     by origin: DocumentVersion.Origin = .external
   ) {
     pass.result.add(.conflicted(copies: [copy]))
@@ -284,8 +300,9 @@ final class LiveFile {
       hash: content.map(ContentHash.init(of:)), origin: origin,
       time: (origin == .external ? pass.modified : nil) ?? .now)
     let mine = ConflictSide(hash: nil, origin: .app, time: .now)
-    sink(
-      .conflict(ConflictRecord(document: path, copy: copy, base: base, mine: mine, theirs: theirs)))
+    var record = ConflictRecord(document: path, copy: copy, base: base, mine: mine, theirs: theirs)
+    record.merged = merged
+    sink(.conflict(record))
   }
 
   // MARK: History

@@ -20,6 +20,9 @@ package struct PassRequest<Value> {
   package var isUrgent: Bool = false
   /// Leaves newer edits unsaved, so that finishing comes to an end while the app goes on editing.
   var skipsNewerEdits: Bool = false
+  /// Leaves edits out of the file, for a document that is saved only on request. From the goal `secured`
+  /// on they go to the state folder.
+  var holdsEditsBack: Bool = false
   package var hints: [FileHint] = []
   /// Temporary files that a crash may have left. A pass that saves clears them up.
   package var leftovers: Set<BytePath> = []
@@ -36,6 +39,8 @@ package struct PassRequest<Value> {
 package struct PassOutcome {
   package var isCurrent: Bool = false
   package var isSaved: Bool = false
+  /// Whether edits have been held back, as was asked. That is as far as any goal can get them.
+  var isHeldBack: Bool = false
   package var result: SaveResult = .unchanged
   package var failure: DocwatchError?
   /// When to make another pass, even if no event comes.
@@ -48,8 +53,8 @@ package struct PassOutcome {
   package func reaches(_ goal: Goal) -> Bool {
     switch goal {
     case .current: isCurrent
-    case .saved, .secured: isSaved
-    case .finished: isSaved && !isFollowing && failure == nil
+    case .saved, .secured: isSaved || isHeldBack
+    case .finished: reaches(.saved) && !isFollowing && failure == nil
     }
   }
 

@@ -58,9 +58,9 @@ extension Reconciler {
     // The copy is written between two tries, since an edit must never wait for the disk.
     var isKept = false
     while true {
-      let needsCopy = memory.editing {
+      let overriding: Value? = memory.editing {
         let state = memory.snapshot
-        if state.isDirty, taken != mergeable ?? taken { return false }
+        if state.isDirty, taken != mergeable ?? taken { return nil }
         var value = theirs
         if state.isDirty {
           let merged = codec.merge(base: state.base, mine: state.value, theirs: theirs, as: syntax)
@@ -68,16 +68,17 @@ extension Reconciler {
             merged.hasConflict
               || savingWouldErase(taken, holding: theirs, with: merged.value, from: file.base)
           {
-            return true
+            return merged.value
           }
           value = memory.including(editsSince: state, in: merged.value, at: path)
         }
         file.rebase(onto: taken, isMerge: state.isDirty)
         memory.rebase(onto: theirs, showing: value)
-        return false
+        return nil
       }
-      guard needsCopy else { break }
-      try file.keepConflict(taken, from: file.base, in: locked)
+      guard let overriding else { break }
+      let merged = try? codec.encode(overriding, over: taken, for: path)
+      try file.keepConflict(taken, from: file.base, merged: merged, in: locked)
       isKept = true
     }
     // An edit arrived just now, so the unfinished content will not do after all.
@@ -94,7 +95,7 @@ extension Reconciler {
       ancestor = try edit.base.map { try codec.decode($0, from: path) } ?? codec.defaultValue
     } catch {
       // The app's type has changed since. A person can still read the edit.
-      try file.keepConflict(edit.content, from: edit.base, by: .app, in: locked)
+      try file.keepConflict(edit.content, from: edit.base, merged: file.base, by: .app, in: locked)
       return false
     }
     if isFileGone, let ancestor, let base = edit.base {
@@ -110,7 +111,7 @@ extension Reconciler {
     let syntax = context.syntax().keepingBoth
     var keptRevision: Int?
     while true {
-      let loser: Memory<Value>.Snapshot? = memory.editing {
+      let conflict: (loser: Memory<Value>.Snapshot, merged: Value)? = memory.editing {
         let state = memory.snapshot
         let merged =
           isFileGone && !state.isDirty
@@ -121,13 +122,15 @@ extension Reconciler {
           && file.base.map {
             savingWouldErase($0, holding: state.base, with: merged.value, from: edit.base)
           } == true
-        if merged.hasConflict || erases, keptRevision != state.revision { return state }
+        if merged.hasConflict || erases, keptRevision != state.revision {
+          return (state, merged.value)
+        }
         memory.set(memory.including(editsSince: state, in: merged.value, at: path), origin: .merge)
         return nil
       }
-      guard let loser else { return true }
+      guard let (loser, merged) = conflict else { return true }
       let content = try (loser.isDirty ? nil : file.base) ?? encode(loser.value)
-      try file.keepConflict(content, from: edit.base, in: locked)
+      try file.keepConflict(content, from: edit.base, merged: try? encode(merged), in: locked)
       keptRevision = loser.revision
     }
   }

@@ -14,7 +14,9 @@ extension Reconciler {
     for transaction in transactions { run(transaction) }
     let state = memory.snapshot
     for loser in state.losers {
-      try file.keepConflict(encode(loser.value), from: encode(loser.ancestor), by: .app, in: locked)
+      try file.keepConflict(
+        encode(loser.value), from: encode(loser.ancestor), merged: try? encode(loser.merged),
+        by: .app, in: locked)
       memory.removeFirstLoser()
     }
     guard state.isDirty || !file.isDurable else {

@@ -58,9 +58,20 @@ package final class Reconciler<Value: Equatable & Sendable> {
     memory.noteMove()
   }
 
+  /// For a move that the app has made itself, and has told history of.
+  func relocate(to path: BytePath, storage: any Storage, as relocation: Relocation<Value>) {
+    file.relocate(to: path, storage: storage)
+    if case .savedAs(let content, let snapshot) = relocation {
+      file.startAfresh(from: content)
+      memory.noteSavedElsewhere(snapshot)
+    }
+    memory.noteMove()
+  }
+
   package func pass(_ request: PassRequest<Value>) -> PassOutcome {
     EventLoop.assertIsNotCurrent()
     for hint in request.hints { file.note(hint) }
+    memory.mergeQueuedEdits(at: path)
     memory.updateConflicts(adding: request.conflicts, where: file.storage.conflictExists)
     if file.isDurable { memory.dropEditsThatChangeNothing() }
 
@@ -68,7 +79,15 @@ package final class Reconciler<Value: Equatable & Sendable> {
     var outcome = PassOutcome()
     attempt(&outcome) { outcome in try reconcile(request, mayWrite: mayWrite, &outcome) }
 
-    if outcome.isSaved, outcome.failure == nil, mayWrite { memory.noteSaveFailure(nil) }
+    if outcome.isSaved, outcome.failure == nil, mayWrite, !codec.isReadOnly {
+      memory.noteSaveFailure(nil)
+    }
+    if request.holdsEditsBack, !outcome.isSaved, outcome.failure == nil {
+      attempt(&outcome) { outcome in
+        if request.goal >= .secured { try setEditsAside() }
+        outcome.isHeldBack = true
+      }
+    }
     if let failure = outcome.failure {
       if mayWrite { backOff(after: failure) }
       if request.goal >= .secured { outcome.failure = setEditsAside(after: failure) }
@@ -100,7 +119,7 @@ package final class Reconciler<Value: Equatable & Sendable> {
     let hasUnscheduledSave = !file.isDurable || !setAside.isEmpty
     let isSaveRequested =
       request.goal >= .saved && !request.skipsNewerEdits && (hasEdits || !transactions.isEmpty)
-    let saves = mayWrite && (isSaveRequested || hasUnscheduledSave)
+    let saves = mayWrite && !request.holdsEditsBack && (isSaveRequested || hasUnscheduledSave)
     let checksDisplacedFiles = mayWrite && !displaced.isEmpty
     let leftovers = leftoversAtOpening.union(saves ? request.leftovers : [])
     outcome.isSaved = request.skipsNewerEdits || (!hasEdits && transactions.isEmpty)
@@ -194,15 +213,21 @@ package final class Reconciler<Value: Equatable & Sendable> {
     nextTry = nil
   }
 
-  /// Puts memory in the state folder. Returns the failure, saying what became of the edit.
-  private func setEditsAside(after failure: DocwatchError) -> DocwatchError {
+  /// Puts memory in the state folder.
+  private func setEditsAside() throws {
     let state = memory.snapshot
-    guard state.isDirty else { return failure }
+    guard state.isDirty else { return }
+    // From the older base, the next open finds the conflict whose copy has not been written.
+    let base = try state.losers.first.map { try encode($0.ancestor) } ?? file.base
+    let latest = SetAsideEdits.Step(base: base, content: try encode(state.value))
+    try setAside.supersede(with: [file.unsyncedSave, latest].compactMap { $0 }, in: file.storage)
+  }
+
+  /// Returns the failure, saying what became of the edit.
+  private func setEditsAside(after failure: DocwatchError) -> DocwatchError {
+    guard memory.isDirty else { return failure }
     do {
-      // From the older base, the next open finds the conflict whose copy could not be written.
-      let base = try state.losers.first.map { try encode($0.ancestor) } ?? file.base
-      let latest = SetAsideEdits.Step(base: base, content: try encode(state.value))
-      try setAside.supersede(with: [file.unsyncedSave, latest].compactMap { $0 }, in: file.storage)
+      try setEditsAside()
       return failure.adding(
         "The edit is kept in the state folder, and the next open will merge it.")
     } catch {

@@ -11,18 +11,21 @@ final class DebouncedWriter: Sendable {
   }
 
   private let scheduler: any Scheduler
+  private let isOn: Bool
   private let debounce: Duration
   private let maximumDelay: Duration
   private let batch: Guarded<Batch> = Guarded(Batch())
 
   init(scheduler: any Scheduler, options: ContainerOptions) {
     self.scheduler = scheduler
+    isOn = options.saving == .automatic
     debounce = options.debounce
     maximumDelay = options.maximumDelay
   }
 
   /// Only the first edit of a batch sets a timer. The timer looks for later ones when it rings.
   func noteEdit(of document: any OpenDocument) {
+    guard isOn else { return }
     let now = scheduler.now
     let isFirst = batch.withLock { batch in
       let isFirst = batch.documents.isEmpty

@@ -2,17 +2,32 @@ import DocwatchSystem
 
 extension DocumentCore {
   /// Records the app's edit and has it saved. Within `editing`.
-  package func set(_ value: Value) {
+  package func set(_ value: Value, isReported: Bool = false) {
     if codec.isReadOnly { return memory.noteSaveFailure(readOnlyFailure) }
-    guard memory.set(value) else { return }
+    if memory.set(value, isReported: isReported) { scheduleSave() }
+  }
+
+  /// Has an edit saved after the debounce, and at the latest when the process ends.
+  func scheduleSave() {
     host.unfinished.add(self)
     host.writer.noteEdit(of: self)
   }
 
-  /// The same for an edit made from `ancestor`, a value that may be out of date. It is merged with
-  /// what has happened since.
-  package func set(_ value: Value, from ancestor: Value) {
-    set(codec.isReadOnly ? value : memory.merging(value, madeFrom: ancestor, at: path))
+  /// Has the queued edits merged in the background. If the document is closed, it does that itself.
+  func mergeQueuedEditsSoon() {
+    if plan({ $0.isPassDue = true }) { return scheduleSave() }
+    memory.mergeQueuedEdits(at: path)
+  }
+
+  /// Saves now, even a document that is saved only on request.
+  package func save(then completion: @escaping @Sendable (DocwatchError?) -> Void) {
+    if codec.isReadOnly, memory.hasSaveFailure { return completion(readOnlyFailure) }
+    enqueue(Waiter(goal: .saved, isRequested: true, completion: completion))
+  }
+
+  /// Throws the one error that every write to a read-only document gets.
+  package func requireWritable() throws(DocwatchError) {
+    if codec.isReadOnly { throw readOnlyFailure }
   }
 
   package func transact<Answer: Sendable>(
@@ -29,7 +44,7 @@ extension DocumentCore {
       return value
     }
     enqueue(
-      Waiter(goal: .saved, transaction: transaction) { failure in
+      Waiter(goal: .saved, transaction: transaction, isRequested: true) { failure in
         completion(failure.map { .failure($0) } ?? answer.withLock { $0 })
       })
   }

@@ -18,7 +18,7 @@ package final class DocumentCore<Value: Equatable & Sendable>: OpenDocument, @un
   typealias Work = PendingWork<Value>
   typealias Waiter = Work.Waiter
 
-  private struct State {
+  struct State {
     var path: BytePath
     var tracker: RenameTracker?
     var stopWatching: (@Sendable () -> Void)?
@@ -30,7 +30,7 @@ package final class DocumentCore<Value: Equatable & Sendable>: OpenDocument, @un
 
   package let memory: Memory<Value>
   package let host: DocumentHost
-  private let state: Guarded<State>
+  let state: Guarded<State>
   private let held: Atomic<Bool> = Atomic(false)
 
   /// Does no I/O; `load()` must follow.
@@ -57,17 +57,15 @@ package final class DocumentCore<Value: Equatable & Sendable>: OpenDocument, @un
 
   package var codec: Codec<Value> { memory.codec }
   package var path: BytePath { state.withLock { $0.path } }
-  package var isDirty: Bool { memory.isDirty }
-  package var condition: (status: DocumentStatus, error: DocwatchError?) {
-    (memory.status, memory.error)
-  }
+  package var isDirty: Bool { memory.hasUnsavedEdits }
+  package var condition: (status: DocumentStatus, error: DocwatchError?) { memory.condition }
   package var typeName: String { "\(Value.self) (\(codec.formatName))" }
   /// Whether it keeps nothing but a `RestingFile`.
   package var isIdle: Bool { state.withLock { $0.work == nil } }
   package var isClosed: Bool { state.withLock { $0.isClosed } }
 
   package var closedError: DocwatchError {
-    DocwatchError(.closed, cannot: "save", path, "its container is closed")
+    DocwatchError(.closed, cannot: "save", path, "it, or its container, is closed")
   }
 
   /// Makes the first pass on this thread, so that the default never flashes. Later callers wait
@@ -77,7 +75,8 @@ package final class DocumentCore<Value: Equatable & Sendable>: OpenDocument, @un
     let first: (Reconciler<Value>, PassOutcome)? = gate.withLock { isLoaded in
       if isLoaded { return nil }
       isLoaded = true
-      let request = startWatching()
+      var request = startWatching()
+      request.holdsEditsBack = host.options.saving == .onRequest
       let reconciler = makeReconciler(from: RestingFile(base: base))
       if !codec.isReadOnly { reconciler.takeOver(leftovers: request.leftovers) }
       var outcome = reconciler.pass(request)
@@ -138,10 +137,12 @@ package final class DocumentCore<Value: Equatable & Sendable>: OpenDocument, @un
     }
     if case .waiting(let alarm?) = work?.phase { host.scheduler.cancel(alarm) }
     stop?()
+    memory.mergeQueuedEdits(at: path)
     memory.close(closedError)
     host.unfinished.remove(self) { true }
     for waiter in work?.waiters ?? [] { enqueue(waiter) }
     for release in work?.heldBarriers ?? [] { release() }
+    for pauser in work?.pausers ?? [] { pauser() }
   }
 
   func enqueue(_ waiter: Waiter) {
@@ -171,13 +172,22 @@ package final class DocumentCore<Value: Equatable & Sendable>: OpenDocument, @un
     return request
   }
 
+  private func watchNewPath(for request: inout PassRequest<Value>) {
+    state.withLock { $0.work?.request.leftovers = [] }
+    let sidecars = startWatching()
+    request.conflicts = sidecars.conflicts
+    request.leftovers = sidecars.leftovers
+  }
+
   private func makeReconciler(from resting: RestingFile) -> Reconciler<Value> {
     var context = PassContext(
       limits: host.options.watching.limits, clock: host.scheduler, warn: host.warn)
     context.locate = { [weak self] in self?.tracker?.locate($0) }
     if let history = host.backend.history { context.sink = { history.sink } }
+    context.remember = host.remember
     let path = path
-    context.syntax = { [backend = host.backend] in backend.syntax(of: path) }
+    context.syntax = { [weak self, backend = host.backend] in backend.syntax(of: self?.path ?? path)
+    }
     return Reconciler(
       path: path, memory: memory, storage: storage(for: path), from: resting,
       context: context)
@@ -190,7 +200,7 @@ package final class DocumentCore<Value: Equatable & Sendable>: OpenDocument, @un
   /// Changes the pending work, and starts the pass or sets the alarm that it then calls for. Returns
   /// false if the document is closed.
   @discardableResult
-  private func plan(_ change: (Work) -> Void) -> Bool {
+  func plan(_ change: (Work) -> Void) -> Bool {
     let (isOpen, starts) = state.withLock { state in
       if state.isClosed { return (false, false) }
       let work = state.work ?? Work(.waiting(nil))
@@ -205,7 +215,7 @@ package final class DocumentCore<Value: Equatable & Sendable>: OpenDocument, @un
 
   /// Returns whether a pass is to start now.
   private func advance(_ work: Work) -> Bool {
-    guard case .waiting(let alarm) = work.phase else { return false }
+    guard case .waiting(let alarm) = work.phase, work.pauseCount == 0 else { return false }
     guard work.isPassDue || work.passBy != alarm?.deadline else { return false }
     alarm.map(host.scheduler.cancel)
     work.phase =
@@ -221,22 +231,27 @@ package final class DocumentCore<Value: Equatable & Sendable>: OpenDocument, @un
 
   private func makePass() {
     let taken = state.withLock { state in
-      state.work.map { (pass: $0.takePass(), reconciler: $0.reconciler, resting: state.resting) }
+      state.work.map { work in
+        defer { work.relocations = [] }
+        return (
+          pass: work.takePass(saving: host.options.saving), relocations: work.relocations,
+          reconciler: work.reconciler, resting: state.resting
+        )
+      }
     }
     guard let taken else { return }
     let reconciler = taken.reconciler ?? makeReconciler(from: taken.resting)
     var request = taken.pass.request
+    for relocation in taken.relocations {
+      reconciler.relocate(to: path, storage: storage(for: path), as: relocation)
+      watchNewPath(for: &request)
+    }
     var outcome = reconciler.pass(request)
     while let destination = outcome.movedTo {
-      state.withLock { state in
-        state.path = destination
-        state.work?.request.leftovers = []
-      }
+      state.withLock { $0.path = destination }
       reconciler.move(to: destination, storage: storage(for: destination))
       tracker?.didMove(self, destination)
-      let sidecars = startWatching()
-      request.conflicts = sidecars.conflicts
-      request.leftovers = sidecars.leftovers
+      watchNewPath(for: &request)
       outcome = reconciler.pass(request)
     }
     if request.skipsNewerEdits, isDirty { host.writer.noteEdit(of: self) }
@@ -258,17 +273,20 @@ package final class DocumentCore<Value: Equatable & Sendable>: OpenDocument, @un
       .map { waiter in { waiter.completion(nil) } }
     let resting = outcome.retryAt == nil ? reconciler.resting : nil
     state.withLock { $0.resting = $0.isClosed ? RestingFile() : resting ?? RestingFile() }
+    var pausers: [@Sendable () -> Void] = []
     let isOpen = plan { work in
       work.phase = .waiting(nil)
+      swap(&pausers, &work.pausers)
       work.reconciler = resting == nil ? reconciler : nil
       work.waiters = waiting + work.waiters
       work.publishers += 1
       work.heldBarriers += barriers
       // A save that did not happen stays wanted.
-      if goal >= .saved, !outcome.isSaved { work.request.goal = .saved }
+      if goal >= .saved, !outcome.reaches(.saved) { work.request.goal = .saved }
       work.requirePass(by: outcome.retryAt)
     }
     if !isOpen { for waiter in waiting { enqueue(waiter) } }
+    for pauser in pausers { pauser() }
 
     // The next pass may already be running, so an observer can wait for a save, or exit.
     memory.publish()

@@ -1,4 +1,5 @@
 import DocwatchFormats
+import DocwatchHistory
 import DocwatchStorage
 import DocwatchSystem
 import DocwatchWatcher
@@ -12,6 +13,8 @@ package protocol DocumentBackend: Sendable {
   /// `permissions` are those of a new file; nil leaves them to the umask.
   func storage(for path: BytePath, permissions: UInt32?) -> any Storage
   func syntax(of path: BytePath) -> FileSyntax
+  /// The one spelling of a folder's path.
+  func canonical(_ folder: BytePath) -> BytePath
   /// For operations that go past the open documents.
   var files: any FileStore { get }
 
@@ -25,20 +28,29 @@ package protocol DocumentBackend: Sendable {
 
 extension DocumentBackend {
   package var history: ContainerHistory? { nil }
+  package func canonical(_ folder: BytePath) -> BytePath { folder }
   package func syntax(of path: BytePath) -> FileSyntax { FileSyntax(fileName: path.text) }
 }
 
 /// A world that has folders as well, as a container needs.
 package protocol ContainerBackend: DocumentBackend {
-  /// The one spelling of a folder's path.
-  func canonical(_ folder: BytePath) -> BytePath
-  func watchFolder(_ folder: BytePath, matching glob: Glob, handler: @escaping FolderHandler) throws
-    -> any FolderWatch
+  func watchFolder(_ folder: BytePath, matching globs: [Glob], handler: @escaping FolderHandler)
+    throws -> any FolderWatch
 
-  /// These are durable, and return false if a file is already there.
+  func isFolder(_ path: BytePath) -> Bool
+
+  /// These are durable, and return false if something is already there. `source` may be a folder.
   func create(_ path: BytePath, with content: Data) throws -> Bool
   func move(_ source: BytePath, to destination: BytePath) throws -> Bool
+}
 
+/// Files in memory that take the disk's place, for whatever is opened with options that name them.
+package protocol StandInFiles: Sendable {
+  var backend: any ContainerBackend { get }
+  /// Where a path that the app has given lies among these files.
+  func location(of path: BytePath) -> BytePath
+  /// For the layers of a configuration.
+  func layers(_ sources: [LayerSource]) -> any LayerFiles
 }
 
 /// A running watch, and what lay beside the document when it began.
@@ -63,6 +75,8 @@ package final class DocumentHost: Sendable {
   package let scheduler: any Scheduler
   /// What each conflict copy held when the app last read it.
   package let shownCopies: Guarded<[BytePath: Fingerprint]> = Guarded([:])
+  /// How the conflict copies that these documents have made came about. It needs no history.
+  package let conflictPasts: Guarded<[BytePath: ConflictPast]> = Guarded([:])
   let writer: DebouncedWriter
   let unfinished: UnfinishedDocuments
 
@@ -76,12 +90,27 @@ package final class DocumentHost: Sendable {
     writer = DebouncedWriter(scheduler: scheduler, options: options)
   }
 
+  /// Also forgets the copies that have gone, as people settle conflicts by deleting them too.
+  func remember(_ copy: BytePath, _ past: ConflictPast) {
+    let storage = backend.storage(for: copy, permissions: nil)
+    let gone = conflictPasts.withLock { $0.keys }.filter { !storage.conflictExists($0) }
+    conflictPasts.withLock { pasts in
+      for copy in gone { pasts[copy] = nil }
+      pasts[copy] = past
+    }
+  }
+
   @Sendable package func warn(_ warning: DocwatchError) {
     options.warn(warning, on: scheduler)
   }
 }
 
 extension ContainerOptions {
+  /// The absolute path for one that the app has given.
+  package func location(of path: BytePath) throws -> BytePath {
+    try standIn?.location(of: path) ?? path.absolute()
+  }
+
   func warn(_ warning: DocwatchError, on scheduler: any Scheduler) {
     guard let onWarning else { return }
     scheduler.inBackground { onWarning(warning) }

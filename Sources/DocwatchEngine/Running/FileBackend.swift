@@ -91,11 +91,13 @@ package final class FileBackend: ContainerBackend, @unchecked Sendable {
   package func canonical(_ folder: BytePath) -> BytePath { folder.canonical() }
 
   package func watchFolder(
-    _ folder: BytePath, matching glob: Glob, handler: @escaping FolderHandler
+    _ folder: BytePath, matching globs: [Glob], handler: @escaping FolderHandler
   ) throws -> any FolderWatch {
     try DirectoryWatcher(
-      folder, matching: glob, options: options, scheduler: loop, handler: handler)
+      folder, matching: globs, options: options, scheduler: loop, handler: handler)
   }
+
+  package func isFolder(_ path: BytePath) -> Bool { (try? FileStatus(of: path).kind) == .folder }
 
   package func create(_ path: BytePath, with content: Data) throws -> Bool {
     try settings.createFolder(of: path)

@@ -9,28 +9,23 @@ package protocol FolderWatch: Sendable {
   func catchUp(then completion: @escaping @Sendable () -> Void)
 }
 
-/// Told, one call at a time, of each path that has come (true) or gone; first of all that exist.
-/// It calls `done` when it has taken them in, and must not block until then.
+/// Told of changes, one call at a time; first of all the files that exist, as created. It calls `done`
+/// when it has taken them in, and must not block until then.
 package typealias FolderHandler =
-  @Sendable (_ changes: [BytePath: Bool], _ done: @escaping @Sendable () -> Void) -> Void
+  @Sendable (_ changes: [FileChange], _ done: @escaping @Sendable () -> Void) -> Void
 
 extension DirectoryWatcher: FolderWatch {
   convenience init(
-    _ folder: BytePath, matching glob: Glob, options: ContainerOptions, scheduler: any Scheduler,
+    _ folder: BytePath, matching globs: [Glob], options: ContainerOptions, scheduler: any Scheduler,
     handler: @escaping FolderHandler
   ) throws {
     var rules = IgnoreRules()
-    rules.scope = glob
+    rules.scope = globs
     try self.init(folder, mustExist: false, ignoring: rules, options: options.watching)
-    handler(Dictionary(uniqueKeysWithValues: files().map { ($0.bytePath, true) })) {}
+    handler(files().map { FileChange(.created, $0) }) {}
     observeUntilDone { batch, done in
       for warning in batch.warnings { options.warn(warning, on: scheduler) }
-      var changes: [BytePath: Bool] = [:]
-      for change in batch.changes where change.kind != .modified {
-        if let source = change.source { changes[source] = false }
-        changes[change.bytePath] = change.kind != .deleted
-      }
-      handler(changes, done)
+      handler(batch.changes, done)
     }
   }
 

@@ -19,6 +19,10 @@ package protocol OpenDocument: AnyObject, Sendable {
   func noteOverwritten(_ versions: [DocumentVersion])
   /// Calls back, on a background thread, once the goal is reached or cannot be.
   func reach(_ goal: Goal, then completion: @escaping @Sendable (DocwatchError?) -> Void)
+  /// Keeps the document off the disk until `resume`, so that its file can be moved. Calls back once it is.
+  func pause(then completion: @escaping @Sendable () -> Void)
+  /// `destination` is where its file has been moved to, if it has.
+  func resume(at destination: BytePath?)
   func close()
 }
 

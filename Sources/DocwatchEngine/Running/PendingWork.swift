@@ -9,6 +9,8 @@ final class PendingWork<Value: Equatable & Sendable> {
   struct Waiter {
     var goal: Goal
     var transaction: Transaction<Value>?
+    /// Whether the app has asked to save this very document.
+    var isRequested: Bool = false
     /// Whether the edits from before its call have been saved.
     var hasSaved: Bool = false
     var completion: @Sendable (DocwatchError?) -> Void
@@ -36,6 +38,12 @@ final class PendingWork<Value: Equatable & Sendable> {
   var publishers: Int = 0
   var heldBarriers: [() -> Void] = []
 
+  /// How many callers keep passes from starting, and those who wait for the running one to end.
+  var pauseCount: Int = 0
+  var pausers: [@Sendable () -> Void] = []
+  /// How the document's path has changed since the last pass.
+  var relocations: [Relocation<Value>] = []
+
   init(_ phase: Phase) {
     self.phase = phase
   }
@@ -44,7 +52,7 @@ final class PendingWork<Value: Equatable & Sendable> {
   var isEmpty: Bool {
     guard case .waiting(nil) = phase else { return false }
     return reconciler == nil && waiters.isEmpty && publishers == 0 && request.goal == .current
-      && request.leftovers.isEmpty
+      && request.leftovers.isEmpty && pauseCount == 0 && relocations.isEmpty
   }
 
   func add(_ hint: FileHint) {
@@ -60,8 +68,10 @@ final class PendingWork<Value: Equatable & Sendable> {
   }
 
   /// Hands over the work for one pass. Leftovers stay listed until their files are gone.
-  func takePass() -> (request: PassRequest<Value>, waiters: [Waiter]) {
+  func takePass(saving: ContainerOptions.Saving) -> (request: PassRequest<Value>, waiters: [Waiter])
+  {
     var taken = (request: request, waiters: waiters)
+    taken.request.holdsEditsBack = saving == .onRequest && !waiters.contains { $0.isRequested }
     request = PassRequest()
     request.leftovers = taken.request.leftovers
     waiters = []

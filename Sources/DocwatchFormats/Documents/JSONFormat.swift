@@ -5,7 +5,7 @@ import FoundationEssentials
 /// Comments and trailing commas are read. A save changes only the values that changed, so comments,
 /// order, spelling and unknown keys stay. Edits merge by key, and in arrays by `id` or by position.
 public struct JSONFormat<Value: Codable & Equatable & Sendable>: DocumentFormat {
-  private var keyed: KeyedFormat<Value>
+  package private(set) var keyed: KeyedFormat<Value>
 
   /// Creates the format.
   ///

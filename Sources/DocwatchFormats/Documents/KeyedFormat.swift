@@ -64,6 +64,12 @@ public struct KeyedFormat<Value: Codable & Equatable & Sendable>: DocumentFormat
     }
   }
 
+  /// A value that is a list or a scalar has none.
+  package func changedKeys(from old: Value, to new: Value) -> [String] {
+    let paths = (try? node(for: new))?.paths(differingFrom: try? node(for: old)) ?? []
+    return paths.filter { !$0.isEmpty }.map(\.text)
+  }
+
   func document(_ data: Data) throws -> KeyedDocument {
     try coding.syntax.read(LineEnds.normalize(TextEncoding(of: data).decode([UInt8](data))))
   }

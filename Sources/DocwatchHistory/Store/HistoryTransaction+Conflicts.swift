@@ -1,4 +1,5 @@
 import DocwatchSystem
+import FoundationEssentials
 
 /// What history knows of how a conflict copy came about.
 package struct ConflictOrigins: Hashable, Sendable {
@@ -10,10 +11,10 @@ package struct ConflictOrigins: Hashable, Sendable {
   package let theirs: ConflictSide
 }
 
-/// The table `conflicts` has a row for each side of a conflict, and one for its base.
+/// The table `conflicts` has a row for each side of a conflict, one for its base, and one for their merge.
 extension HistoryTransaction {
   private enum Role: String {
-    case base, mine, theirs
+    case base, mine, theirs, merged
   }
 
   package func record(_ entry: HistoryEntry) throws {
@@ -52,6 +53,19 @@ extension HistoryTransaction {
       base: hash, baseVersion: base?.version, mine: mine.side, theirs: theirs.side)
   }
 
+  /// Nil unless history has both contents.
+  package func past(ofCopy copy: BytePath) throws -> ConflictPast? {
+    func content(of role: Role) throws -> Data? {
+      let query = "SELECT hash FROM conflicts WHERE copy = ? AND role = ? AND hash IS NOT NULL"
+      let hashes = try database.rows(query, copy, role.rawValue) { ContentHash(stored: $0.data(0)) }
+      return try hashes.first.flatMap { $0 }.flatMap(self.content)
+    }
+    guard let base = try content(of: .base),
+      let merged = try content(of: .merged) ?? content(of: .mine)
+    else { return nil }
+    return ConflictPast(base: base, merged: merged)
+  }
+
   package func forgetConflict(_ copy: BytePath) throws {
     try database.run("DELETE FROM conflicts WHERE copy = ?", copy)
   }
@@ -70,10 +84,11 @@ extension HistoryTransaction {
 
   private func record(_ conflict: ConflictRecord) throws {
     var sides: [(Role, ConflictSide)] = [(.mine, conflict.mine), (.theirs, conflict.theirs)]
-    if let base = conflict.base, base.count <= record.limits.fileSize {
-      let hash = ContentHash(of: base)
-      _ = try store(base, hash, after: newest(at: conflict.document)?.hash)
-      sides.append((.base, ConflictSide(hash: hash, origin: .external, time: conflict.theirs.time)))
+    for (role, content) in [(Role.base, conflict.base), (.merged, conflict.merged)] {
+      guard let content, content.count <= record.limits.fileSize else { continue }
+      let hash = ContentHash(of: content)
+      _ = try store(content, hash, after: newest(at: conflict.document)?.hash)
+      sides.append((role, ConflictSide(hash: hash, origin: .external, time: conflict.theirs.time)))
     }
     try forgetConflict(conflict.copy)
     for (role, side) in sides {

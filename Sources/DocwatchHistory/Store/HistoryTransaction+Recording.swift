@@ -115,7 +115,8 @@ extension HistoryTransaction {
   )
     throws
   {
-    let absence = ObservedVersion(departure.bytePath, .nothing, stamp: nil)
+    var absence = ObservedVersion(departure.bytePath, .nothing, stamp: nil)
+    (absence.origin, absence.app) = (arrival.origin, arrival.app)
     if departure.event == .deleted {
       try database.run("DELETE FROM versions WHERE id = ?", departure.number)
     }

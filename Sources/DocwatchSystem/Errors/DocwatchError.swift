@@ -33,7 +33,9 @@ public struct DocwatchError: Error, Sendable, Equatable, CustomStringConvertible
     public static let unencodable: Code = Code(description: "unencodable")
     /// Another program held the file or its folder for too long.
     public static let busy: Code = Code(description: "busy")
-    /// The container has been closed.
+    /// An edit cannot be undone or redone, because a later one has changed the same part.
+    public static let overlap: Code = Code(description: "overlap")
+    /// The document or its container has been closed.
     public static let closed: Code = Code(description: "closed")
     /// The kernel gives no more watches, so changes are found by polling.
     public static let watchLimit: Code = Code(description: "watchLimit")

@@ -6,11 +6,15 @@ import FoundationEssentials
 final class MemoryBackend: ContainerBackend {
   struct File: Equatable {
     let content: Data
-    /// New for each write, as with an atomic save.
-    let identity: Fingerprint = Fingerprint(words: .random(in: 0...UInt64.max))
+    let stamp: FileStamp
 
     init(_ content: Data) {
       self.content = content
+      let now = Timestamp.now
+      // The identity is new for each write, as with an atomic save.
+      stamp = FileStamp(
+        identity: Fingerprint(words: .random(in: 0...UInt64.max)), size: content.count,
+        modified: now, changed: now)
     }
   }
 
@@ -26,12 +30,20 @@ final class MemoryBackend: ContainerBackend {
     var saveFailure: DocwatchError.Code?
     var readFailure: DocwatchError.Code?
     var documents: [UUID: Watcher] = [:]
-    var folders: [UUID: FolderHandler] = [:]
+    /// Told of changes with absolute paths.
+    var listeners: [UUID: @Sendable ([FileChange]) -> Void] = [:]
   }
 
   let root: BytePath = "/in-memory/\(UUID())"
   let clock: ManualClock = ManualClock()
   let state: Guarded<State> = Guarded(State())
+  let history: ContainerHistory?
+
+  init(options: ContainerOptions) {
+    history = TemporaryHistory.make(of: root, options: options) { [state] in
+      state.withLock { $0.documents.values.compactMap(\.document) }
+    }
+  }
 
   var scheduler: any Scheduler { clock }
   var files: any FileStore { MemoryStore(backend: self) }
@@ -40,7 +52,6 @@ final class MemoryBackend: ContainerBackend {
   func relative(_ path: BytePath) -> BytePath {
     BytePath(path.bytes.dropFirst(root.bytes.count + 1))
   }
-  func canonical(_ folder: BytePath) -> BytePath { folder }
   func storage(for path: BytePath, permissions: UInt32?) -> any Storage {
     MemoryStorage(path: path, backend: self)
   }
@@ -58,13 +69,23 @@ final class MemoryBackend: ContainerBackend {
     }
   }
 
-  func watchFolder(_ folder: BytePath, matching glob: Glob, handler: @escaping FolderHandler)
+  func watchFolder(_ folder: BytePath, matching globs: [Glob], handler: @escaping FolderHandler)
     -> any FolderWatch
   {
-    let watch = MemoryFolderWatch(backend: self)
-    state.withLock { $0.folders[watch.id] = handler }
-    handler(Dictionary(uniqueKeysWithValues: paths.map { ($0, true) })) {}
+    let watch = MemoryFolderWatch(folder, in: self)
+    let report: @Sendable ([FileChange]) -> Void = { changes in
+      handler(changes.compactMap { $0.seen { $0.relative(to: folder) } }) {}
+    }
+    let files = state.withLock { state in
+      state.listeners[watch.id] = report
+      return state.files
+    }
+    report(Self.changes(from: [:], to: files))
     return watch
+  }
+
+  func isFolder(_ path: BytePath) -> Bool {
+    state.withLock { $0.files.keys.contains { $0 != path && $0.isWithin(path) } }
   }
 
   func create(_ path: BytePath, with content: Data) throws -> Bool {
@@ -77,10 +98,20 @@ final class MemoryBackend: ContainerBackend {
 
   func move(_ source: BytePath, to destination: BytePath) throws -> Bool {
     try save { files in
-      guard files[source] != nil else { throw Refusal(.notFound, "there is no such file") }
-      guard files[destination] == nil else { return false }
-      files[destination] = files.removeValue(forKey: source)
+      guard files.keys.contains(where: { $0.isWithin(source) }) else {
+        throw Refusal(.notFound, "there is no such file")
+      }
+      if files.keys.contains(where: { $0.isWithin(destination) }) { return false }
+      Self.move(source, to: destination, in: &files)
       return true
+    }
+  }
+
+  /// A file, or all in a folder.
+  static func move(_ source: BytePath, to destination: BytePath, in files: inout [BytePath: File]) {
+    for path in files.keys {
+      guard let inner = path.relative(to: source) else { continue }
+      files[destination.appending(inner)] = files.removeValue(forKey: path)
     }
   }
 
@@ -111,16 +142,29 @@ final class MemoryBackend: ContainerBackend {
         watcher.document?.noteConflictCopy(copy)
       }
     }
-    let listed = Dictionary(
-      uniqueKeysWithValues: changed.map { (relative($0), after.files[$0] != nil) })
-    for handler in after.folders.values { handler(listed) {} }
+    let changes = Self.changes(from: before, to: after.files)
+    for listener in after.listeners.values { listener(changes) }
     return result
   }
 
   func hintAll() {
-    for watcher in state.withLock({ $0.documents.values }) {
-      watcher.document?.note(FileHint(nil, at: clock.now))
+    let now = state.withLock { $0 }
+    for watcher in now.documents.values { watcher.document?.note(FileHint(nil, at: clock.now)) }
+    for listener in now.listeners.values { listener([]) }
+  }
+
+  private static func changes(from old: [BytePath: File], to new: [BytePath: File]) -> [FileChange]
+  {
+    let gone = old.filter { new[$0.key] == nil }.map { ($0.value.stamp.identity, $0.key) }
+    var sources = Dictionary(gone) { first, _ in first }
+    let written = new.filter { old[$0.key] != $0.value }.sorted { $0.key < $1.key }.map {
+      path, file in
+      let source = sources.removeValue(forKey: file.stamp.identity)
+      return FileChange(
+        source != nil ? .renamed : old[path] == nil ? .created : .modified, path, from: source,
+        file: WatchedFile(path, file.stamp))
     }
+    return written + sources.values.sorted().map { FileChange(.deleted, $0, file: nil) }
   }
 
   private static func isCopy(_ copy: BytePath, of document: BytePath) -> Bool {
@@ -129,22 +173,12 @@ final class MemoryBackend: ContainerBackend {
   }
 }
 
-private final class MemoryFolderWatch: FolderWatch {
-  let id: UUID = UUID()
-  private let backend: MemoryBackend
+extension MemoryBackend: StandInFiles {
+  var backend: any ContainerBackend { self }
 
-  init(backend: MemoryBackend) {
-    self.backend = backend
+  func location(of path: BytePath) -> BytePath {
+    path.isWithin(root) ? path : path.components.reduce(root) { $0.appending($1) }
   }
 
-  deinit {
-    _ = backend.state.withLock { $0.folders.removeValue(forKey: id) }
-  }
-
-  func locate(_ identity: Fingerprint) -> BytePath? {
-    backend.state.withLock { $0.files.first { $0.value.identity == identity }?.key }.map(
-      backend.relative)
-  }
-
-  func catchUp(then completion: @escaping @Sendable () -> Void) { completion() }
+  func layers(_ sources: [LayerSource]) -> any LayerFiles { MemoryLayers(sources, in: self) }
 }

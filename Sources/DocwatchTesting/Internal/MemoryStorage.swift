@@ -27,12 +27,7 @@ final class MemoryStorage: Storage, LockedFile {
 
   func read(known: Data?) throws -> Reading? {
     seen = try file(at: path)
-    return seen.map { file in
-      let stamp = FileStamp(
-        identity: file.identity, size: file.content.count, modified: .distantPast,
-        changed: .distantPast)
-      return Reading(content: file.content, writer: .absent, stamp: stamp, age: .zero)
-    }
+    return seen.map { Reading(content: $0.content, writer: .absent, stamp: $0.stamp, age: .zero) }
   }
 
   func replace(with content: Data, seen _: Data?, force: Bool) throws -> Replacement {
@@ -42,7 +37,7 @@ final class MemoryStorage: Storage, LockedFile {
       files[path] = file
       return true
     }
-    return isReplaced ? .done(identity: file.identity, displaced: nil) : .lostRace
+    return isReplaced ? .done(identity: file.stamp.identity, displaced: nil) : .lostRace
   }
 
   func keepConflict(_ content: Data) throws -> BytePath {

@@ -119,7 +119,7 @@ package struct Glob: Sendable {
   }
 
   /// Reads what follows a `[`, up to its `]`.
-  private static func readSet(_ rest: inout ArraySlice<UInt8>) -> [Bool]? {
+  static func readSet(_ rest: inout ArraySlice<UInt8>) -> [Bool]? {
     let isNegated = rest.first == UInt8(ascii: "!") || rest.first == UInt8(ascii: "^")
     if isNegated { rest.removeFirst() }
     var members = [Bool](repeating: isNegated, count: 256)

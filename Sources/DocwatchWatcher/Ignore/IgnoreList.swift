@@ -8,7 +8,7 @@ struct IgnoreList: Sendable {
   }
 
   /// If set, everything else is ignored, whatever the rules say.
-  var scope: Glob?
+  var scope: [Glob]?
   private var rules: [Rule] = []
 
   /// Adds the lines of an ignore file, or one pattern.
@@ -20,9 +20,10 @@ struct IgnoreList: Sendable {
 
   /// Judges the path alone: the caller does not descend into an ignored folder.
   func ignores(_ path: BytePath, isFolder: Bool) -> Bool {
-    if let scope, !(isFolder ? scope.reaches(into: path.bytes) : scope.matches(path: path.bytes)) {
-      return true
+    let isInScope = scope?.contains {
+      isFolder ? $0.reaches(into: path.bytes) : $0.matches(path: path.bytes)
     }
+    if isInScope == false { return true }
     let nameStart = path.bytes.lastIndex(of: UInt8(ascii: "/")).map { $0 + 1 } ?? 0
     let (first, last) = (path.bytes[nameStart...].first, path.bytes.last)
     for index in rules.indices.reversed()

@@ -11,7 +11,7 @@ public struct IgnoreRules: Sendable {
   /// Further patterns, in gitignore syntax.
   public var patterns: [String]
   /// If set, only files that match it are watched.
-  package var scope: Glob?
+  package var scope: [Glob]?
 
   /// Creates rules.
   public init(patterns: [String] = [], usesDefaults: Bool = true, usesIgnoreFile: Bool = true) {

@@ -132,9 +132,9 @@ struct Settler {
       guard entry.isReadyToReport else { continue }
       let kind: FileChange.Kind =
         entry.reported == nil ? .created : entry.current == nil ? .deleted : .modified
-      changes.append(
-        FileChange(
-          kind, entry.path, size: entry.current?.size, time: time, hasWriter: entry.isOverdue))
+      let path = entry.path
+      let file = entry.current.map { WatchedFile(path, $0) }
+      changes.append(FileChange(kind, path, file: file, time: time, hasWriter: entry.isOverdue))
       remove(entry)
     }
     return changes
@@ -177,7 +177,8 @@ struct Settler {
       guard let current = entry.current else { continue }
       changes.append(
         FileChange(
-          .renamed, entry.path, from: source.path, size: current.size, time: time,
+          .renamed, entry.path, from: source.path, file: WatchedFile(entry.path, current),
+          time: time,
           hasWriter: entry.isOverdue))
       unindex(entry)
       entry.reported = source.reported

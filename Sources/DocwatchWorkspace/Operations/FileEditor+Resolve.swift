@@ -7,7 +7,7 @@ import FoundationEssentials
 
 /// Settling a conflict. It needs no history, so it is the editor's and not the workspace's.
 extension FileEditor {
-  package enum Resolution {
+  package enum Resolution: Sendable {
     /// The document stays as it is.
     case mine
     /// The copy takes its place, whole.

@@ -41,10 +41,32 @@ struct ReadOnlyTests {
   @Test func itIsNeverWritten() async throws {
     let config = try open()
     config.value.name = "changed"
+    await config.barrier()
     #expect((config.value.name, config.error?.code) == ("good", .readOnly))
-    await #expect(throws: DocwatchError.self) { try await config.transact { $0.size = 2 } }
-    try await config.save()
-    #expect(sandbox.read("w/c") == #"{"name": "good", "size": 1}"#)
+    let errors = [
+      await #expect(throws: DocwatchError.self) { try await config.transact { $0.size = 2 } },
+      await #expect(throws: DocwatchError.self) { try await config.save() },
+      await #expect(throws: DocwatchError.self) { try await config.save(as: sandbox.path("w/d")) },
+      #expect(throws: DocwatchError.self) { try UndoStack(config).undo() },
+    ]
+    #expect(errors.allSatisfy { $0 == config.error })
+    #expect(sandbox.read("w/c") == #"{"name": "good", "size": 1}"# && sandbox.names() == ["c"])
+  }
+
+  @Test func eachWayToWriteGetsTheSameErrorUntilItIsReverted() async throws {
+    let config = try open()
+    let writes: [(DocumentHandle<Settings>) -> Void] = [
+      { $0.update { $0.size = 2 } }, { $0.size.wrappedValue = 2 },
+      { $0.set(Settings(name: "new", size: 2), basedOn: Settings(name: "old", size: 3)) },
+      { $0.isolated(to: .main).value.size = 2 },
+    ]
+    for write in writes {
+      write(config)
+      #expect((config.value.size, config.error?.code, config.status) == (1, .readOnly, .saveFailed))
+      config.revert()
+      try await config.save()
+      #expect(config.status == .saved)
+    }
   }
 
   @Test func aStringIsReadAsText() throws {

@@ -1,4 +1,5 @@
 import CGTK
+import Docwatch
 
 /// The text of a text view, which tells the user's edits from the program's.
 final class TextBuffer {
@@ -9,6 +10,8 @@ final class TextBuffer {
 
   init(of textView: Object) {
     buffer = gtk_text_view_get_buffer(textView.cast())
+    // GTK's own undo would take back what another program has written.
+    gtk_text_buffer_set_enable_undo(buffer, 0)
     Object(buffer).on("changed") { [unowned self] _ in
       if !isChanging { onEdit(text) }
     }
@@ -63,17 +66,15 @@ final class TextBuffer {
   }
 
   private func apply(_ edit: TextEdit) {
-    var (start, end) = (iterator(at: edit.range.lowerBound), iterator(at: edit.range.upperBound))
+    let range = edit.unicodeScalarRange
+    var (start, end) = (iterator(at: range.lowerBound), iterator(at: range.upperBound))
     gtk_text_buffer_delete(buffer, &start, &end)
-    gtk_text_buffer_insert(buffer, &start, String(String.UnicodeScalarView(edit.replacement)), -1)
+    gtk_text_buffer_insert(buffer, &start, edit.replacement, -1)
   }
 
-  /// Irreversible, because Undo must not take back what another program wrote.
   private func change(_ body: () -> Void) {
     isChanging = true
-    gtk_text_buffer_begin_irreversible_action(buffer)
     body()
-    gtk_text_buffer_end_irreversible_action(buffer)
     isChanging = false
   }
 

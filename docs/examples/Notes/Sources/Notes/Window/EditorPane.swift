@@ -12,12 +12,15 @@ final class EditorPane {
     self.layout = layout
     buffer = TextBuffer(of: layout["text"])
     buffer.onEdit = { [unowned self] in host?.view.edit(to: $0) }
+    layout["undo"].on("clicked") { [unowned self] _ in host?.view.undo() }
+    layout["redo"].on("clicked") { [unowned self] _ in host?.view.redo() }
     layout["keep-mine"].on("clicked") { [unowned self] _ in resolve(keeping: .mine) }
     layout["keep-theirs"].on("clicked") { [unowned self] _ in resolve(keeping: .theirs) }
   }
 
   /// Each note gets a host of its own, so that it inherits no state from the one before.
   func open(_ note: DocumentHandle<String>) throws {
+    let note = note.isolated(to: .glib)
     if host?.view.note === note { return }
     host = nil
     buffer.clear()
@@ -30,6 +33,8 @@ final class EditorPane {
   private func draw(_ body: NoteView.Body) {
     buffer.show(body.text)
     gtk_text_view_set_editable(layout["text"].cast(), body.isEditable ? 1 : 0)
+    gtk_widget_set_sensitive(layout["undo"].cast(), body.canUndo ? 1 : 0)
+    gtk_widget_set_sensitive(layout["redo"].cast(), body.canRedo ? 1 : 0)
     conflict = body.conflict
     layout["banner"].setVisible(conflict != nil)
     gtk_label_set_text(layout["status"].opaque, body.status)
