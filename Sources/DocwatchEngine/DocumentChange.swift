@@ -10,7 +10,7 @@ public struct DocumentChange<Value: Sendable>: Sendable {
   public package(set) var previous: Value?
   /// What caused the change.
   public internal(set) var origin: ChangeOrigin
-  /// The status at that moment.
+  /// The status at that moment, or for an isolated handle at the change's delivery.
   public let status: DocumentStatus
   /// Why the status is `unreadable` or `saveFailed`.
   public let error: DocwatchError?

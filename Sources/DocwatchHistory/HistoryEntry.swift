@@ -79,7 +79,7 @@ package struct ConflictRecord: Sendable {
 }
 
 /// What it takes, besides the copy, to find the part of a document in which two edits overlapped.
-package struct ConflictPast: Sendable {
+package struct ConflictAncestry: Sendable {
   /// What both sides started from; empty if that was no file.
   package let base: Data
   /// What the document held right after the conflict.

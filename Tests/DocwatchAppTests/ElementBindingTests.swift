@@ -105,6 +105,39 @@ struct ElementBindingTests {
     #expect(board.value.todo.map(\.title) == ["", "second", "third"])
   }
 
+  @Test(arguments: [true, false])
+  func anEqualCopyInAnotherArrayTakesNoWriteOfOneThatMoves(sharesStorage: Bool) throws {
+    let board = try open(CardBoard(todo: [Card(1)]))
+    board.update { $0.doing = sharesStorage ? $0.todo : [Card(1)] }
+    let title = board.doing[0].title
+    board.update { $0.done.append($0.doing.removeFirst()) }
+    title.wrappedValue = "moved"
+    #expect(board.value.todo == [Card(1)])
+    // Arrays that were one and the same cannot be told apart, so the write is then ignored.
+    #expect(board.value.done == [Card(1, sharesStorage ? "" : "moved")])
+  }
+
+  @Test func anIDThatIsUsedAgainIsAnotherRowButAnUndoneDeletionIsNot() throws {
+    let board = try open(CardBoard(todo: [Card(1, "mine")]))
+    let title = board.todo[0].title
+    board.value.todo = []
+    #expect(title.wrappedValue == "mine")
+    board.value.todo = [Card(1, "new")]
+    title.wrappedValue += "!"
+    #expect(board.value.todo == [Card(1, "new")])
+    board.value.todo = [Card(1, "mine")]
+    title.wrappedValue += "!"
+    #expect(board.value.todo == [Card(1, "mine!")])
+  }
+
+  @Test func twoRowsOfOneIDCanSwapTheirLists() throws {
+    let board = try open(CardBoard(todo: [Card(1, "a")], done: [Card(1, "b")]))
+    let title = board.todo[0].title
+    board.value = CardBoard(todo: [Card(1, "b")], done: [Card(1, "a")])
+    title.wrappedValue += "!"
+    #expect(board.value == CardBoard(todo: [Card(1, "b")], done: [Card(1, "a!")]))
+  }
+
   @Test func aCopyOfACardWithItsIDTakesNoneOfItsWrites() throws {
     let board = try open(CardBoard(todo: [Card(1, "original")]))
     let title = board.todo[0].title

@@ -29,6 +29,20 @@ struct IsolationTests {
       board.isolated(to: turns.executor) === board && shared.isolated(to: turns.executor) === board)
   }
 
+  @Test func noLostEditAMoveInTwoStatementsIsMergedAsOne() async throws {
+    files.write(CardBoard(todo: [.init(1, "one")]).json, to: "b.json")
+    let board = try files.container.open("b.json", default: CardBoard()).isolated(
+      to: turns.executor)
+    files.write(CardBoard(todo: [.init(1, "theirs")]).json, to: "b.json")
+    let card = board.value.todo.removeFirst()
+    files.write(CardBoard(todo: [.init(1, "theirs"), .init(2)]).json, to: "b.json")
+    board.value.done.append(card)
+    turns.run()
+    try await board.save()
+    #expect(board.value == CardBoard(todo: [.init(2)], done: [.init(1, "theirs")]))
+    #expect(board.status == .saved)
+  }
+
   @Test func noLostEditAWriteOverWhatWasNotShownLeavesACopy() async throws {
     let note = try isolatedNote()
     files.write("theirs\n\ntwo\n", to: "n.md")
@@ -105,6 +119,7 @@ struct IsolationTests {
     if !isDirty {
       await shared.barrier()
       note.value += "a"
+      turns.run()
     }
     try await eventually { @Sendable in !format.merges.all.isEmpty }
     for _ in 0..<100 { note.value += "b" }
@@ -135,6 +150,28 @@ struct IsolationTests {
     #expect((text, sandbox.read("w/n.md")) == ("a!", "a!"))
     #expect((model.heard.first, model.heard.last) == (" missing", "a! saved"))
     token.cancel()
+  }
+
+  @Test func anActorThatKeepsItsHandleIsReleased() async throws {
+    actor Keeper {
+      var note: DocumentHandle<String>?
+      func keep(_ shared: DocumentHandle<String>) { note = shared.isolated(to: .actor(self)) }
+    }
+    var keeper: Keeper? = Keeper()
+    weak let released = keeper
+    await keeper?.keep(try files.container.open("n.md", default: ""))
+    keeper = nil
+    #expect(released == nil)
+  }
+
+  @MainActor @Test func aWaitEndsWhileTheActorIsBlockedOnIt() throws {
+    let note = try Sandbox().container().open("n.md", default: "").isolated(to: .main)
+    let done = DispatchSemaphore(value: 0)
+    Task.detached {
+      await note.barrier()
+      done.signal()
+    }
+    #expect(done.wait(timeout: .now() + 30) == .success)
   }
 
   @Test func aTransactionOnTheCallerRunsAgainOnANewerValue() async throws {

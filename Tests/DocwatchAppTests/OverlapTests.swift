@@ -19,8 +19,9 @@ struct OverlapTests {
     // These are later edits of what they had changed without a conflict.
     board.value.todo[1].title = "later"
     board.value.todo.removeLast()
+    board.value.todo[0].title += "!"
     try await board.resolve(try #require(board.conflicts.first), overlap: side)
-    let todo: [CardBoard.Card] = [.init(1, "\(side)"), .init(2, "later")]
+    let todo: [CardBoard.Card] = [.init(1, side == .mine ? "mine!" : "theirs"), .init(2, "later")]
     #expect(
       (board.value, board.status) == (CardBoard(todo: todo, done: [.init(5, "my card")]), .saved))
   }
@@ -55,13 +56,52 @@ struct OverlapTests {
   @Test func anIsolatedWritesOverlapKeepsLaterTypingAndComments() async throws {
     let files = InMemoryFiles(["c.toml": "a = 1\nb = 1\n"])
     let shared = try files.container.open("c.toml", default: [String: Int](), format: .toml())
-    let config = shared.isolated(to: ManualExecutor().executor)
+    let turns = ManualExecutor()
+    let config = shared.isolated(to: turns.executor)
     files.write("a = 2\nb = 1\n", to: "c.toml")
     config.value["a"] = 3
     try await config.save()
     files.write("a = 4\n# later\nb = 5\n", to: "c.toml")
-    try await config.resolve(try #require(config.conflicts.first), overlap: .theirs)
+    let copy = try #require(config.conflicts.first)
+    let unshown = [
+      await #expect(throws: DocwatchError.self) {
+        try await config.resolve(copy, overlap: .theirs)
+      },
+      await #expect(throws: DocwatchError.self) {
+        try await config.resolve(copy, keeping: .theirs)
+      },
+    ]
+    #expect(unshown.map { $0?.code } == [.busy, .busy])
+    turns.run()
+    try await config.resolve(copy, overlap: .theirs)
     #expect(files.paths.map(files.text) == ["a = 2\n# later\nb = 5\n"])
+  }
+
+  @Test(arguments: [
+    (ConflictCopy.Side.mine, "One dog. Size 20. Blue car. Later.\nEnd"),
+    (.theirs, "One dog. Size 15. Blue car. Later.\nEnd"),
+  ])
+  func inAParagraphTheOverlapIsTheSentence(side: ConflictCopy.Side, expected: String) async throws {
+    let files = InMemoryFiles(["n.md": "One cat. Size 10. Red car. Last.\nend"])
+    let note = try files.container.open("n.md", default: "")
+    note.value = "One dog. Size 20. Red car. Last.\nend"
+    files.write("One cat. Size 15. Blue car. Last.\nEnd", to: "n.md")
+    note.value = note.value.replacing("Last", with: "Later")
+    try await note.resolve(try #require(note.conflicts.first), overlap: side)
+    #expect(files.paths.map(files.text) == [expected])
+  }
+
+  @Test func conflictsAreListedOldestFirstSoThatALoopEndsOnTheNewest() async throws {
+    let files = InMemoryFiles(["n.md": "size 0\n"])
+    let note = try files.container.open("n.md", default: "")
+    for number in 1...11 {
+      note.value = "size mine\(number)\n"
+      files.write("size \(number)\n", to: "n.md")
+      try await note.save()
+    }
+    #expect(note.conflicts.count == 11)
+    for copy in note.conflicts { try await note.resolve(copy, overlap: .theirs) }
+    #expect(note.value == "size 11\n")
   }
 
   @Test func aDeletedCardComesBackWithItsUnknownKey() async throws {

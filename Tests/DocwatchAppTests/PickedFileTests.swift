@@ -66,11 +66,40 @@ struct PickedFileTests {
     #expect(busy?.code == .busy)
   }
 
-  @Test func saveAsKeepsAPrivateFilePrivate() async throws {
+  @Test func saveAsKeepsAPrivateFilePrivateButNotReadOnly() async throws {
     let sandbox = try Sandbox()
-    try await sandbox.run("echo secret > w/a; chmod 600 w/a")
+    try await sandbox.run("echo secret > w/a; chmod 400 w/a")
     try await sandbox.container().open("a", default: "").save(as: sandbox.path("w/new/b"))
     #expect(try await sandbox.run("stat -c %a w/new/b; cat w/new/b") == "600\nsecret\n")
+  }
+
+  @Test func aLateWriteToTheOldFileStaysOutOfTheNewOne() async throws {
+    let sandbox = try Sandbox()
+    let container = try sandbox.patientContainer { $0.watching.writerTimeout = .milliseconds(50) }
+    let logger = try sandbox.start(
+      #"exec 3>> w/old; while read -r text; do echo "$text" >&3; echo ok; done"#)
+    try await logger.ask("early")
+    let note = try container.open("old", default: "")
+    try await note.transact { $0 = "top\n" + $0 }
+    try await note.save(as: sandbox.path("w/new"))
+    try await logger.ask("late")
+    try await logger.finish()
+    try await container.close()
+    #expect(sandbox.read("w/new") == "top\nearly\n")
+    #expect(
+      sandbox.names().contains { $0.hasPrefix("old") && sandbox.read("w/\($0)") == "early\nlate\n" }
+    )
+  }
+
+  @Test(arguments: [true, false])
+  func noLostEditAnUnsavedEditOfAClosedFileFollowsTheAppsRename(isReal: Bool) async throws {
+    let place = try Place(isReal: isReal) { $0.saving = .onRequest }
+    let folder = try place.container.folder("*.md")
+    let note = try await folder.create("a.md", value: "saved\n")
+    note.value += "unsaved\n"
+    try await note.close()
+    try await folder.rename("a.md", to: "b.md")
+    #expect(try ["a.md", "b.md"].map { try folder.open($0).value } == ["", "saved\nunsaved\n"])
   }
 
   @Test(arguments: [true, false])

@@ -85,7 +85,7 @@ struct SidebarTests {
     let token = $text.observe { shown.add($0.value) }
     text += "pending "
     if isFolder {
-      try await folder.rename("old", to: "new/er")
+      try await folder.rename("old/", to: "new/er")
     } else {
       try await folder.rename("old/a.md", to: "new/er/a.md")
     }
@@ -140,6 +140,8 @@ struct SidebarTests {
           try await folder.rename("notes/a", to: target)
         }?.code)
     }
+    try await place.write("", to: "other/file")
+    await #expect(throws: DocwatchError.self) { try await folder.rename("other", to: "notes/c") }
     #expect(codes == [.alreadyExists, .invalidPath, .invalidPath])
     try await note.transact { $0 = "saved" }
     #expect(place.text(of: "notes/a/n.md") == "saved")

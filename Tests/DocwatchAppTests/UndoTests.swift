@@ -56,6 +56,41 @@ struct UndoTests {
     #expect((stack.undoName, stack.redoName) == (nil, "Finish"))
   }
 
+  @Test func whatHasComeBackElsewhereIsNotDoubled() throws {
+    let (cards, lines) = (UndoStack(board), UndoStack(note))
+    board.value.todo.removeFirst()
+    note.value = "two\n"
+    files.clock.advance(by: .seconds(1))
+    let theirs = CardBoard(todo: [.init(2, "two")], done: [.init(1, "back")])
+    files.write(theirs.json, to: "b.json")
+    files.write("two\nthree\none\n", to: "n.md")
+    #expect(#expect(throws: DocwatchError.self) { try cards.undo() }?.code == .overlap)
+    #expect(#expect(throws: DocwatchError.self) { try lines.undo() }?.code == .overlap)
+    #expect((board.value, note.value) == (theirs, "two\nthree\none\n"))
+  }
+
+  @Test func anotherProgramsFinalLineEndStays() throws {
+    note.value = "one\ntwo"
+    let stack = UndoStack(note)
+    note.value += " typed"
+    try replace("typed", with: "typed\n", in: "n.md")
+    try stack.undo()
+    #expect(note.value == "one\ntwo\n")
+  }
+
+  @Test func whatAnObserverDerivesFromAnUndoIsNoStep() throws {
+    let (stack, board) = (UndoStack(board), board)
+    let token = board.observe { change in
+      guard change.origin != .initial else { return }
+      board.value.todo[1].title = "\(change.value.todo[0].title.count)"
+    }
+    stack.group("Edit") { board.value.todo[0].title = "longer" }
+    try stack.undo()
+    #expect(
+      (board.value.todo.map(\.title), stack.canUndo, stack.canRedo) == (["one", "3"], false, true))
+    token.cancel()
+  }
+
   @Test func aGroupLeavesOutWhatArrivedInItsMiddle() throws {
     let stack = UndoStack(board)
     stack.beginGroup("Drag")
@@ -148,6 +183,18 @@ struct UndoTests {
     #expect(notices.all == [true])
   }
 
+  @Test func anObserverOfTheStackMayEdit() {
+    let isolated = note.isolated(to: ManualExecutor().executor)
+    let stack = UndoStack(isolated)
+    withObservationTracking {
+      _ = stack.canUndo
+    } onChange: {
+      isolated.value += " second"
+    }
+    isolated.value = "first"
+    #expect([isolated.value, note.value] == ["first second", "first second"])
+  }
+
   @Test func memoryIsBoundedAndALongTextCostsOnlyItsChanges() throws {
     note.value = String(repeating: "line\n", count: 20_000)
     let (few, small) = (UndoStack(note, limit: 3), UndoStack(note, byteLimit: 100))
@@ -155,6 +202,10 @@ struct UndoTests {
     #expect(try values(undoing: few, of: note).count == 3)
     // Each step only adds, so it needs no bytes at all. The three undos have removed nine each.
     #expect(try values(undoing: small, of: note).count == 53)
+
+    let tight = UndoStack(note, byteLimit: 250)
+    for letter in "abcde" { note.value = String(repeating: letter, count: 100) }
+    #expect(try values(undoing: tight, of: note).map(\.first) == ["d", "c"])
 
     let blob = try files.container.open("blob", default: Data())
     let stack = UndoStack(blob, byteLimit: 2500)

@@ -12,6 +12,8 @@ import TestSupport
   private let stack: UndoStack<CardBoard>
   /// The marks that are to be in the file, and those that have been undone.
   private var marks: [String: Bool] = [:]
+  /// The column of each card that it has moved.
+  private var places: [Int: Int] = [:]
   private var events: [String] = []
 
   init() throws {
@@ -23,22 +25,25 @@ import TestSupport
   }
 
   /// The arguments are a name, a seed and the number of steps. It answers with words: `+MARK` or `-MARK` for
-  /// each mark that it has made, and one for each thing that has happened.
+  /// each mark that it has made, `=CARD:COLUMN` for each card that it has moved, and one for each thing that has happened.
   func play(_ arguments: [Substring]) async throws -> String {
     var random = SeededRandom(seed: UInt64(arguments[1]) ?? 0)
+    // Each card has one player who moves it, and who so knows where it must end up.
+    let parity = arguments[0] == "a" ? 0 : 1
     for step in 0..<(Int(arguments[2]) ?? 0) {
       let id = random.pick(board.value.cards).id
       switch random.below(10) {
       case 0..<5:
         mark(id, "\(arguments[0])\(step)@\(id)", slot: "slot\(random.below(3 + step / 8))")
-      case 5..<7: move(id, to: random.pick(columns))
-      case 7..<9: replay("undo", stack.undoName, stack.undo)
-      default: replay("redo", stack.redoName, stack.redo)
+      case 5..<7: if id % 2 == parity { move(id, to: random.pick(columns)) }
+      case 7..<9: try replay("undo", stack.undoName, stack.undo, orElse: stack.skipUndo)
+      default: try replay("redo", stack.redoName, stack.redo, orElse: stack.skipRedo)
       }
       try await Task.sleep(for: .milliseconds(random.below(12)))
     }
     try await board.save()
-    return (marks.map { ($1 ? "+" : "-") + $0 } + events).joined(separator: " ")
+    return (marks.map { ($1 ? "+" : "-") + $0 } + places.map { "=\($0):\($1)" } + events).joined(
+      separator: " ")
   }
 
   /// Two players can take one slot at once, which is a conflict.
@@ -63,20 +68,29 @@ import TestSupport
       guard let index = board.value[keyPath: column].firstIndex(where: { $0.id == id }) else {
         continue
       }
-      board.update { $0[keyPath: target].insert($0[keyPath: column].remove(at: index), at: 0) }
+      stack.group("\(id)") {
+        board.update { $0[keyPath: target].insert($0[keyPath: column].remove(at: index), at: 0) }
+      }
+      notePlace(of: id)
       return events.append("move")
     }
   }
 
-  /// `name` is the step's mark, or empty for a move.
-  private func replay(_ event: String, _ name: String?, _ action: () throws -> Bool) {
+  private func notePlace(of id: Int) {
+    places[id] = columns.firstIndex { board.value[keyPath: $0].contains { $0.id == id } }
+  }
+
+  /// `name` is the step's mark, or the id of the card that it moves.
+  private func replay(
+    _ event: String, _ name: String?, _ action: () throws -> Bool, orElse skip: () -> Void
+  ) throws {
     guard let name else { return }
     do {
       _ = try action()
-      if !name.isEmpty { marks[name] = event == "redo" }
-      events.append(event)
-    } catch {
-      if event == "undo" { stack.skipUndo() }
+    } catch let error as DocwatchError where error.code == .overlap {
+      return skip()
     }
+    if let id = Int(name) { notePlace(of: id) } else { marks[name] = event == "redo" }
+    events.append(event)
   }
 }

@@ -22,7 +22,7 @@ extension DocumentHandle {
   ///   the version to be dropped holds something that the app cannot have shown (`busy`). That is so
   ///   if a program writes to it during the call, or has changed the copy since the app read it.
   public func resolve(_ conflict: ConflictCopy, keeping side: ConflictCopy.Side) async throws {
-    let shown = memory.untrackedValue
+    let shown = shown.untrackedValue
     try await resolve(conflict) { core, copy, seen in
       if side == .mine {
         try requireUnchanged(copy, seen)
@@ -42,21 +42,21 @@ extension DocumentHandle {
   /// - Throws: `DocwatchError` with the code `noHistory` if neither is so, and else as
   ///   ``resolve(_:keeping:)`` does. Both versions are then kept.
   public func resolve(_ conflict: ConflictCopy, overlap side: ConflictCopy.Side) async throws {
+    let shown = shown.untrackedValue
     try await resolve(conflict) { core, copy, seen in
       try requireUnchanged(copy, seen)
+      // Their side replaces what is in the overlap now, so the app must have shown that.
+      let current = try await content(holding: side == .theirs ? shown : memory.untrackedValue)
       return try await core.host.withFiles { access in
-        let known = core.host.conflictPasts.withLock { $0[copy] }
-        guard let past = try known ?? access.past(ofCopy: copy) else {
+        let known = core.host.conflictAncestries.withLock { $0[copy] }
+        guard let ancestry = try known ?? access.ancestry(ofCopy: copy) else {
           throw DocwatchError(
             .noHistory, cannot: "find the overlap with", copy,
             "what both versions started from is not known; keep one of them whole")
         }
         let path = core.path
-        guard let current = try access.readFinished(path, toDo: "replace") else {
-          throw DocwatchError(.notFound, cannot: "resolve", path, "there is no such file")
-        }
         let settled = try core.codec.settleOverlap(
-          in: current, with: seen.content, for: side, after: past, at: path,
+          in: current, with: seen.content, for: side, after: ancestry, at: path,
           as: core.host.backend.syntax(of: path))
         return .combined(settled, from: current)
       }
@@ -84,7 +84,7 @@ extension DocumentHandle {
         as: resolution, undo: .ifRecorded)
     }
     core.host.shownCopies.withLock { $0[copy] = nil }
-    core.host.conflictPasts.withLock { $0[copy] = nil }
+    core.host.conflictAncestries.withLock { $0[copy] = nil }
     await barrier()
   }
 

@@ -41,8 +41,9 @@ extension DocumentHandle {
       onConflict: onConflict, whenMissing: whenMissing, options: options)
   }
 
-  /// Writes the value to another file, with the comments and the mode of its own, and goes on as that
+  /// Writes the value to another file, with the comments of its own, and goes on as that
   /// file's document. The old file keeps what was last saved to it. The format stays, whatever the name.
+  /// A new file gets the old one's mode, and can be written by its owner. One that is replaced keeps its own.
   ///
   /// - Parameters:
   ///   - file: An absolute path, or one from the working directory. Missing folders are made.
@@ -59,6 +60,8 @@ extension DocumentHandle {
     guard !DocumentRegistry.shared.isOpen(key) else {
       throw DocwatchError(.busy, cannot: "save", new, "it is open as another document")
     }
+    // Save As is how one gets away from a read-only file.
+    let ownerMayWrite: UInt32 = 0o200
     await barrier()
     await core.pause()
     do {
@@ -66,7 +69,7 @@ extension DocumentHandle {
         try core.save(as: new) { content in
           try access.write(
             content, to: new, replacing: replacing,
-            permissions: old.permissions ?? core.codec.permissions)
+            permissions: old.permissions.map { $0 | ownerMayWrite } ?? core.codec.permissions)
           DocumentRegistry.shared.move(core, from: old, to: key)
         }
       }

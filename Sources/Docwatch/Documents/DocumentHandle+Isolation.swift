@@ -6,8 +6,8 @@ extension DocumentHandle {
   /// turns. So an index that code has found there stays right until that code returns or awaits.
   ///
   /// Each write is an edit of the value that the handle showed. If the document has moved on, the two are
-  /// merged in the background, so a write never waits for a merge. Where they overlap the write stands,
-  /// and the other version is kept as a conflict copy.
+  /// merged in the background, so an assignment never waits for a merge. Where they overlap, the document's
+  /// ``ConflictPolicy`` decides. Edits through the document's other handles count as coming from outside.
   ///
   /// All who ask with one executor get the same handle. Its status is the document's, and is never behind.
   public func isolated(to executor: HostExecutor) -> DocumentHandle<Value> {
@@ -30,23 +30,30 @@ extension DocumentHandle {
 final class Isolation<Value: Equatable & Sendable>: Sendable {
   /// Held so that the document counts as open.
   let source: DocumentHandle<Value>
-  let copy: IsolatedMemory<Value>
+  let memory: IsolatedMemory<Value>
   let queue: ExecutorQueue
   private let stop: Guarded<(@Sendable () -> Void)?> = Guarded(nil)
 
   init(of source: DocumentHandle<Value>, core: DocumentCore<Value>, on queue: ExecutorQueue) {
     self.source = source
     self.queue = queue
-    copy = IsolatedMemory(core)
+    memory = IsolatedMemory(core)
     let stop = core.memory.observe(followsStatus: true) { [weak self] _ in self?.scheduleUpdate() }
     self.stop.withLock { $0 = stop }
   }
 
   deinit {
     stop.withLock { $0 }?()
+    memory.endTurn()
+  }
+
+  /// After an edit, with no lock held.
+  func publish() {
+    memory.shared.publish()
+    scheduleUpdate()
   }
 
   func scheduleUpdate() {
-    if copy.isBehind { queue.addUpdate(of: self) { [weak self] in self?.copy.update() } }
+    if memory.isBehind { queue.addUpdate(of: self) { [weak self] in self?.memory.update() } }
   }
 }

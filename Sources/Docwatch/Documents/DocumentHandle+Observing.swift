@@ -15,7 +15,7 @@ extension DocumentHandle {
       }
       continuation.onTermination = { _ in withExtendedLifetime(self, stop) }
     }
-    let complete = changeCompleter()
+    let complete = addingPrevious()
     return AsyncStream { await newest.first { _ in true }.map(complete) }
   }
 
@@ -40,7 +40,7 @@ extension DocumentHandle {
   public func observe(_ handler: @escaping @Sendable (DocumentChange<Value>) -> Void)
     -> ObservationToken
   {
-    let complete = changeCompleter()
+    let complete = addingPrevious()
     let stop = shown.observe { $0.map(complete).map(handler) }
     return ObservationToken { withExtendedLifetime(self, stop) }
   }
@@ -53,10 +53,10 @@ extension DocumentHandle {
     on executor: HostExecutor, includingStatus: Bool = false,
     _ handler: @escaping (DocumentChange<Value>) -> Void
   ) -> ObservationToken {
-    let complete = changeCompleter()
+    let complete = addingPrevious()
     let observer = ExecutorObserver<Value>(on: executor) { handler(complete($0)) }
     let stop = shown.observe(followsStatus: includingStatus) { $0.map(observer.post) }
-    if includingStatus { isolation?.copy.startFollowingStatus() }
+    if includingStatus { isolation?.memory.startFollowingStatus() }
     observer.start()
     return ObservationToken {
       observer.cancel()
@@ -65,11 +65,11 @@ extension DocumentHandle {
   }
 
   /// Fills in what a change lacks until it is known which ones its observer gets.
-  private func changeCompleter() -> @Sendable (DocumentChange<Value>) -> DocumentChange<Value> {
+  private func addingPrevious() -> @Sendable (DocumentChange<Value>) -> DocumentChange<Value> {
     let (last, format) = (Guarded<Value?>(nil), memory.codec.format)
     let document = isolation == nil ? nil : memory
     return { change in
-      var change = document.map { change.with($0.condition) } ?? change
+      var change = document.map { change.with($0.statusAndError) } ?? change
       change.previous = last.withLock { exchange(&$0, with: change.value) }
       change.format = format
       return change

@@ -15,6 +15,7 @@ extension DocumentHandle {
   /// executor does so from that executor's next turn.
   public func barrier() async {
     guard case .success(let core) = core else { return }
+    isolation?.memory.endTurn()
     try? await completion { done in core.host.backend.catchUp { core.reach(.current, then: done) } }
     await showLatest()
   }
@@ -38,7 +39,8 @@ extension DocumentHandle {
   /// As ``transact(_:)``, but `change` runs on the caller's actor, and so may use its state.
   ///
   /// No lock is held while it runs. If the document has changed by the time of the save, it runs again on
-  /// the new value, and only its last run counts. So it should have no other effect.
+  /// the new value, and only its last run counts. So it should have no other effect. Edits that never pause
+  /// can keep it trying, until its task is cancelled.
   @discardableResult
   public nonisolated(nonsending) func transactOnCaller<Result>(
     _ change: (inout Value) throws -> Result
@@ -54,6 +56,7 @@ extension DocumentHandle {
         return .none
       }
       guard let newer else { return result }
+      try Task.checkCancellation()
       start = newer
     }
   }
@@ -98,12 +101,4 @@ extension DocumentHost {
       }
     }
   }
-}
-
-/// Awaits an operation that calls back with its failure, if any.
-func completion(_ operation: (@escaping @Sendable (DocwatchError?) -> Void) -> Void) async throws {
-  let failure = await withCheckedContinuation { continuation in
-    operation { continuation.resume(returning: $0) }
-  }
-  if let failure { throw failure }
 }

@@ -27,7 +27,7 @@ public final class DocumentHandle<Value: Equatable & Sendable>: Observable, Send
   init(_ core: DocumentCore<Value>, isolation: Isolation<Value>? = nil) {
     openCore = core
     self.isolation = isolation
-    shown = isolation?.copy.shown ?? core.memory
+    shown = isolation?.memory.shown ?? core.memory
   }
 
   init(failure: DocwatchError, value: Value, codec: Codec<Value>) {
@@ -37,8 +37,8 @@ public final class DocumentHandle<Value: Equatable & Sendable>: Observable, Send
     shown.noteReadFailure(failure)
   }
 
-  /// The value. Setting it does no I/O, and a change in place, such as `+=`, is atomic in this
-  /// process. A read-only handle keeps its value, and shows the attempt in ``error``.
+  /// The value. Setting it does no I/O, and a change in place, such as `+=`, is atomic among all
+  /// who use this handle. A read-only handle keeps its value, and shows the attempt in ``error``.
   ///
   /// It can change between any two reads, unless the handle is ``isolated(to:)``. To write back a copy
   /// that may be out of date, use ``set(_:basedOn:)``.
@@ -75,13 +75,13 @@ public final class DocumentHandle<Value: Equatable & Sendable>: Observable, Send
   /// Why the status is `unreadable` or `saveFailed`.
   public var error: DocwatchError? { memory.error }
 
-  /// The conflict copies of this document.
+  /// The conflict copies of this document, oldest first.
   public var conflicts: [ConflictCopy] { memory.conflicts }
 
   /// The keys in the file that the type does not know, if its format's options ask to be warned of them.
   public var warnings: [DocwatchError] { memory.warnings }
 
-  /// Changes the value atomically in this process. If `change` throws, nothing changes.
+  /// Changes the value atomically among all who use this handle. If `change` throws, nothing changes.
   ///
   /// `change` edits a copy, and may read or edit this or any document. Other edits of this document
   /// wait for it, with one exception: if two threads each edit the other's document from inside
@@ -125,7 +125,7 @@ public final class DocumentHandle<Value: Equatable & Sendable>: Observable, Send
     var isDone = false
     defer {
       memory.endEdit()
-      if isDone { isolation?.copy.update() }
+      if isDone { isolation?.memory.update() }
       memory.publish()
     }
     if let openCore { memory.mergeQueuedEdits(at: openCore.path) }
@@ -157,13 +157,13 @@ public final class DocumentHandle<Value: Equatable & Sendable>: Observable, Send
   }
 
   private func record(_ value: Value) {
-    if let isolation { return isolation.copy.set(value) }
+    if let isolation { return isolation.memory.set(value) }
     if let openCore { openCore.set(value) } else { shown.set(value) }
   }
 
   private func endEdit() {
     shown.endEdit()
-    isolation?.copy.publish()
+    isolation?.publish()
     shown.publish()
   }
 }

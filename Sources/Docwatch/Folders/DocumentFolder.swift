@@ -89,15 +89,19 @@ public final class DocumentFolder<Value: Equatable & Sendable>: Observable, Send
   /// - Throws: `DocwatchError` with the code `invalidPath` if a document would no longer match the pattern.
   public func rename(_ path: String, to newPath: String) async throws {
     do {
-      let old = try DocumentContainer.normalized(BytePath(path))
-      let new = try DocumentContainer.normalized(BytePath(newPath))
+      let old = try DocumentContainer.normalized(BytePath(path).withoutFinalSlashes)
+      let new = try DocumentContainer.normalized(BytePath(newPath).withoutFinalSlashes)
       await barrier()
       let isFolder = container.backend.isFolder(container.root.appending(old))
+      guard isFolder || listing.includes(old) else {
+        throw Refusal(.invalidPath, "it is neither a subfolder nor a document of this folder")
+      }
       let rename = Rename(from: old, to: new, in: container)
       let files = isFolder ? listing.paths(within: old) : [old]
-      guard files.allSatisfy({ listing.includes($0) && listing.includes(rename.newPath(of: $0)) })
+      guard !isFolder || [old, new].allSatisfy(listing.reaches),
+        files.allSatisfy({ listing.includes(rename.newPath(of: $0)) })
       else { throw Self.nameRefusal }
-      try await rename.perform(recording: files)
+      try await rename.perform(moving: files)
     } catch {
       throw DocwatchError(cannot: "rename \(BytePath(path)) to", BytePath(newPath), error)
     }
@@ -162,6 +166,12 @@ public final class DocumentFolder<Value: Equatable & Sendable>: Observable, Send
     } catch {
       throw DocwatchError(cannot: action, BytePath(path), error)
     }
+  }
+}
+
+extension BytePath {
+  fileprivate var withoutFinalSlashes: BytePath {
+    BytePath(bytes.reversed().drop { $0 == UInt8(ascii: "/") }.reversed())
   }
 }
 

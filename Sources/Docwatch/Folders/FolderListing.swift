@@ -64,6 +64,9 @@ final class FolderListing: Sendable {
       && String(validating: path.bytes, as: UTF8.self) != nil
   }
 
+  /// Whether a file below this folder could be listed.
+  func reaches(into folder: BytePath) -> Bool { globs.contains { $0.reaches(into: folder.bytes) } }
+
   /// The changes from now on, for as long as the result is held.
   func follow() -> ChangeBacklog {
     let backlog = ChangeBacklog()

@@ -18,8 +18,8 @@ struct Rename: Sendable {
 
   func newPath(of path: BytePath) -> BytePath { new.appending(path.relative(to: old) ?? "") }
 
-  /// `files` are those that history is to follow.
-  func perform(recording files: [BytePath]) async throws {
+  /// `files` are the documents that move, open or not.
+  func perform(moving files: [BytePath]) async throws {
     if new != old, new.isWithin(old) {
       throw Refusal(.invalidPath, "it cannot be moved into itself")
     }
@@ -37,6 +37,10 @@ struct Rename: Sendable {
           throw Refusal.nameIsTaken
         }
         for file in files { record(newPath(of: file), from: file) }
+        let openKeys = Set(open.map(\.key))
+        let closed = files.filter { !openKeys.contains(key.appending($0.relative(to: old) ?? "")) }
+        for file in closed { moveUnsavedEdits(of: file) }
+        container.host.moveConflicts(within: root.appending(old), to: root.appending(new))
       }
     } catch {
       for (_, document) in open { document.resume(at: nil) }
@@ -59,6 +63,24 @@ struct Rename: Sendable {
     return container.root.appending(newPath(of: inner ?? old))
   }
 
+  /// They wait in the state folder under the file's path.
+  private func moveUnsavedEdits(of file: BytePath) {
+    let (from, to) = (container.root.appending(file), container.root.appending(newPath(of: file)))
+    let warn: (any Error) -> Void = {
+      container.host.warn(DocwatchError(cannot: "move the unsaved edit of", from, $0))
+    }
+    let target = container.backend.storage(for: to, permissions: nil)
+    for edit in container.backend.storage(for: from, permissions: nil).claimUnsavedEdits(warn: warn)
+    {
+      do {
+        _ = try target.setAside(edit.content, base: edit.base)
+        try edit.remove()
+      } catch {
+        return warn(error)
+      }
+    }
+  }
+
   /// Before the move, too: history can follow only a file that it knows. It blocks.
   private func record(_ file: BytePath, from source: BytePath?) {
     let (path, backend) = (container.root.appending(file), container.backend)
@@ -74,4 +96,8 @@ struct Rename: Sendable {
     }
     sink(.version(version))
   }
+}
+
+extension Refusal {
+  static let nameIsTaken: Refusal = Refusal(.alreadyExists, "a file of that name exists")
 }

@@ -11,16 +11,16 @@ final class ExecutorQueue: Sendable {
     var isScheduled: Bool = false
   }
 
+  private static let longestWait: Duration = .seconds(1)
+
   /// The isolated handles and preference stores of this executor.
-  let isolated: Companions = Companions()
-  private let runsUnattended: Bool
+  let isolated: WeakCache = WeakCache()
+  private let isActor: Bool
   private let schedule: @Sendable (@escaping Work) -> Void
   private let state: Guarded<State> = Guarded(State())
 
-  /// `runsUnattended` says that a turn is sure to come while a task waits for it. A test's executor, or a
-  /// toolkit's loop that has ended, may never give one.
-  init(runsUnattended: Bool, _ schedule: @escaping @Sendable (@escaping Work) -> Void) {
-    self.runsUnattended = runsUnattended
+  init(isActor: Bool, _ schedule: @escaping @Sendable (@escaping Work) -> Void) {
+    self.isActor = isActor
     self.schedule = schedule
   }
 
@@ -33,10 +33,22 @@ final class ExecutorQueue: Sendable {
     add { $0.reactions.append(work) }
   }
 
-  /// Returns after the work added so far, or at once if the executor cannot be waited for.
+  /// Returns after the work added so far, on an actor. Any other executor may be a test's, or a loop that has
+  /// ended, and is not waited for.
+  ///
+  /// An actor's thread can be blocked too, even by waiting for this very call, so the wait has a limit. A
+  /// caller on that actor then resumes behind the work all the same.
   func finishTurn() async {
-    guard runsUnattended else { return }
-    await withCheckedContinuation { continuation in addReaction { continuation.resume() } }
+    guard isActor, let loop = try? EventLoop.shared() else { return }
+    await withCheckedContinuation { (continuation: CheckedContinuation<Void, Never>) in
+      let waiting = Guarded(Optional(continuation))
+      let resume: Work = { waiting.withLock { $0.take() }?.resume() }
+      let alarm = loop.schedule(at: loop.now + Self.longestWait, resume)
+      addReaction {
+        loop.cancel(alarm)
+        resume()
+      }
+    }
   }
 
   private func add(_ change: (inout State) -> Void) {

@@ -5,32 +5,36 @@
 /// document.
 public struct HostExecutor: Sendable {
   let queue: ExecutorQueue
+  /// The queue does not hold it, so that an actor can keep handles that are isolated to itself.
+  private let actor: (any Actor)?
 
   /// Wraps a way to run work.
   ///
   /// - Parameter schedule: Called on any thread. It must run the work later, not within the call,
   ///   and never at the same time as other code that uses the host.
   public init(_ schedule: @escaping @Sendable (_ work: @escaping @Sendable () -> Void) -> Void) {
-    queue = ExecutorQueue(runsUnattended: false, schedule)
+    queue = ExecutorQueue(isActor: false, schedule)
+    actor = nil
   }
 
-  private init(queue: ExecutorQueue) {
-    self.queue = queue
+  private init(_ actor: some Actor) {
+    self.actor = actor
+    queue = Self.queuesOfActors.object(for: actor) {
+      ExecutorQueue(isActor: true) { [weak actor] work in Task { [actor] in await actor?.run(work) }
+      }
+    }
   }
 
   /// Evaluates on an actor. `MainActor.shared` works only where Swift runs the main queue, which
   /// is not so under a toolkit's own event loop.
   public static func actor(_ actor: some Actor) -> HostExecutor {
-    HostExecutor(
-      queue: queuesOfActors.object(for: actor) {
-        ExecutorQueue(runsUnattended: true) { work in Task { await actor.run(work) } }
-      })
+    HostExecutor(actor)
   }
 
   /// Short for `.actor(MainActor.shared)`.
   public static var main: HostExecutor { .actor(MainActor.shared) }
 
-  private static let queuesOfActors: Companions = Companions()
+  private static let queuesOfActors: WeakCache = WeakCache()
 }
 
 extension Actor {

@@ -50,7 +50,7 @@ final class DocumentRegistry: Sendable {
       let handle: DocumentHandle<Value>
       let existing = entry.handle
       // A document that nobody holds and that has nothing to save is as good as closed.
-      if let other = entry.core, existing != nil || other.isDirty {
+      if let other = entry.core, entry.isOpen {
         guard let core = other as? DocumentCore<Value>, core.codec.formatName == codec.formatName
         else { throw Refusal(.typeMismatch, "it is already open as \(other.typeName)") }
         handle = existing as? DocumentHandle<Value> ?? DocumentHandle(core)

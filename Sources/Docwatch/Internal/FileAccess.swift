@@ -20,9 +20,11 @@ struct FileAccess {
     return reading
   }
 
-  func past(ofCopy copy: BytePath) throws -> ConflictPast? {
+  func ancestry(ofCopy copy: BytePath) throws -> ConflictAncestry? {
     guard let workspace, workspace.hasHistory else { return nil }
-    return try workspace.store.read { try $0.past(ofCopy: workspace.historyPath(of: place(copy))) }
+    return try workspace.store.read {
+      try $0.ancestry(ofCopy: workspace.historyPath(of: place(copy)))
+    }
   }
 
   /// Nil if there is no file. Throws if a program goes on writing to it.
@@ -60,25 +62,4 @@ extension DocumentHost {
     }
     return try body(FileAccess(workspace: nil, editor: FileEditor(files, warn: warn)) { $0 })
   }
-}
-
-extension Scheduler {
-  /// Runs `body`, which may block, off the caller's thread.
-  func run<Result: Sendable>(_ body: @escaping @Sendable () throws -> Result) async throws -> Result
-  {
-    try await withCheckedThrowingContinuation { continuation in
-      inBackground { continuation.resume(with: Swift.Result(catching: body)) }
-    }
-  }
-}
-
-extension OpenDocument {
-  /// `resume(at:)` must follow.
-  func pause() async {
-    await withCheckedContinuation { continuation in pause { continuation.resume() } }
-  }
-}
-
-extension Refusal {
-  static let nameIsTaken: Refusal = Refusal(.alreadyExists, "a file of that name exists")
 }

@@ -11,8 +11,8 @@ import Observation
 /// ```
 ///
 /// It records every edit from its creation on, through whichever handle, wrapper or binding. Each is one
-/// step, except that a group is one, and so is a run of typing. It is safe to use from any thread, and its
-/// properties are tracked by Observation.
+/// step, except that a group is one, and so is a run of typing. Its properties are tracked by Observation.
+/// It is safe to use from any thread, but undo and redo through an isolated handle belong on its executor.
 public final class UndoStack<Value: Equatable & Sendable>: Observable, Sendable {
   private typealias Steps = UndoSteps<Value>
   private typealias Side = WritableKeyPath<State, Steps>
@@ -28,6 +28,14 @@ public final class UndoStack<Value: Equatable & Sendable>: Observable, Sendable 
     var typing: (keystroke: Keystroke, time: Instant)?
     /// The thread that is undoing or redoing, whose edit is no new step.
     var replayingThread: UInt?
+    /// The `summary` that observers were last told of.
+    var published: [String?] = [nil, nil]
+
+    /// The next edit begins a step of its own.
+    mutating func endStep() {
+      typing = nil
+      isGroupStarted = false
+    }
 
     /// All that observers can see.
     var summary: [String?] { [undo.newestName, redo.newestName] }
@@ -50,9 +58,10 @@ public final class UndoStack<Value: Equatable & Sendable>: Observable, Sendable 
   public init(_ handle: DocumentHandle<Value>, limit: Int = 200, byteLimit: Int = 32 << 20) {
     self.handle = handle
     limits = (limit, byteLimit)
-    handle.memory.setListener(of: ObjectIdentifier(self)) { [weak self] in
-      self?.record(editFrom: $0, to: $1)
-    }
+    let listener = EditListener<Value>(
+      record: { [weak self] in self?.record(editFrom: $0, to: $1) },
+      publish: { [weak self] in self?.publish() })
+    handle.memory.setListener(of: ObjectIdentifier(self), to: listener)
   }
 
   deinit {
@@ -86,23 +95,29 @@ public final class UndoStack<Value: Equatable & Sendable>: Observable, Sendable 
     try replay("undo the last edit of", from: \.undo, to: \.redo)
   }
 
-  /// Makes the last step that was undone again. It returns and throws as ``undo()`` does.
+  /// Makes the last step that was undone again. It returns and throws as ``undo()`` does, and
+  /// ``skipRedo()`` gets past an overlap.
   @discardableResult
   public func redo() throws -> Bool {
     try replay("redo the edit of", from: \.redo, to: \.undo)
   }
 
-  /// Forgets the newest step, and leaves its edit in the document.
+  /// Forgets the step that ``undo()`` would take back, and leaves its edit in the document.
   public func skipUndo() {
-    change { state in
-      state.undo.removeNewest()
-      (state.typing, state.isGroupStarted) = (nil, false)
-    }
+    forget { $0.undo.removeNewest() }
+  }
+
+  /// Forgets the step that ``redo()`` would make again.
+  public func skipRedo() {
+    forget { $0.redo.removeNewest() }
   }
 
   /// Forgets all steps.
   public func removeAll() {
-    change { $0 = State(groups: $0.groups, replayingThread: $0.replayingThread) }
+    forget { state in
+      state.undo = Steps()
+      state.redo = Steps()
+    }
   }
 
   /// Makes one step of the edits in `body`, even if that throws. A group within a group is part of it.
@@ -124,7 +139,7 @@ public final class UndoStack<Value: Equatable & Sendable>: Observable, Sendable 
   public func endGroup() {
     state.withLock { state in
       _ = state.groups.popLast()
-      if state.groups.isEmpty { (state.typing, state.isGroupStarted) = (nil, false) }
+      if state.groups.isEmpty { state.endStep() }
     }
   }
 
@@ -135,7 +150,7 @@ public final class UndoStack<Value: Equatable & Sendable>: Observable, Sendable 
     if isReplayed { return }
     let keystroke = group == nil ? Keystroke(from: before, to: after) : nil
     let now = (try? handle.core.get().host.scheduler.now) ?? .zero
-    change { state in
+    state.withLock { state in
       let goesOnTyping =
         state.typing.map {
           keystroke?.follows($0.keystroke) == true && now - $0.time <= Self.typingPause
@@ -154,15 +169,16 @@ public final class UndoStack<Value: Equatable & Sendable>: Observable, Sendable 
   private func replay(_ action: String, from source: Side, to target: Side) throws -> Bool {
     let core = try handle.core.get()
     try core.requireWritable()
-    let before = state.withLock { $0.summary }
-    defer { if state.withLock({ $0.summary }) != before { signal.announce() } }
+    if core.isClosed { throw core.closedError }
+    // What observers derive from the result is no new step either.
+    defer { state.withLock { $0.replayingThread = nil } }
     return try handle.editDocument { memory in
       guard let step = state.withLock({ $0[keyPath: source].newest }) else { return false }
       let start = memory.untrackedValue
       var value = start
       for edit in step.edits.reversed() {
         guard
-          let earlier = memory.takingBack(
+          let earlier = core.codec.takingBack(
             editFrom: edit.before, to: edit.after, in: value, at: core.path)
         else {
           throw DocwatchError(
@@ -175,20 +191,26 @@ public final class UndoStack<Value: Equatable & Sendable>: Observable, Sendable 
         state[keyPath: target].beginStep(named: step.name)
         state[keyPath: target].add(editFrom: start, to: value)
         state[keyPath: target].trim(toSteps: limits.steps, bytes: limits.bytes)
-        (state.typing, state.isGroupStarted) = (nil, false)
+        state.endStep()
         state.replayingThread = Threads.current
       }
       core.set(value)
-      state.withLock { $0.replayingThread = nil }
       return true
     }
   }
 
-  private func change(_ body: (inout State) -> Void) {
-    let isNews = state.withLock { state in
-      let before = state.summary
+  private func forget(_ body: (inout State) -> Void) {
+    state.withLock { state in
       body(&state)
-      return state.summary != before
+      state.endStep()
+    }
+    publish()
+  }
+
+  private func publish() {
+    let isNews = state.withLock { state in
+      let summary = state.summary
+      return exchange(&state.published, with: summary) != summary
     }
     if isNews { signal.announce() }
   }

@@ -1,5 +1,6 @@
 import DocwatchFormats
 import DocwatchHistory
+import DocwatchMerge
 import DocwatchSystem
 import FoundationEssentials
 
@@ -10,12 +11,16 @@ extension Codec {
   /// merged again, now with the chosen side standing. That differs from what the document held then only
   /// in the title. Then that difference is applied to the file, whose new card stays.
   package func settleOverlap(
-    in current: Data, with copy: Data, for side: ConflictCopy.Side, after past: ConflictPast,
+    in current: Data, with copy: Data, for side: ConflictCopy.Side,
+    after ancestry: ConflictAncestry,
     at path: BytePath, as syntax: FileSyntax
   ) throws -> Data {
-    let (first, second) = side == .mine ? (past.merged, copy) : (copy, past.merged)
-    let chosen = try merge(first, over: second, from: past.base, at: path, as: syntax)
-    return try merge(chosen, over: current, from: past.merged, at: path, as: syntax)
+    func merge(_ own: Data, _ other: Data, from base: Data) throws -> Data {
+      let (winner, loser) = side == .mine ? (own, other) : (other, own)
+      return try self.merge(winner, over: loser, from: base, at: path, as: syntax)
+    }
+    return try merge(
+      current, merge(ancestry.merged, copy, from: ancestry.base), from: ancestry.merged)
   }
 
   /// `winner` stands in an overlap.
@@ -26,14 +31,19 @@ extension Codec {
     {
       return both
     }
+    let ancestor = try (base.isEmpty ? defaultValue : nil) ?? decode(base, from: path)
+    var first = try decode(winner, from: path)
+    let second = try decode(other, from: path)
+    if [.text, .markdown].contains(syntax.kind), let texts = [first, second, ancestor] as? [String]
+    {
+      first = addingOtherSentences(to: texts[0], from: texts[1], base: texts[2]) as? Value ?? first
+    }
     let values = merge(
-      base: try (base.isEmpty ? defaultValue : nil) ?? decode(base, from: path),
-      mine: try decode(winner, from: path),
-      theirs: try decode(other, from: path), as: syntax.keepingBoth, under: .keepBoth)
+      base: ancestor, mine: first, theirs: second, as: syntax.keepingBoth, under: .keepBoth)
     // The overlap may be in comments or unknown keys, which only a merge of the bytes sees.
     let bytes = syntax.merge(base: base, mine: winner, theirs: other).value
     if !syntax.isWhole, let value = try? decode(bytes, from: path),
-      isSame(value, values.value) || !values.hasConflict
+      isSame(value, values.value) || (partlyRead != nil && !values.hasConflict)
     {
       return bytes
     }

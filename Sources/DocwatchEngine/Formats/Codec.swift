@@ -106,5 +106,21 @@ package final class Codec<Value: Equatable & Sendable>: Sendable {
     }
   }
 
+  /// The value without the edit that led from `before` to `after`. Nil if a later edit overlaps with that.
+  package func takingBack(
+    editFrom before: Value, to after: Value, in value: Value, at path: BytePath
+  )
+    -> Value?
+  {
+    if areCopies(value, after) { return before }
+    let merged = merge(
+      base: after, mine: before, theirs: value, as: FileSyntax(fileName: path.text),
+      under: .keepBoth)
+    if merged.hasConflict { return nil }
+    let isDoubled = (format as? any ItemizedFormat<Value>)?
+      .isDoubled(in: merged.value, byTakingBack: before, after, in: value)
+    return isDoubled == true ? nil : merged.value
+  }
+
   private func isValid(_ value: Value) -> Bool { (try? requireValid(value, for: "")) != nil }
 }

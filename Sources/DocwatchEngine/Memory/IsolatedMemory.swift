@@ -5,12 +5,12 @@ import DocwatchSystem
 /// | At an edit, the document          | The edit is                                    |
 /// |-----------------------------------|------------------------------------------------|
 /// | has the value that the copy had   | made in the document too                       |
-/// | has moved on, or is being merged  | queued, and merged by the document's next pass |
+/// | has moved on, or is being merged  | queued, and merged by a pass after this turn   |
 ///
 /// So an edit never waits. While one is queued, `update()` leaves the value, which would lack it.
 package final class IsolatedMemory<Value: Equatable & Sendable>: Sendable {
   /// How the document stood when the copy last agreed with it.
-  private struct Mark: Equatable {
+  private struct Checkpoint: Equatable {
     var valueChangeCount: UInt32
     var outsideChangeCount: UInt32
     var error: DocwatchError?
@@ -20,9 +20,8 @@ package final class IsolatedMemory<Value: Equatable & Sendable>: Sendable {
   }
 
   private struct State {
-    var mark: Mark
-    /// Whether an edit has been queued since the last update, and since the last `publish()`.
-    var hasQueued: (sinceUpdate: Bool, sincePublish: Bool) = (false, false)
+    var checkpoint: Checkpoint
+    var hasQueuedSinceUpdate: Bool = false
   }
 
   package let shown: Memory<Value>
@@ -35,29 +34,29 @@ package final class IsolatedMemory<Value: Equatable & Sendable>: Sendable {
 
   package init(_ core: DocumentCore<Value>) {
     self.core = core
-    var (value, mark) = core.memory.state.withLock {
-      (core.memory.current, Self.mark(of: $0, withStatus: false))
+    var (value, checkpoint) = core.memory.state.withLock {
+      (core.memory.current, Self.checkpoint(of: $0, withStatus: false))
     }
     // The first update is to end the copy's streams.
-    mark.isClosed = false
+    checkpoint.isClosed = false
     shown = Memory(value, codec: core.codec)
-    state = Guarded(State(mark: mark))
+    state = Guarded(State(checkpoint: checkpoint))
   }
 
   /// Whether `update()` may have something to do.
   package var isBehind: Bool {
     let withStatus = shown.isStatusFollowed
-    return state.withLock { $0.hasQueued.sinceUpdate ? nil : $0.mark }
-      != shared.state.withLock { Self.mark(of: $0, withStatus: withStatus) }
+    return state.withLock { $0.hasQueuedSinceUpdate ? nil : $0.checkpoint }
+      != shared.state.withLock { Self.checkpoint(of: $0, withStatus: withStatus) }
   }
 
   /// For an observer that has just been told the status, and is to hear when it changes.
   package func startFollowingStatus() {
-    let status = shared.condition.status
-    state.withLock { $0.mark.status = $0.mark.status ?? status }
+    let status = shared.statusAndError.status
+    state.withLock { $0.checkpoint.status = $0.checkpoint.status ?? status }
   }
 
-  /// Records an edit, within `editing` of `shown`. `publish()` must follow, with no lock held.
+  /// Records an edit, within `editing` of `shown`. The caller then publishes both memories.
   package func set(_ value: Value) {
     if core.codec.isReadOnly { return core.set(value) }
     let before = shown.snapshot
@@ -66,57 +65,58 @@ package final class IsolatedMemory<Value: Equatable & Sendable>: Sendable {
     shared.report(editFrom: before.value, to: value)
     if setIfUnchanged(value) { return }
     shared.enqueue(value, madeFrom: before.value, by: id)
-    state.withLock { $0.hasQueued = (true, true) }
+    state.withLock { $0.hasQueuedSinceUpdate = true }
+    if !core.isClosed { core.scheduleSave() }
   }
 
-  package func publish() {
-    let hasQueued = state.withLock { state in
-      defer { state.hasQueued.sincePublish = false }
-      return state.hasQueued.sincePublish
-    }
-    if hasQueued { core.mergeQueuedEditsSoon() }
-    shared.publish()
+  /// Lets its queued edits be merged.
+  package func endTurn() {
+    if shared.endTurn(of: id) { core.mergeQueuedEditsSoon() }
   }
 
   /// Takes over the document's value, and tells the copy's observers.
   package func update() {
+    endTurn()
     let withStatus = shown.isStatusFollowed
     shown.editing {
       let now = shared.state.withLock { state in
         let waits = state.hasQueuedEdits && shared.extras?.queue.contains { $0.owner == id } == true
-        let mark = Self.mark(of: state, withStatus: withStatus)
-        return waits ? nil : (shared.current, mark, state.wasLastOutsideChangeAMerge)
+        let checkpoint = Self.checkpoint(of: state, withStatus: withStatus)
+        return waits ? nil : (shared.current, checkpoint, state.wasLastOutsideChangeAMerge)
       }
-      guard let (value, mark, wasMerge) = now else { return }
+      guard let (value, checkpoint, wasMerge) = now else { return }
       let old = state.withLock { state in
-        defer { (state.mark, state.hasQueued.sinceUpdate) = (mark, false) }
+        defer {
+          state.checkpoint = checkpoint
+          state.hasQueuedSinceUpdate = false
+        }
         return state
       }
-      let isOutside = mark.outsideChangeCount != old.mark.outsideChangeCount
-      let isMerge = wasMerge || old.hasQueued.sinceUpdate
-      let isNewValue = mark.valueChangeCount != old.mark.valueChangeCount
+      let isOutside = checkpoint.outsideChangeCount != old.checkpoint.outsideChangeCount
+      let isMerge = wasMerge || old.hasQueuedSinceUpdate
+      let isNewValue = checkpoint.valueChangeCount != old.checkpoint.valueChangeCount
       shown.show(
         isNewValue ? value : nil, from: !isOutside ? .app : isMerge ? .merge : .external,
-        hasOtherNews: isOutside || mark.error != old.mark.error,
-        hasNewStatus: mark.status != old.mark.status)
+        hasOtherNews: isOutside || checkpoint.error != old.checkpoint.error,
+        hasNewStatus: checkpoint.status != old.checkpoint.status)
     }
     shown.publish()
-    if state.withLock({ $0.mark.isClosed }) { shown.close(core.closedError) }
+    if state.withLock({ $0.checkpoint.isClosed }) { shown.close(core.closedError) }
   }
 
   private func setIfUnchanged(_ value: Value) -> Bool {
     guard shared.editLock.lockIfFree() else { return false }
     defer { shared.endEdit() }
-    let known = state.withLock { $0.hasQueued.sinceUpdate ? nil : $0.mark.valueChangeCount }
+    let known = state.withLock { $0.hasQueuedSinceUpdate ? nil : $0.checkpoint.valueChangeCount }
     guard shared.state.withLock({ $0.valueChangeCount }) == known else { return false }
     core.set(value, isReported: true)
     let count = shared.state.withLock { $0.valueChangeCount }
-    state.withLock { $0.mark.valueChangeCount = count }
+    state.withLock { $0.checkpoint.valueChangeCount = count }
     return true
   }
 
-  private static func mark(of state: MemoryState, withStatus: Bool) -> Mark {
-    Mark(
+  private static func checkpoint(of state: MemoryState, withStatus: Bool) -> Checkpoint {
+    Checkpoint(
       valueChangeCount: state.valueChangeCount, outsideChangeCount: state.outsideChangeCount,
       error: state.error,
       status: withStatus ? state.status : nil, isClosed: state.isClosed)

@@ -1,4 +1,5 @@
 import DocwatchHistory
+import DocwatchStorage
 import DocwatchSystem
 import FoundationEssentials
 
@@ -49,7 +50,7 @@ extension Memory {
     let shown = before.isDirty ? nil : value
     let isNewValue = shown.map { !codec.isSame($0, before.value) } ?? false
     change(.external, isNewValue: isNewValue) { state in
-      if isNewValue { state.showsDefault = true }
+      if isNewValue { state.hasShownDeletion = true }
       if shown != nil, state.condition.hasFile, keepsFormerValue { former = current }
       if let shown { (current, base) = (shown, shown) }
       state.noteRead(hasFile: false)
@@ -115,7 +116,8 @@ extension Memory {
   func updateConflicts(adding candidates: Set<BytePath>, where exists: (BytePath) -> Bool) {
     let known = state.withLock { $0.condition.conflicts }.map { $0.location }
     if known.isEmpty, candidates.isEmpty { return }
-    let copies = candidates.union(known).filter(exists).sorted().map(ConflictCopy.init)
+    let copies = candidates.union(known).filter(exists).sorted(by: ConflictName.isOlder).map(
+      ConflictCopy.init)
     change(.external) { $0.condition.conflicts = copies }
   }
 }

@@ -113,26 +113,14 @@ package final class Memory<Value: Equatable & Sendable>: @unchecked Sendable {
     // The default that stands in for a deleted file is nobody's edit.
     if isMissing { return edited }
     let theirs = shown ?? current
-    let merged = codec.merge(base: ancestor, mine: edited, theirs: theirs, as: Self.syntax(path))
+    // An edit never waits for the disk, so the container's rules are not read.
+    let merged = codec.merge(
+      base: ancestor, mine: edited, theirs: theirs, as: FileSyntax(fileName: path.text))
     if merged.hasConflict {
       state.withLock { _ in losers.append((ancestor, theirs, merged.value)) }
     }
     return merged.value
   }
-
-  /// The value without the edit that led from `before` to `after`. Nil if a later edit overlaps with that.
-  package func takingBack(
-    editFrom before: Value, to after: Value, in value: Value, at path: BytePath
-  )
-    -> Value?
-  {
-    let merged = codec.merge(
-      base: after, mine: before, theirs: value, as: Self.syntax(path), under: .keepBoth)
-    return merged.hasConflict ? nil : merged.value
-  }
-
-  /// An edit never waits for the disk, so the container's rules are not read.
-  private static func syntax(_ path: BytePath) -> FileSyntax { FileSyntax(fileName: path.text) }
 
   /// The same for a value that the app's code has made from `start`. That code can itself have
   /// edited this document, or have waited for a thread that did.
@@ -183,15 +171,16 @@ package final class Memory<Value: Equatable & Sendable>: @unchecked Sendable {
   }
 
   package func publish() {
-    let (isNewValue, statusSignal, isObserved) = state.withLock { state in
+    let (isNewValue, statusSignal, isObserved, hasListeners) = state.withLock { state in
       defer { state.unannounced = (false, false) }
       return (
         state.unannounced.value, state.unannounced.status ? state.statusSignal : nil,
-        state.isObserved
+        state.isObserved, state.hasListeners
       )
     }
     if isNewValue { valueSignal.announce() }
     statusSignal?.announce()
+    if hasListeners { publishToListeners() }
     if isObserved { deliver() }
   }
 
@@ -219,7 +208,7 @@ package final class Memory<Value: Equatable & Sendable>: @unchecked Sendable {
   /// As `isDirty`, counting queued edits too.
   package var hasUnsavedEdits: Bool { state.withLock { $0.hasUnsavedEdits } }
   /// The status and the error, without Observation hearing of the read.
-  package var condition: (status: DocumentStatus, error: DocwatchError?) {
+  package var statusAndError: (status: DocumentStatus, error: DocwatchError?) {
     state.withLock { ($0.status, $0.error) }
   }
   package var readFailure: DocwatchError? { state.withLock { $0.condition.readFailure } }

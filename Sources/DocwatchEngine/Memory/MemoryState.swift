@@ -17,8 +17,8 @@ struct MemoryState {
   var revision: Int = 0
   var savedRevision: Int = 0
   var isLoaded: Bool = false
-  /// Whether a file has gone, and the default has taken the place of its value.
-  var showsDefault: Bool = false
+  /// Whether the default has ever taken the place of a deleted file's value.
+  var hasShownDeletion: Bool = false
   var hasQueuedEdits: Bool = false
   var hasListeners: Bool = false
   /// Counts the changes that the app has not made, and wraps around.
@@ -38,7 +38,7 @@ struct MemoryState {
   var isClosed: Bool { _closedError != .none }
   var isDirty: Bool { revision != savedRevision }
   var hasUnsavedEdits: Bool { isDirty || hasQueuedEdits }
-  var isDeleted: Bool { showsDefault && !condition.hasFile && !isDirty }
+  var isDeleted: Bool { hasShownDeletion && !condition.hasFile && !isDirty }
 
   var error: DocwatchError? {
     condition.readFailure ?? condition.saveFailure ?? (hasUnsavedEdits ? closedError : nil)

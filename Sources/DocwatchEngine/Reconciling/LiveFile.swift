@@ -284,7 +284,7 @@ final class LiveFile {
     }
     let copy = try locked.keepConflict(content)
     lastKept = (fingerprint, copy)
-    if let merged { context.remember(copy, ConflictPast(base: base ?? Data(), merged: merged)) }
+    if let merged { context.remember(copy, ConflictAncestry(base: base ?? Data(), merged: merged)) }
     noteConflict(copy, holding: content, from: base, merged: merged, by: origin)
   }
 

@@ -17,7 +17,7 @@ package struct PassContext {
   /// Where the file with this identity has gone, for a document that follows renames.
   var locate: (Fingerprint) -> BytePath? = { _ in nil }
   /// Told how each conflict copy came about.
-  var remember: (_ copy: BytePath, ConflictPast) -> Void = { _, _ in }
+  var remember: (_ copy: BytePath, ConflictAncestry) -> Void = { _, _ in }
 
   /// How the file merges. It may read the container's rules.
   var syntax: () -> FileSyntax = { FileSyntax(.text) }

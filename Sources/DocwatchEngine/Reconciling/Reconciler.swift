@@ -60,6 +60,7 @@ package final class Reconciler<Value: Equatable & Sendable> {
 
   /// For a move that the app has made itself, and has told history of.
   func relocate(to path: BytePath, storage: any Storage, as relocation: Relocation<Value>) {
+    if case .savedAs = relocation { finishDisplacedFiles() }
     file.relocate(to: path, storage: storage)
     if case .savedAs(let content, let snapshot) = relocation {
       file.startAfresh(from: content)
@@ -68,10 +69,22 @@ package final class Reconciler<Value: Equatable & Sendable> {
     memory.noteMove()
   }
 
+  /// Late writes to the old file belong there, and not in the document's next one. What cannot be carried over
+  /// now is left to recovery.
+  private func finishDisplacedFiles() {
+    defer { displaced.abandon() }
+    while !displaced.isEmpty, let locked = try? lock(toWrite: true) {
+      let isFollowed = (try? displaced.follow(in: locked, isFinal: true)) != nil
+      locked.unlock()
+      guard isFollowed, let next = displaced.nextLook else { return }
+      context.clock.nap(until: next)
+    }
+  }
+
   package func pass(_ request: PassRequest<Value>) -> PassOutcome {
     EventLoop.assertIsNotCurrent()
     for hint in request.hints { file.note(hint) }
-    memory.mergeQueuedEdits(at: path)
+    memory.mergeQueuedEdits(at: path, waitingForTurns: request.goal == .current)
     memory.updateConflicts(adding: request.conflicts, where: file.storage.conflictExists)
     if file.isDurable { memory.dropEditsThatChangeNothing() }
 
@@ -90,7 +103,7 @@ package final class Reconciler<Value: Equatable & Sendable> {
     }
     if let failure = outcome.failure {
       if mayWrite { backOff(after: failure) }
-      if request.goal >= .secured { outcome.failure = setEditsAside(after: failure) }
+      if request.goal >= .secured { outcome.failure = setEditsAsideAndExplain(failure) }
       if request.goal == .finished { displaced.abandon() }
     } else if mayWrite, outcome.isCurrent {
       stopBackingOff()
@@ -224,7 +237,7 @@ package final class Reconciler<Value: Equatable & Sendable> {
   }
 
   /// Returns the failure, saying what became of the edit.
-  private func setEditsAside(after failure: DocwatchError) -> DocwatchError {
+  private func setEditsAsideAndExplain(_ failure: DocwatchError) -> DocwatchError {
     guard memory.isDirty else { return failure }
     do {
       try setEditsAside()

@@ -15,8 +15,9 @@ extension DocumentCore {
 
   /// Has the queued edits merged in the background. If the document is closed, it does that itself.
   func mergeQueuedEditsSoon() {
-    if plan({ $0.isPassDue = true }) { return scheduleSave() }
+    if plan({ $0.isPassDue = true }) { return }
     memory.mergeQueuedEdits(at: path)
+    memory.publish()
   }
 
   /// Saves now, even a document that is saved only on request.

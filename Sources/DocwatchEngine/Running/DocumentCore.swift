@@ -58,7 +58,7 @@ package final class DocumentCore<Value: Equatable & Sendable>: OpenDocument, @un
   package var codec: Codec<Value> { memory.codec }
   package var path: BytePath { state.withLock { $0.path } }
   package var isDirty: Bool { memory.hasUnsavedEdits }
-  package var condition: (status: DocumentStatus, error: DocwatchError?) { memory.condition }
+  package var condition: (status: DocumentStatus, error: DocwatchError?) { memory.statusAndError }
   package var typeName: String { "\(Value.self) (\(codec.formatName))" }
   /// Whether it keeps nothing but a `RestingFile`.
   package var isIdle: Bool { state.withLock { $0.work == nil } }

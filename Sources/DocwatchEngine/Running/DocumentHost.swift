@@ -44,15 +44,6 @@ package protocol ContainerBackend: DocumentBackend {
   func move(_ source: BytePath, to destination: BytePath) throws -> Bool
 }
 
-/// Files in memory that take the disk's place, for whatever is opened with options that name them.
-package protocol StandInFiles: Sendable {
-  var backend: any ContainerBackend { get }
-  /// Where a path that the app has given lies among these files.
-  func location(of path: BytePath) -> BytePath
-  /// For the layers of a configuration.
-  func layers(_ sources: [LayerSource]) -> any LayerFiles
-}
-
 /// A running watch, and what lay beside the document when it began.
 package struct DocumentWatch: Sendable {
   package var leftovers: Set<BytePath>
@@ -76,7 +67,7 @@ package final class DocumentHost: Sendable {
   /// What each conflict copy held when the app last read it.
   package let shownCopies: Guarded<[BytePath: Fingerprint]> = Guarded([:])
   /// How the conflict copies that these documents have made came about. It needs no history.
-  package let conflictPasts: Guarded<[BytePath: ConflictPast]> = Guarded([:])
+  package let conflictAncestries: Guarded<[BytePath: ConflictAncestry]> = Guarded([:])
   let writer: DebouncedWriter
   let unfinished: UnfinishedDocuments
 
@@ -91,12 +82,22 @@ package final class DocumentHost: Sendable {
   }
 
   /// Also forgets the copies that have gone, as people settle conflicts by deleting them too.
-  func remember(_ copy: BytePath, _ past: ConflictPast) {
+  func remember(_ copy: BytePath, _ ancestry: ConflictAncestry) {
     let storage = backend.storage(for: copy, permissions: nil)
-    let gone = conflictPasts.withLock { $0.keys }.filter { !storage.conflictExists($0) }
-    conflictPasts.withLock { pasts in
-      for copy in gone { pasts[copy] = nil }
-      pasts[copy] = past
+    let gone = conflictAncestries.withLock { $0.keys }.filter { !storage.conflictExists($0) }
+    conflictAncestries.withLock { ancestries in
+      for copy in gone { ancestries[copy] = nil }
+      ancestries[copy] = ancestry
+    }
+  }
+
+  /// For a folder that has been renamed with its conflict copies in it.
+  package func moveConflicts(within folder: BytePath, to destination: BytePath) {
+    conflictAncestries.withLock { ancestries in
+      for copy in ancestries.keys {
+        guard let inner = copy.relative(to: folder) else { continue }
+        ancestries[destination.appending(inner)] = ancestries.removeValue(forKey: copy)
+      }
     }
   }
 
@@ -106,11 +107,6 @@ package final class DocumentHost: Sendable {
 }
 
 extension ContainerOptions {
-  /// The absolute path for one that the app has given.
-  package func location(of path: BytePath) throws -> BytePath {
-    try standIn?.location(of: path) ?? path.absolute()
-  }
-
   func warn(_ warning: DocwatchError, on scheduler: any Scheduler) {
     guard let onWarning else { return }
     scheduler.inBackground { onWarning(warning) }

@@ -54,7 +54,7 @@ extension HistoryTransaction {
   }
 
   /// Nil unless history has both contents.
-  package func past(ofCopy copy: BytePath) throws -> ConflictPast? {
+  package func ancestry(ofCopy copy: BytePath) throws -> ConflictAncestry? {
     func content(of role: Role) throws -> Data? {
       let query = "SELECT hash FROM conflicts WHERE copy = ? AND role = ? AND hash IS NOT NULL"
       let hashes = try database.rows(query, copy, role.rawValue) { ContentHash(stored: $0.data(0)) }
@@ -63,7 +63,7 @@ extension HistoryTransaction {
     guard let base = try content(of: .base),
       let merged = try content(of: .merged) ?? content(of: .mine)
     else { return nil }
-    return ConflictPast(base: base, merged: merged)
+    return ConflictAncestry(base: base, merged: merged)
   }
 
   package func forgetConflict(_ copy: BytePath) throws {

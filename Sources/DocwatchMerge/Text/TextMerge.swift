@@ -156,7 +156,11 @@ package struct TextMerge {
   {
     if mine.isUnterminated == theirs.isUnterminated { return mine.isUnterminated }
     let last = merged.lastLine
-    if last != base.lastLine, (last == mine.lastLine) != (last == theirs.lastLine) {
+    // A last line is new if the old one still stands before it, and is no edit of that one.
+    let isNew = merged[...].lines.dropLast().contains { $0.trimmed == base.lastLine.trimmed }
+    if last != base.lastLine, isNew || base.isEmpty,
+      (last == mine.lastLine) != (last == theirs.lastLine)
+    {
       return last == mine.lastLine ? mine.isUnterminated : theirs.isUnterminated
     }
     return !base.isUnterminated

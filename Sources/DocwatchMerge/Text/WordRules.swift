@@ -92,19 +92,24 @@ struct WordRules: MergeRules {
 extension ArraySlice<UInt8> {
   /// The whole sentences of a line, but for those too short to be known again.
   var sentences: [ArraySlice<UInt8>] {
-    var (sentences, start, rest) = ([ArraySlice<UInt8>](), startIndex, self)
+    let ends = sentenceEnds
+    return zip([startIndex] + ends, ends).map { self[$0..<$1].trimmed }.filter { $0.count >= 8 }
+  }
+
+  /// The index after each full stop, or the like, that ends a sentence.
+  var sentenceEnds: [Int] {
+    var (ends, rest) = ([Int](), self)
     while let first = rest.first {
       let token = rest[..<rest.endOfWord]
       rest = rest[token.endIndex...]
       let canEnd =
         first >= 0x80
         ? token.count <= 3 : first.isAny(of: ".!?") && rest.first?.isWhitespace ?? true
-      guard canEnd, token.endsSentence else { continue }
-      sentences.append(self[start..<token.endIndex].trimmed)
-      start = token.endIndex
+      if canEnd, token.endsSentence { ends.append(token.endIndex) }
     }
-    return sentences.filter { $0.count >= 8 }
+    return ends
   }
+
   /// Closing quotes, brackets and marks of emphasis may follow the full stop.
   fileprivate var endsSentence: Bool {
     let last = String(decoding: trimmed.suffix(32), as: UTF8.self).last {

@@ -31,6 +31,16 @@ package enum ConflictName {
     key(ofCopy: name) ?? document(ofSyncthingCopy: name).map(key(ofDocument:))
   }
 
+  /// Whether one copy was made before another, by the time and the counter in their names.
+  package static func isOlder(_ first: BytePath, than second: BytePath) -> Bool {
+    let numbers = [first, second].map { copy in
+      let fields = copy.name.text.split(separator: "conflict-").last?.prefix { $0 != "." } ?? ""
+      return fields.split(separator: "-").compactMap { Int($0) }
+    }
+    return numbers[0] == numbers[1]
+      ? first < second : numbers[0].lexicographicallyPrecedes(numbers[1])
+  }
+
   /// The name without the marker, the time, and the fields after that.
   private static func removing(
     _ marker: [UInt8], from name: BytePath, allowing isTail: (ArraySlice<ArraySlice<UInt8>>) -> Bool

@@ -65,7 +65,7 @@ package struct Glob: Sendable {
   }
 
   /// Whether a path below this folder could match.
-  func reaches(into folder: [UInt8]) -> Bool {
+  package func reaches(into folder: [UInt8]) -> Bool {
     parts.indices.contains { Self.match(parts[..<$0], folder) }
   }
 

@@ -39,6 +39,14 @@ func measureAccess(in container: DocumentContainer) throws {
     compare("Assigning", name, { text = values[$0 & 1] }, { plain.text = values[$0 & 1] })
     compare("Reading", name, { _ in consume(text) }, { _ in consume(plain.text) })
   }
+  @Document("isolated.md", isolatedTo: HostExecutor { _ in }) var isolated
+  let short = [prose(size: 100), prose(size: 101)]
+  compare(
+    "Assigning", "100 B of text, isolated", { isolated = short[$0 & 1] },
+    { plain.text = short[$0 & 1] })
+  compare(
+    "Reading", "100 B of text, isolated", { _ in consume(isolated) }, { _ in consume(plain.text) })
+  $isolated.revert()
   let alike = ["a", "b"].map { prose(size: 10_000_000) + $0 }
   compare(
     "Assigning", "10 MB that differ in the last byte", { text = alike[$0 & 1] },

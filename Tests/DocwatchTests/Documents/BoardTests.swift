@@ -47,6 +47,13 @@ struct BoardTests {
     #expect(made.subtracting(kept) == [], "Lost")
     #expect(undone.intersection(inFile) == [], "Undone, and still there")
     #expect(made.intersection(inFile).count * 10 > made.count * 9, "Most edits merge")
+    for place in Self.marks(in: words, after: "=") {
+      let numbers = place.split(separator: ":").compactMap { Int($0) }
+      let isThere: (CardBoard) -> Bool = { version in
+        [version.todo, version.doing, version.done][numbers[1]].contains { $0.id == numbers[0] }
+      }
+      #expect(all.contains(where: isThere), "The move \(place) is lost")
+    }
 
     let tally = Tally(expecting: ["edit", "move", "undo", "redo", "indexMoved", "jq"])
     for word in words + added.map({ _ in "jq" }) { tally.count(word) }
