@@ -152,7 +152,7 @@ package struct ContainerRecord: Equatable, Sendable {
   private static func damage(_ fault: String) -> Refusal {
     Refusal(
       .damaged,
-      "it is damaged (\(fault)); repairIfDamaged it, or delete it and run `docwatch add` with your limits"
+      "it is damaged (\(fault)); mend it, or delete it and run `docwatch add` with your limits"
     )
   }
 

@@ -151,11 +151,9 @@ public final class UndoStack<Value: Equatable & Sendable>: Observable, Sendable 
     let keystroke = group == nil ? Keystroke(from: before, to: after) : nil
     let now = (try? handle.core.get().host.scheduler.now) ?? .zero
     state.withLock { state in
+      let last = state.typing.flatMap { now - $0.time <= Self.typingPause ? $0.keystroke : nil }
       let goesOnTyping =
-        state.typing.map {
-          keystroke?.follows($0.keystroke) == true && now - $0.time <= Self.typingPause
-        }
-        == true && state.undo.endsWith(before)
+        last.flatMap { keystroke?.follows($0) } == true && state.undo.endsWith(before)
       if !goesOnTyping, !state.isGroupStarted { state.undo.beginStep(named: group ?? "") }
       state.undo.add(editFrom: before, to: after)
       state.undo.trim(toSteps: limits.steps, bytes: limits.bytes)
