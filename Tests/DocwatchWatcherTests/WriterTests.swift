@@ -1,6 +1,7 @@
 import Docwatch
 import DocwatchStorage
 import DocwatchWatcher
+import FoundationEssentials
 import Glibc
 import TestSupport
 import Testing
@@ -80,6 +81,32 @@ struct WriterTests {
     try await writer.ask("two")
     try await writer.finish()
     #expect(try await scene.after("").events == ["modified f"])
+  }
+
+  /// The writer's steps are as far apart as the watcher's looks, so they fall between any two of those.
+  @Test func pollingReportsASaveInSeveralStepsOnce() async throws {
+    let sandbox = try Sandbox()
+    try sandbox.write("", to: "w/f")
+    let watcher = try DirectoryWatcher(
+      directory: sandbox.path("w"),
+      options: WatchOptions(backend: .polling, pollInterval: .milliseconds(1)))
+    let sizes = Recorder<Int?>()
+    watcher.observe { for change in $0.changes { sizes.add(change.size) } }
+    var random = SeededRandom()
+    var size = 0
+    for _ in 0..<rounds(400) {
+      do {
+        let file = try Descriptor(BytePath(sandbox.path("w/f")), to: .append)
+        let end = Instant.now + .microseconds(random.below(1500))
+        repeat {
+          try file.write(Data([10]))
+          size += 1
+        } while .now < end
+      }
+      await watcher.barrier()
+      await watcher.barrier()
+      try #require(sizes.take() == [size])
+    }
   }
 
   @Test func aCloseIsToldEvenIfTheNextWriteIsReadWithIt() async throws {

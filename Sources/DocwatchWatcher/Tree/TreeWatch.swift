@@ -118,11 +118,12 @@ final class TreeWatch: WatchClient, @unchecked Sendable {
         return settler.review(entry, now: now) { probe.writer(of: entry.path) }
       }
       // A poll has seen the file empty, and its writer has finished since. No event says so, and the
-      // next poll would report the same save again. So look once more after asking.
+      // next poll would report the same save again. So look once more after asking. If there was a
+      // writer, that look may be its last step but one, whatever a second answer would say.
       let writer = probe.writer(of: entry.path)
       tree.refresh(entry.path)
       settler.review(entry, now: now) {
-        entry.current == seen ? writer : probe.writer(of: entry.path)
+        writer == .absent && entry.current != seen ? probe.writer(of: entry.path) : writer
       }
     }
     let present = due.filter { $0.current != nil }
