@@ -21,7 +21,8 @@ let package: Package = Package(
     .executableTarget(
       name: "DocwatchCLI",
       dependencies: [
-        "DocwatchEngine", "DocwatchFormats", "DocwatchHistory", "DocwatchMerge", "DocwatchService",
+        "CPCRE2", "DocwatchEngine", "DocwatchFormats", "DocwatchHistory", "DocwatchMerge",
+        "DocwatchService",
         "DocwatchStorage", "DocwatchSystem", "DocwatchWatcher", "DocwatchWorkspace", "DocwatchYAML",
       ]),
     .executableTarget(
@@ -80,6 +81,7 @@ let package: Package = Package(
     .systemLibrary(name: "CInotifyTools", providers: [.apt(["libinotifytools0-dev"])]),
     .systemLibrary(name: "CCurl", providers: [.apt(["libcurl4-openssl-dev"])]),
     .systemLibrary(name: "CExpat", providers: [.apt(["libexpat1-dev"])]),
+    .systemLibrary(name: "CPCRE2", providers: [.apt(["libpcre2-dev"])]),
     .systemLibrary(name: "CSodium", providers: [.apt(["libsodium-dev"])]),
     .systemLibrary(name: "CSQLite", providers: [.apt(["libsqlite3-dev"])]),
     .systemLibrary(name: "CYAML", providers: [.apt(["libyaml-dev"])]),
@@ -107,7 +109,8 @@ let package: Package = Package(
       name: "DocwatchHistoryTests",
       dependencies: [
         "Docwatch", "DocwatchCLI", "DocwatchDaemon", "DocwatchEngine", "DocwatchHistory",
-        "DocwatchProbe", "DocwatchService", "DocwatchStorage", "DocwatchSystem", "TestSupport",
+        "DocwatchProbe", "DocwatchService", "DocwatchStorage", "DocwatchSystem",
+        "DocwatchWorkspace", "TestSupport",
       ],
       exclude: ["Fixtures"]),
     .testTarget(

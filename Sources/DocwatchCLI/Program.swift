@@ -4,9 +4,11 @@ import DocwatchSystem
 /// The `docwatch` program: its commands, and the way from arguments to an exit status.
 enum Program {
   static let commands: [Command] = [
-    .watch, .status, .list, .log, .show, .diff, .restore, .forget, .changes, .get, .set, .unset,
-    .rescue,
-    .conflicts, .resolve, .merge, .add, .remove, .daemon, .sync, .doctor, .completions, .manual,
+    .watch, .status, .list, .log, .show, .diff, .grep, .blame, .restore, .checkpoint, .checkpoints,
+    .run, .undo,
+    .forget, .changes, .get, .set, .unset, .rescue, .conflicts, .resolve, .merge, .add, .remove,
+    .daemon, .sync,
+    .doctor, .completions, .manual,
   ]
 
   static func run(_ arguments: [BytePath]) -> ExitStatus {
@@ -20,6 +22,10 @@ enum Program {
         Terminal.output.write(
           StyledText(lines: invocation.command?.help ?? Command.overview(of: commands)))
       } else if let command = invocation.command {
+        if command.options.contains(.noPager), !invocation.has(.noPager), !invocation.has(.json) {
+          Pager.begin()
+        }
+        defer { Pager.end() }
         return try command.run(invocation)
       } else {
         Terminal.errors.write(StyledText(lines: Command.overview(of: commands)))
@@ -34,11 +40,14 @@ enum Program {
 }
 
 /// Of several, the later one stands.
-enum ExitStatus: Int32, Comparable {
-  case done = 0
-  /// Differences or conflicts were found.
-  case found = 1
-  case failure = 2
+struct ExitStatus: Comparable {
+  static let done: ExitStatus = ExitStatus(rawValue: 0)
+  /// Differences or conflicts were found, or no match was.
+  static let found: ExitStatus = ExitStatus(rawValue: 1)
+  static let failure: ExitStatus = ExitStatus(rawValue: 2)
+
+  /// `run` passes on any.
+  let rawValue: Int32
 
   static func < (left: ExitStatus, right: ExitStatus) -> Bool { left.rawValue < right.rawValue }
 }

@@ -26,6 +26,9 @@ package struct ContainerRecord: Equatable, Sendable {
     var maxFileSize: Int
     var notify: [BytePath]
     var sync: Sync?
+    /// Both are left out unless they are set.
+    var keepAll: Bool?
+    var gitignore: Bool?
   }
 
   private struct Header: Decodable {
@@ -43,6 +46,10 @@ package struct ContainerRecord: Equatable, Sendable {
   package var limits: HistoryLimits = HistoryLimits() {
     didSet { limits = limits.clamped }
   }
+  /// Whether versions are never thinned out.
+  package var keepsAll: Bool = false
+  /// Whether what git ignores is left out.
+  package var usesGitignore: Bool = false
   /// What to run on a conflict or an overwrite.
   package var notify: [BytePath] = []
   /// Nil unless sync is enabled.
@@ -64,6 +71,8 @@ package struct ContainerRecord: Equatable, Sendable {
 
   private mutating func take(_ stored: Stored) {
     (isRegistered, notify, sync) = (stored.isRegistered, stored.notify, stored.sync)
+    keepsAll = stored.keepAll ?? false
+    usesGitignore = stored.gitignore ?? false
     limits = HistoryLimits(
       age: .seconds(stored.keepSeconds), size: stored.maxSize, fileSize: stored.maxFileSize)
   }
@@ -106,7 +115,8 @@ package struct ContainerRecord: Equatable, Sendable {
     let stored = Stored(
       format: Self.format, path: root, isRegistered: isRegistered,
       keepSeconds: limits.age.components.seconds, maxSize: limits.size,
-      maxFileSize: limits.fileSize, notify: notify, sync: sync)
+      maxFileSize: limits.fileSize, notify: notify, sync: sync, keepAll: keepsAll ? true : nil,
+      gitignore: usesGitignore ? true : nil)
     let encoder = JSONEncoder()
     encoder.outputFormatting = [.prettyPrinted, .sortedKeys, .withoutEscapingSlashes]
     do {

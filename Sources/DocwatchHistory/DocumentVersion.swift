@@ -1,3 +1,4 @@
+import DocwatchStorage
 import DocwatchSystem
 import FoundationEssentials
 
@@ -40,8 +41,12 @@ public struct DocumentVersion: Identifiable, Hashable, Sendable {
   package let hash: ContentHash?
   /// If this was overwritten unseen, the version that the overwriter seems to have started from.
   package let staleBase: Int?
-  /// For bringing back a deleted file.
-  package let permissions: UInt32?
+  /// As they were last seen; nil if the file was gone before they could be looked at.
+  package let rights: AccessRights?
+  /// What the link held, if the file was one. The content and the rights are then its target's.
+  package let link: BytePath?
+  /// Whether it is an SQLite database that was in use, and so may not be consistent.
+  package let isTorn: Bool
   /// The file's modification time. Syncthing carries it to other devices.
   package let modified: Timestamp?
 

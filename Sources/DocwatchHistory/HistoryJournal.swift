@@ -37,8 +37,8 @@ package final class HistoryJournal: Sendable {
   private let warn: @Sendable (DocwatchError) -> Void
   /// Reads from the state folder whose history is to be written; nil if none is.
   private let locate: @Sendable () throws -> ContainerRecord?
-  /// Gives the test of which paths within a folder are to be recorded.
-  private let filter: @Sendable (BytePath) -> (BytePath) -> Bool
+  /// Gives the test of which paths within a container are to be recorded.
+  private let filter: @Sendable (ContainerRecord) -> (BytePath) -> Bool
   private let showFlags: @Sendable (Flags) -> Void
 
   private static let busy: Guarded<[ObjectIdentifier: HistoryJournal]> = {
@@ -59,7 +59,7 @@ package final class HistoryJournal: Sendable {
   package init(
     loop: EventLoop, warn: @escaping @Sendable (DocwatchError) -> Void,
     locate: @escaping @Sendable () throws -> ContainerRecord?,
-    filter: @escaping @Sendable (BytePath) -> (BytePath) -> Bool,
+    filter: @escaping @Sendable (ContainerRecord) -> (BytePath) -> Bool,
     showFlags: @escaping @Sendable (Flags) -> Void
   ) {
     (self.loop, self.warn, self.filter, self.showFlags) = (loop, warn, filter, showFlags)
@@ -145,7 +145,7 @@ package final class HistoryJournal: Sendable {
 
   private func write(_ entries: [HistoryEntry], to store: HistoryStore) throws {
     let root = store.record.root
-    let isRecorded = filter(root)
+    let isRecorded = filter(store.record)
     let inside = entries.filter { $0.path.relative(to: root).map(isRecorded) == true }
       .map { $0.mappingPaths(store.record.historyPath) }
     // Opening a document that has no file is no reason to start a history.

@@ -20,6 +20,8 @@ package struct ObservedVersion: Sendable {
   package var isNew: Bool = false
   /// Whether it was in the path's place before the latest version, whatever its time says.
   package var isDisplaced: Bool = false
+  /// Whether it is a database that was read while in use.
+  package var isTorn: Bool = false
   /// When it came about.
   package var timestamp: Timestamp
   /// The file's modification time.

@@ -21,12 +21,19 @@ extension Workspace {
   @discardableResult
   package func refresh() throws -> DaemonPresence {
     askApps()
-    guard hasHistory else { return .absent }
+    guard hasHistory else {
+      if let move = ContainerRecord.moved(toOrAround: folder, in: record.stateFolder) {
+        let sentence =
+          "\(move.to) was \(move.record.root), which has a history. `docwatch add` there takes it over."
+        store.warn(DocwatchError(.noHistory, about: move.to, sentence))
+      }
+      return .absent
+    }
     let daemon = askDaemon()
     isStale = daemon.watch?.warning != nil
-    if daemon.watch != nil { return daemon }
     do {
-      try ContainerRecorder(store, warn: store.warn).catchUp()
+      if store.exists { try store.recoverTimes() }
+      if daemon.watch == nil { try ContainerRecorder(store, warn: store.warn).catchUp() }
     } catch let error as DocwatchError where error.code != .newerFormat {
       // What is in history can be read all the same, and is needed most when the disk is gone.
       isStale = true

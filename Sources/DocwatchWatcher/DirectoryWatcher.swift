@@ -68,6 +68,11 @@ public final class DirectoryWatcher: Sendable {
     loop.performAndWait { [tree] in tree.locate(identity) }
   }
 
+  /// The links that lead to a folder or to nothing, and so are not among the ``files()``.
+  package func otherLinks() -> [BytePath] {
+    loop.performAndWait { [tree] in tree.otherLinks }.sorted()
+  }
+
   package var waitingWarnings: [DocwatchError] {
     loop.performAndWait { [tree] in tree.outbox.warnings }
   }

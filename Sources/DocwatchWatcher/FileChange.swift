@@ -82,8 +82,11 @@ public struct WatchBatch: Sendable {
   public internal(set) var changes: [FileChange] = []
   /// What could not be watched as usual. Watching goes on.
   public internal(set) var warnings: [DocwatchError] = []
+  /// With `WatchOptions.reportsFolders`: folders that have come or have new permissions, and new links
+  /// that lead to no file.
+  package internal(set) var folders: Set<BytePath> = []
 
-  var isEmpty: Bool { changes.isEmpty && warnings.isEmpty }
+  var isEmpty: Bool { changes.isEmpty && warnings.isEmpty && folders.isEmpty }
 }
 
 /// A file in a watched folder.

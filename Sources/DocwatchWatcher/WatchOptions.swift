@@ -28,6 +28,10 @@ public struct WatchOptions: Sendable {
   /// Whether the process may hold POSIX locks on watched files. A program that knows it holds none
   /// can turn this off, which saves two switches of thread for each reported change.
   package var protectsFileLocks: Bool = true
+  /// Whether `chmod` and `chown` count as a modification.
+  package var reportsPermissions: Bool = false
+  /// Whether to fill in `WatchBatch.folders`.
+  package var reportsFolders: Bool = false
 
   /// Creates options; the defaults suit most programs.
   public init(

@@ -52,7 +52,7 @@ package final class Workspace {
   /// The watched files. An app's container need not exist yet.
   package func listing() throws -> [WatchedFile] {
     if hasHistory || !apps.isEmpty, (try? FileStatus(of: folder)) == nil { return [] }
-    return try DirectoryWatcher(listing: folder, ignoring: IgnoreRules()).files()
+    return try DirectoryWatcher(listing: folder, ignoring: IgnoreRules().placed(in: folder)).files()
   }
 
   package func historyPath(of path: BytePath) -> BytePath { record.historyPath(of: path) }

@@ -11,12 +11,14 @@ import time
 from pathlib import Path
 from statistics import median
 
-from _common import context_switches, main, milliseconds, peak_mib, percentile, program
+from _common import compare, context_switches, main, milliseconds, peak_mib, percentile, program
 from _common import running, scratch, seconds_to_run, table, target
 
 EDITS = 1000
 FILES = 100_000
 IDLE_SECONDS = 10
+SEARCHED_FILES = 1000
+SEARCHED_ROUNDS = 100
 
 
 def command(folder, *words):
@@ -153,6 +155,7 @@ def many_files():
                 status = report(folder, "status")[0]
                 assert status["files"] == FILES and status["watched"]
                 times = [seconds_to_run(command(folder, "status")) for _ in range(100)]
+                marking = [seconds_to_run(command(folder, "checkpoint", f"c{n}")) for n in range(100)]
                 time.sleep(1)
                 switches = context_switches(child.pid)
                 time.sleep(IDLE_SECONDS)
@@ -171,9 +174,70 @@ def many_files():
         ],
     )
     target("`status` on 100,000 files, 95th percentile", percentile(times, 95) * 1000, "ms", at_most=50)
+    target("`checkpoint` on those, 95th percentile", percentile(marking, 95) * 1000, "ms", at_most=50)
     target(f"The daemon on those, idle for {IDLE_SECONDS} s", switches, "wake-ups", at_most=0)
     target("The idle daemon's memory", idle, "MiB", at_most=50)
 
 
+def repository(folder, commits):
+    """Makes a packed repository of commits, each a list of names and contents."""
+    subprocess.run(["git", "init", "-qb", "main", folder], check=True)
+    with subprocess.Popen(["git", "-C", folder, "fast-import", "--quiet"], stdin=subprocess.PIPE) as git:
+        for number, files in enumerate(commits):
+            git.stdin.write(b"commit refs/heads/main\ncommitter B <b@example.org> %d +0000\ndata 0\n" % number)
+            for name, content in files:
+                git.stdin.write(b"M 644 inline %s\ndata %d\n%s\n" % (name.encode(), len(content), content))
+    assert git.returncode == 0
+    subprocess.run(["git", "-C", folder, "repack", "-adfq"], check=True)
+
+
+def seconds_and_mib(words):
+    """The median time of a command, and the most memory that it takes."""
+    peak = subprocess.run(["time", "-f", "%M", *words], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, check=True)
+    return median(seconds_to_run(words) for _ in range(3)), int(peak.stderr.split()[-1]) / 1024
+
+
+def search():
+    lines, chance = real_lines(), random.Random(1)
+    words = b"".join(lines).split()
+    notes = {f"folder-{n // 50:02}/note-{n:04}.md": lines[n * 20 : n * 20 + 100] for n in range(SEARCHED_FILES)}
+    rounds = []
+    with scratch() as folder, scratch() as by_version, scratch() as by_round:
+        with registered(folder), daemon(), barrier() as wait:
+            for _ in range(SEARCHED_ROUNDS):
+                rounds.append([])
+                for name, note in notes.items():
+                    before = list(note)
+                    while note == before:
+                        edit(note, words, chance)
+                    rounds[-1].append((name, b"".join(note)))
+                    (folder / name).parent.mkdir(exist_ok=True)
+                    (folder / name).write_bytes(rounds[-1][-1][1])
+                wait()
+            assert report(folder, "status")[0]["history"]["versions"] == SEARCHED_FILES * SEARCHED_ROUNDS
+            repository(by_version, ([file] for files in rounds for file in files))
+            repository(by_round, rounds)
+            expected = {(n, line) for files in rounds for n, text in files for line in text.split(b"\n") if b"socket" in line}
+            assert {(m["path"], m["text"].encode()) for m in report(folder, "grep", "socket")} == expected
+            ours, memory = seconds_and_mib(command(folder, "grep", "socket"))
+            every_line = seconds_and_mib(command(folder, "grep", "."))
+        theirs = [seconds_and_mib(["git", "-C", place, "log", "--oneline", "-Gsocket"]) for place in (by_version, by_round)]
+    labels = "a commit for each version", f"{SEARCHED_ROUNDS} commits"
+    table(
+        f"Searching {SEARCHED_FILES * SEARCHED_ROUNDS:,} versions",
+        ["", "Time", "Memory"],
+        [
+            [name, milliseconds(seconds), f"{mib:.0f} MiB"]
+            for name, (seconds, mib) in zip(
+                ["`docwatch grep`", "The same, matching every line", *(f"`git log -G`, {label}" for label in labels)],
+                [(ours, memory), every_line, *theirs],
+            )
+        ],
+    )
+    for label, (seconds, _) in zip(labels, theirs):
+        compare("`grep` over 100,000 versions", ours, f"`git log -G`, {label}", seconds, at_most=1)
+    target("Its memory if every line matches", every_line[1], "MiB", at_most=50)
+
+
 if __name__ == "__main__":
-    main(edits, many_files)
+    main(edits, many_files, search)

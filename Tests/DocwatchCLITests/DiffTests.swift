@@ -8,7 +8,7 @@ import Testing
 
 struct DiffTests {
   private func diff(_ old: [UInt8]?, _ new: [UInt8]?, byWords: Bool = false) -> String {
-    let bytes = unifiedDiff(old: old, new: new, oldName: "f", newName: "f", byWords: byWords)
+    let bytes = UnifiedDiff(old: old, new: new, oldName: "f", newName: "f", byWords: byWords).text
     return String(decoding: bytes, as: UTF8.self)
   }
 
@@ -80,8 +80,10 @@ struct DiffTests {
       guard old != new else { continue }
       tally.count(
         old == nil ? "creation" : new == nil ? "deletion" : isRenamed ? "rename" : "change")
-      try Data(unifiedDiff(old: old, new: new, oldName: oldName, newName: newName, byWords: false))
-        .write(to: URL(fileURLWithPath: sandbox.path("\(round).patch")))
+      try Data(
+        UnifiedDiff(old: old, new: new, oldName: oldName, newName: newName, byWords: false).text
+      )
+      .write(to: URL(fileURLWithPath: sandbox.path("\(round).patch")))
     }
     try await sandbox.run("cd w; for patch in ../*.patch; do \(tool) $patch; done")
     #expect(try Set(Descriptor(folder, to: .list).names()).symmetricDifference(expected.keys) == [])

@@ -27,6 +27,33 @@ struct WatchCommandTests {
     }
   }
 
+  @Test func oneFileIsWatchedThroughSavesAndItsAbsence() async throws {
+    try await sandbox.run("cd w; mkdir sub; echo '*' > .docwatchignore; echo 1 | tee 'a[1]' > a1")
+    let watch = try sandbox.start("exec docwatch watch --json 'w/a[1]'")
+    #expect(try await watch.nextLine() == #"{"event":"ready","files":1}"#)
+    for (script, event) in [
+      ("sed -i s/1/2/ a1 a?1?", "modified"), ("mv a?1? sub", "deleted"), ("mv sub/* .", "created"),
+    ] {
+      try await sandbox.run("cd w; \(script)")
+      #expect(try await watch.nextLine().hasPrefix(#"{"event":"\#(event)","path":"a[1]""#))
+    }
+  }
+
+  @Test func aFormatterDoesNotLoopIfSavesOfTheSameBytesAreSkipped() async throws {
+    try await sandbox.run("echo same > w/g; echo tidy > w/f")
+    let watch = try sandbox.start(
+      "exec docwatch watch w --json --if-changed --exec sh -c 'sed -i s/messy/tidy/ w/f; echo ran'")
+    _ = try await watch.nextLine()
+    try await sandbox.run("echo same > w/g; echo messy > w/f")
+    // The edit, the formatter's change, and no third time for its save of the same bytes.
+    for _ in 0..<2 {
+      #expect(try await watch.nextLine().contains(#""path":"f""#))
+      #expect(try await watch.nextLine() == "ran")
+    }
+    try await sandbox.run("echo 1 > w/end")
+    #expect(try await watch.nextLine().contains(#""path":"end""#))
+  }
+
   @Test func namesAreBytes() async throws {
     let watch = try await WatchProcess(in: sandbox)
     let long = String(repeating: "x", count: 255)

@@ -181,7 +181,8 @@ struct CommandTests {
     #expect(sandbox.read("w/f") == "theirs\na\nb\nours\n")
     #expect(try await sandbox.log().allSatisfy { !$0.overwritten })
 
-    try await edit("sed -i 's/^a$/a one two/' f", "sed -i 's/a one two/a/' f", "sed -i '/^a$/d' f")
+    try await edit(
+      "sed -i 's/^a$/a one two/' f", "sed -i 's/a one two/a/; $a more' f", "sed -i '/^a$/d' f")
     #expect(try await sandbox.attempt("docwatch -C w rescue f").status == 1)
     #expect(try await sandbox.run("cat w/f.conflict-*").contains("a one two"))
   }

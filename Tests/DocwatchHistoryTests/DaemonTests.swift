@@ -201,7 +201,8 @@ struct DaemonTests {
     try await sandbox.run("chmod +x hook; docwatch add w --notify ./hook '$(exit)'")
     let daemon = try await sandbox.daemon()
     try await sandbox.run(
-      "cd w; echo two >> f; docwatch status; echo one > f; echo x > '`x`.conflict-20260105-100000'")
+      "cd w; echo two >> f; docwatch status; echo one more > f; echo x > '`x`.conflict-20260105-100000'"
+    )
     try await eventually { sandbox.read("heard")?.count { $0 == "\n" } == 4 }
     let heard = try #require(sandbox.read("heard"))
     #expect(heard.contains("2: $(exit) Conflicting edits of \(sandbox.path("w/`x`"))"))

@@ -95,7 +95,7 @@ struct LibraryHistoryTests {
 
   @Test func anotherDocumentsVersionIsRefused() async throws {
     let (container, document) = try open()
-    for (step, text) in ["a\n", "a\nours\n", "a\n"].enumerated() {
+    for (step, text) in ["a\n", "a\nours\n", "theirs\na\n"].enumerated() {
       try sandbox.store().see(text, at: "g", ago: Double(9 - step))
     }
     let foreign = try sandbox.store().log("g")[1]

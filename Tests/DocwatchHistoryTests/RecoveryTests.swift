@@ -129,7 +129,7 @@ struct RecoveryTests {
 
   @Test func allFlagsInAFolderAreDismissedAtOnce() async throws {
     try await sandbox.run(
-      "cd w; mkdir d; for text in 'a b' 'a b c' 'a b'; do echo $text | tee d/1 d/2 g; docwatch status; done"
+      "cd w; mkdir d; for text in 'a b' 'a b c' 'x a b'; do echo $text | tee d/1 d/2 g; docwatch status; done"
     )
     #expect(try await sandbox.attempt("docwatch -C w rescue d").status == 2)
     try await sandbox.run("docwatch -C w rescue d --dismiss")

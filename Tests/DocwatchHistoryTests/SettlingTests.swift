@@ -72,7 +72,8 @@ struct SettlingTests {
     )
     try await container.close()
     func base() throws -> String? {
-      try store.tidy(at: .now + .seconds(99 * 86400))
+      let (now, later) = (ClockReading.now, Duration.seconds(99 * 86400))
+      try store.tidy(at: ClockReading(time: now.time + later, uptime: now.uptime + later))
       return try store.read { try $0.origins(ofCopy: name)?.base.flatMap($0.content) }
         .map { String(decoding: $0, as: UTF8.self) }
     }

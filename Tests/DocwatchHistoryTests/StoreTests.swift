@@ -147,7 +147,8 @@ struct StoreTests {
     var lines = (0..<300).map { _ in "\(random.next())\n" }
     var written: [String] = []
     for step in (0..<12 * 48).reversed() {
-      lines[random.below(lines.count)] = "\(random.next())\n"
+      // No text is ever taken out, so that thinning has none to spare.
+      lines.insert("\(random.next())\n", at: random.below(lines.count))
       written.append(lines.joined())
       try store.see(lines.joined(), ago: Double(step) * 1800, origin: .app)
     }

@@ -117,6 +117,18 @@ struct MergeAcrossDevicesTests {
   }
 
   /// The loser's daemon sees neither the delivery that it built on, nor its own edit.
+  @Test func aStaleSaveOnAPeerWithoutDocwatchIsFlaggedHere() async throws {
+    let cluster = try await Cluster(enabled: 1)
+    try await cluster.share(["n.md": note])
+    try await cluster[0].edit("echo '- buy milk' >> n.md")
+    try await cluster.settle { $0["n.md"] == note + "- buy milk\n" }
+    try await cluster[1].edit("printf '\(note)- buy bread\n' > n.md")
+    try await cluster.settle { $0["n.md"] == note + "- buy bread\n" }
+    try await eventually {
+      try await cluster[0].sandbox.log("n.md").map(\.overwritten) == [false, true, false]
+    }
+  }
+
   @Test func editsMadeWhileTheDaemonsWereDownAreMerged() async throws {
     let cluster = try await Cluster()
     try await cluster.share(["n.md": note, "resolved": note])

@@ -6,7 +6,7 @@ enum Overview {
     Without -C or --app, the folder is $DOCWATCH_CONTAINER, else the registered container around
     the current folder, else the current folder.
     """
-  static let exitStatus: String = "0 done, 1 differences or conflicts found, 2 an error."
+  static let exitStatus: String = "0 done, 1 differences, conflicts or no match, 2 an error."
 }
 
 extension Command {

@@ -8,6 +8,8 @@ struct Command: Sendable {
   let options: [Option]
   /// If there are any, the first operand must be one of them.
   var verbs: [(name: String, summary: String)] = []
+  /// Whether its operands are a command line, so that all after the first is left as it is.
+  var takesCommandLine: Bool = false
   let details: String
   let run: @Sendable (Invocation) throws -> ExitStatus
 

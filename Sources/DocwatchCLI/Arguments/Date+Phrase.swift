@@ -3,8 +3,8 @@ import FoundationEssentials
 import Glibc
 
 extension Date {
-  /// Reads a time as people write it: `10 min ago`, `yesterday 14:00`, `9am`, `2026-01-05`,
-  /// ISO 8601 or `@SECONDS`. A day alone means its start, and times without a zone are local.
+  /// Reads a time as people write it: `10 min ago`, `2d`, `last week`, `yesterday 14:00`, `monday`,
+  /// `9am`, `2026-01-05`, ISO 8601 or `@SECONDS`. A day alone means its start, and times without a zone are local.
   /// Nil if there is no such time.
   init?(phrase: String, now: Date) {
     let text = phrase.lowercased().split(whereSeparator: \.isWhitespace).joined(separator: " ")
@@ -15,6 +15,10 @@ extension Date {
       date = Double(match.1).map(Date.init(timeIntervalSince1970:))
     } else if text.hasSuffix(" ago") {
       date = Self.seconds(in: text.dropLast(3)).map { now - $0 }
+    } else if let match = text.wholeMatch(of: /last (minute|hour|week|month|year)/) {
+      date = Self.seconds(in: "1" + match.1).map { now - $0 }
+    } else if !text.contains(" "), let seconds = Self.seconds(in: text[...]) {
+      date = now - seconds
     } else {
       date = Self.date(onCalendar: text, now: now)
     }
@@ -47,24 +51,41 @@ extension Date {
   private static func date(onCalendar text: String, now: Date) -> Date? {
     let (today, yesterday) = (localDay(of: now, adding: 0), localDay(of: now, adding: -1))
     guard
-      let match = text.wholeMatch(of: /(today|yesterday|[0-9]{4}-[0-9]{2}-[0-9]{2})(?:[ t](.+))?/)
+      let match = text.wholeMatch(
+        of: /((?:last )?[a-z]+day|[0-9]{4}-[0-9]{2}-[0-9]{2})(?:[ t](.+))?/)
     else {
       if let date = date(on: today, at: text[...]), date <= now { return date }
       return date(on: yesterday, at: text[...])
     }
-    let day = ["today": today, "yesterday": yesterday][match.1] ?? match.1
+    let day =
+      ["today": today, "yesterday": yesterday][match.1] ?? localDay(named: match.1, before: now)
+      ?? match.1
     // A day starts at one o'clock where the clocks skip midnight.
     guard let time = match.2 else { return date(on: day, at: "0:00") ?? date(on: day, at: "1:00") }
     return date(on: day, at: time)
   }
 
+  /// The latest day of that name. `monday` can be today, and `last monday` cannot.
+  private static func localDay(named name: Substring, before now: Date) -> Substring? {
+    let names: [Substring] = [
+      "sunday", "monday", "tuesday", "wednesday", "thursday", "friday", "saturday",
+    ]
+    guard let wanted = names.firstIndex(of: name.trimmingPrefix("last ")) else { return nil }
+    let days = (Int(localParts(of: now).tm_wday) - wanted + 7) % 7
+    return localDay(of: now, adding: days == 0 && name.hasPrefix("last ") ? -7 : -days)
+  }
+
   /// Such as `2026-01-05`.
   private static func localDay(of date: Date, adding days: Int) -> Substring {
+    let seconds = Int(date.timeIntervalSince1970.rounded(.down)) + localParts(of: date).tm_gmtoff
+    return CalendarTime(secondsSince1970: seconds + days * 86400)?.iso8601.prefix(10) ?? ""
+  }
+
+  private static func localParts(of date: Date) -> tm {
     var (seconds, parts) = (time_t(date.timeIntervalSince1970.rounded(.down)), tm())
     tzset()
     localtime_r(&seconds, &parts)
-    let shifted = CalendarTime(secondsSince1970: seconds + parts.tm_gmtoff + days * 86400)
-    return shifted?.iso8601.prefix(10) ?? ""
+    return parts
   }
 
   /// The moment at a time such as `9:30`, `2pm` or `10:00:00.123 +02:00`, in lower case.

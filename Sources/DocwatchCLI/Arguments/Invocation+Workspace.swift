@@ -23,13 +23,13 @@ extension Invocation {
     try Workspace(Self.resolved(container()))
   }
 
-  /// The `targetPath()` and the container that it lies in; without an operand, the container.
-  func target() throws -> (workspace: Workspace, path: BytePath) {
-    if operands.isEmpty {
+  /// The `targetPath()` and the container that it lies in; without that operand, the container.
+  func target(operand index: Int = 0) throws -> (workspace: Workspace, path: BytePath) {
+    guard operands.indices.contains(index) else {
       let workspace = try workspace()
       return (workspace, workspace.folder)
     }
-    let path = try targetPath()
+    let path = try targetPath(operand: index)
     if let named = try namedFolder(), path.isWithin(named) { return (try Workspace(named), path) }
     // A container that has been deleted looks like a file.
     let record = try ContainerRecord.governing(path, in: Places.requireState())
@@ -38,10 +38,10 @@ extension Invocation {
     return (try Workspace(path.isWithin(here) ? here : isFolder ? path : path.parent), path)
   }
 
-  /// The first operand as an absolute path. It is taken from the folder that is named, or else from
+  /// An operand as an absolute path. It is taken from the folder that is named, or else from
   /// the current one.
-  func targetPath() throws -> BytePath {
-    let (named, operand) = (try namedFolder(), operands[0])
+  func targetPath(operand index: Int = 0) throws -> BytePath {
+    let (named, operand) = (try namedFolder(), operands[index])
     if operand.isEmpty { throw UsageError("The path is empty.", in: command) }
     let spelled = try (named ?? "").appending(operand).absolute()
     let isFolder = spelled.name == ".." || (try? FileStatus(of: spelled))?.kind == .folder

@@ -37,6 +37,7 @@ struct Invocation {
         try readOption(argument, followedBy: &rest)
       } else if command != nil {
         operands.append(argument)
+        if command?.takesCommandLine == true { takesOptions = false }
       } else if argument == "help" {
         values[.help] = []
       } else {

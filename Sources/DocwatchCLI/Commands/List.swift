@@ -8,7 +8,7 @@ import Glibc
 extension Command {
   static let list: Command = Command(
     name: "ls", summary: "List the watched files", operands: "[DIR]", operandCount: 0...1,
-    options: [.json, .ignore, .noIgnore],
+    options: [.json, .ignore, .gitignore, .noIgnore],
     details: """
       Lists the files that `docwatch watch` would watch, with their size and age, the apps that have
       them open, and their state unless that is `saved`: unsaved, unreadable, conflicted or
@@ -18,7 +18,7 @@ extension Command {
 
   private static func runList(_ invocation: Invocation) throws -> ExitStatus {
     let watcher = try DirectoryWatcher(
-      listing: invocation.folder(), ignoring: IgnoreRules(invocation))
+      listing: invocation.folder(), ignoring: IgnoreRules(invocation, in: invocation.folder()))
     let (files, folder) = (watcher.files(), try Invocation.resolved(invocation.folder()))
     var conditions: [BytePath: DocumentCondition] = [:]
     // The files can be listed without a state folder, or with one that cannot be used.

@@ -19,7 +19,7 @@ extension Command {
     options: [.mine, .theirs, .edit, .json],
     details: """
       PATH is the document, or one of its copies. Both versions go into history before the copy is
-      removed, so this can be undone with `docwatch restore`.
+      removed, so this can be undone with `docwatch restore`. An ignored document is not recorded.
       """,
     run: runResolve)
 
@@ -47,7 +47,8 @@ extension Command {
         try choices == [.edit]
         ? workspace.combine(conflict, seen: seen, edit: runEditor)
         : workspace.editor.resolve(
-          conflict, seen: seen, as: choices == [.mine] ? .mine : .theirs, undo: .required)
+          conflict, seen: seen, as: choices == [.mine] ? .mine : .theirs,
+          undo: workspace.undoForResolving(conflict))
       let (document, copy) = (workspace.shown(conflict.document), workspace.shown(conflict.copy))
       let reported = invocation.report(
         result, of: document, shown: workspace.shown, "Resolved \(document), and removed \(copy)."
@@ -57,7 +58,9 @@ extension Command {
       }
       status = max(status, reported)
     }
-    if !hadHistory {
+    if conflicts.contains(where: { workspace.undoForResolving($0) != .required }) {
+      Terminal.errors.report("It is ignored, so history has neither version.")
+    } else if !hadHistory {
       Terminal.errors.report(
         "Both versions are kept in \(workspace.store.folder); `docwatch remove --purge` erases that."
       )

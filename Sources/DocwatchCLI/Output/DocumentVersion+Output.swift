@@ -17,13 +17,24 @@ extension DocumentVersion {
       line.add("hash", hash?.description)
       line.add("stored", hasContent)
       line.add("overwritten", isOverwritten)
+      if isTorn { line.add("torn", true) }
+      line.add("link", bytes: link?.bytes)
     }
+  }
+
+  /// Such as `app (Notes)`.
+  var author: String { origin.description + (app.map { " (\(BytePath($0)))" } ?? "") }
+
+  func warnIfTorn(in workspace: Workspace) {
+    guard isTorn else { return }
+    Terminal.errors.report(
+      "Version \(id) of \(workspace.shown(bytePath)) is a database that was in use. It may be damaged, or lack its last changes."
+    )
   }
 
   func row(in workspace: Workspace, idWidth: Int) -> StyledText {
     let terminal = Terminal.output
     let names = [event == .renamed ? otherPath : nil, bytePath, event == .moved ? otherPath : nil]
-    let author = origin.description + (app.map { " (\(BytePath($0)))" } ?? "")
     let path = names.compactMap { $0.map(workspace.shown)?.description }.joined(separator: " -> ")
     let plain = [
       time.asLocalTime, (size?.asSize ?? "").padded(toRight: 10), event.rawValue.padded(to: 8),
@@ -32,6 +43,8 @@ extension DocumentVersion {
     let columns: [StyledText?] = [
       terminal.paint(id.padded(toRight: idWidth), .yellow), "\(plain.joined(separator: "  "))",
       size != nil && !hasContent ? terminal.paint("[too large to keep]", .faint) : nil,
+      link.map { terminal.paint("[link to \($0)]", .faint) },
+      isTorn ? terminal.paint("[in use, may be torn]", .red) : nil,
       isOverwritten ? terminal.paint("[overwritten]", .red) : nil,
     ]
     return "\(StyledText(columns.compactMap { $0 }, separator: "  "))\n"

@@ -4,7 +4,6 @@ import Glibc
 
 /// Standard output or standard error, unbuffered.
 struct Terminal {
-
   static let output: Terminal = Terminal(STDOUT_FILENO)
   static let errors: Terminal = Terminal(STDERR_FILENO)
 
@@ -45,6 +44,11 @@ struct Terminal {
     write(bytes: isInteractive ? Self.escaping(LineEnds.normalize(content)) : content)
   }
 
+  /// Writes a line of a file after some words about it.
+  func write(_ label: StyledText, line: [UInt8]) {
+    write(bytes: label.raw.utf8 + (isInteractive ? Self.escaping(line) : line) + [10])
+  }
+
   /// `content` as UTF-8 that is safe to show. Tabs, line feeds and backslashes stay as they are.
   static func escaping(_ content: [UInt8]) -> [UInt8] {
     var shown: [UInt8] = []
@@ -58,7 +62,7 @@ struct Terminal {
 
   /// Writes exactly these bytes. Ends the program if it cannot; quietly, if the reader has left.
   func write(bytes: [UInt8]) {
-    var rest = bytes[...]
+    var rest = (number == STDOUT_FILENO ? Pager.pass(bytes) : bytes)[...]
     while !rest.isEmpty {
       do {
         rest.removeFirst(

@@ -1,62 +1,68 @@
 import DocwatchMerge
 import DocwatchSystem
 
-/// The diff as a pipe gets it. Nil content stands for no file.
-func unifiedDiff(
-  old: [UInt8]?, new: [UInt8]?, oldName: BytePath, newName: BytePath, byWords: Bool
-) -> [UInt8] {
-  UnifiedDiff(old: old, new: new, oldName: oldName, newName: newName)
-    .text(as: byWords ? .words : .patch, on: nil)
-}
-
 extension Terminal {
-  /// Writes a diff: for people on a terminal, and otherwise for `patch`. Nil stands for no file.
-  func writeDiff(
-    old: [UInt8]?, new: [UInt8]?, oldName: BytePath, newName: BytePath, byWords: Bool
-  ) {
-    let diff = UnifiedDiff(old: old, new: new, oldName: oldName, newName: newName)
-    let mode: FileDiff.Mode = byWords ? .words : isInteractive ? .lines : .patch
+  /// Writes a diff: for people on a terminal, and otherwise for `patch`.
+  func write(_ diff: UnifiedDiff) {
+    let mode: FileDiff.Mode = diff.byWords ? .words : isInteractive ? .lines : .patch
     write(bytes: diff.text(as: mode, on: isInteractive ? self : nil))
   }
 }
 
-private struct UnifiedDiff {
+/// How one file has changed.
+struct UnifiedDiff {
+  /// Nil stands for no file.
   let old: [UInt8]?
   let new: [UInt8]?
   let oldName: BytePath
   let newName: BytePath
+  let byWords: Bool
+  /// Whether others follow in the same patch. Each then has git's header, by which `patch` and `git apply` tell
+  /// where one without hunks ends.
+  var isOneOfMany: Bool = false
+  /// Whether the file can be run, before and after.
+  var isExecutable: (old: Bool, new: Bool) = (false, false)
 
-  func text(as mode: FileDiff.Mode, on terminal: Terminal?) -> [UInt8] {
-    guard old != new else { return [] }
+  /// As a pipe gets it.
+  var text: [UInt8] { text(as: byWords ? .words : .patch, on: nil) }
+
+  fileprivate func text(as mode: FileDiff.Mode, on terminal: Terminal?) -> [UInt8] {
+    func lines(_ header: [String]) -> [UInt8] {
+      header.flatMap {
+        (terminal?.usesColour == true ? StyledText(lines: $0).painted(.bold).raw : $0).utf8 + [10]
+      }
+    }
+    let facts = isOneOfMany || mode == .patch ? lines(gitHeader) : []
+    guard old != new else { return isOneOfMany && gitHeader.count > 1 ? facts : [] }
     let from = old == nil ? "/dev/null" : Self.quoted("a/", oldName)
     let to = new == nil ? "/dev/null" : Self.quoted("b/", newName)
     guard let spans = FileDiff.hunks(from: old ?? [], to: new ?? [], as: mode) else {
-      return Array("Binary files \(from) and \(to) differ\n".utf8)
+      return (isOneOfMany ? facts : []) + Array("Binary files \(from) and \(to) differ\n".utf8)
     }
     // The tab tells `patch` where a name with spaces ends.
     let names = [("---", from), ("+++", to)].map {
       "\($0) \($1)\($1.utf8.contains(32) ? "\t" : "")"
     }
-    let header = ((mode == .patch ? gitHeader : []) + names).map {
-      (terminal?.usesColour == true ? StyledText(lines: $0).painted(.bold).raw : $0) + "\n"
-    }
-    return header.joined().utf8 + spans.flatMap { Self.text(of: $0, on: terminal) }
+    return facts + lines(names) + spans.flatMap { Self.text(of: $0, on: terminal) }
   }
 
-  /// What hunks cannot say: that an empty file comes or goes, or that the name changes.
+  /// What hunks cannot say: that an empty file comes or goes, or that the name or the mode changes.
   private var gitHeader: [String] {
     let emptyBlob = "e69de29"
     let (from, to) = (old == nil ? newName : oldName, new == nil ? oldName : newName)
-    let facts: [String]
-    if old == nil, new == [] {
-      facts = ["new file mode 100644", "index 0000000..\(emptyBlob)"]
-    } else if old == [], new == nil {
-      facts = ["deleted file mode 100644", "index \(emptyBlob)..0000000"]
-    } else if from != to {
-      facts = ["rename from \(Self.quoted("", from))", "rename to \(Self.quoted("", to))"]
+    let modes = [isExecutable.old, isExecutable.new].map { $0 ? "100755" : "100644" }
+    var facts: [String] = []
+    if old == nil, new == [] || isOneOfMany {
+      facts = ["new file mode \(modes[1])"] + (new == [] ? ["index 0000000..\(emptyBlob)"] : [])
+    } else if new == nil, old == [] || isOneOfMany {
+      facts = ["deleted file mode \(modes[0])"] + (old == [] ? ["index \(emptyBlob)..0000000"] : [])
     } else {
-      return []
+      if modes[0] != modes[1] { facts = ["old mode \(modes[0])", "new mode \(modes[1])"] }
+      if from != to {
+        facts += ["rename from \(Self.quoted("", from))", "rename to \(Self.quoted("", to))"]
+      }
     }
+    guard isOneOfMany || !facts.isEmpty else { return [] }
     let names = [("a/", from), ("b/", to)].map { Self.quoted($0, $1, evenForSpaces: true) }
     return ["diff --git \(names[0]) \(names[1])"] + facts
   }

@@ -34,7 +34,12 @@ package final class ContainerHistory: Sendable {
           if isWanted { warn(error) }
           throw error
         }
-      }, filter: { IgnoreRules(usesDefaults: false).filter(in: $0) }, showFlags: showFlags)
+      },
+      filter: { record in
+        var rules = IgnoreRules(usesDefaults: false)
+        rules.usesGitignore = record.usesGitignore
+        return rules.filter(in: record.root)
+      }, showFlags: showFlags)
   }
 
   /// That of the registered container around `root`, or else its own, with the app's limits.

@@ -15,7 +15,7 @@ extension FileSyntax {
     let root =
       container.flatMap { path.isWithin($0) ? $0 : nil } ?? Self.folderWithRules(above: path)
     let rules = root.flatMap {
-      try? IgnoreRules.readFile(at: $0.appending(Self.attributesFileName))
+      try? IgnoreFiles.content(at: $0.appending(Self.attributesFileName))
     }
     self.init(of: root.flatMap(path.relative) ?? path, rules: [UInt8](rules ?? .init()))
   }

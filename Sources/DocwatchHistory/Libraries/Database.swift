@@ -15,6 +15,7 @@ final class Database {
     func text(_ column: Int32) -> String { String(decoding: data(column), as: UTF8.self) }
     func optionalText(_ column: Int32) -> String? { isNull(column) ? nil : text(column) }
     func path(_ column: Int32) -> BytePath { BytePath(data(column)) }
+    func optionalPath(_ column: Int32) -> BytePath? { isNull(column) ? nil : path(column) }
 
     func data(_ column: Int32) -> Data {
       guard let start = sqlite3_column_blob(statement, column) else { return Data() }
@@ -30,14 +31,20 @@ final class Database {
 
   static let lockTimeout: Duration = .seconds(5)
 
+  /// SQLite before 3.51.3 can lose a commit if one connection empties the log while another writes to it
+  /// (the "WAL-reset bug" of sqlite.org/wal.html). So both are done under the lock on this folder.
+  private let folder: Descriptor
   private var connection: OpaquePointer?
   /// Prepared statements that are not running.
   private var statements: [String: OpaquePointer] = [:]
 
-  init(_ path: BytePath) throws {
-    let flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX
+  /// `isAlone` shuts other connections out for as long as this one lasts, and so needs no shared memory.
+  init(_ path: BytePath, isAlone: Bool = false) throws {
+    folder = try Descriptor(path.parent, to: .list)
+    let flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX
     try check(path.withCString { sqlite3_open_v2($0, &connection, flags, nil) })
     sqlite3_busy_timeout(connection, Int32(Self.lockTimeout / .milliseconds(1)))
+    if isAlone { try execute("PRAGMA locking_mode = EXCLUSIVE") }
   }
 
   deinit {
@@ -78,9 +85,44 @@ final class Database {
     return found
   }
 
+  /// Takes the write-ahead log where that works. It needs memory that all connections share, which a network
+  /// filesystem cannot give.
+  func chooseJournal() throws {
+    let wanted = folder.isRemote ? "delete" : "wal"
+    if try rows("PRAGMA journal_mode", as: { $0.text(0) }) == [wanted] { return }
+    do {
+      try folder.whileLocked(within: Self.lockTimeout) {
+        try execute("PRAGMA journal_mode = \(wanted)")
+      }
+    } catch let refusal as Refusal where refusal.code == .busy {
+      // Another process has it open. The next one to open it alone makes the change.
+    }
+  }
+
+  /// Runs statements that write, but cannot be part of a transaction.
+  func maintain(_ script: String) throws {
+    try folder.whileLocked(within: Self.lockTimeout) { try execute(script) }
+  }
+
+  /// Moves all of the log into the database. Returns false if a reader stands in the way.
+  func emptyLog() throws -> Bool {
+    try folder.whileLocked(within: Self.lockTimeout) {
+      try int("PRAGMA wal_checkpoint(TRUNCATE)") == 0
+    }
+  }
+
   /// A writing transaction takes the lock at its start, where SQLite can wait for it.
   func transaction<Result>(writing: Bool, _ body: () throws -> Result) throws -> Result {
-    try run(writing ? "BEGIN IMMEDIATE" : "BEGIN")
+    guard writing else { return try transaction(startedBy: "BEGIN", body) }
+    return try folder.whileLocked(within: Self.lockTimeout) {
+      try transaction(startedBy: "BEGIN IMMEDIATE", body)
+    }
+  }
+
+  private func transaction<Result>(startedBy start: String, _ body: () throws -> Result) throws
+    -> Result
+  {
+    try run(start)
     do {
       let result = try body()
       try run("COMMIT")
@@ -121,53 +163,12 @@ final class Database {
     let message = String(cString: sqlite3_errmsg(connection))
     switch result & 0xFF {
     case SQLITE_CORRUPT, SQLITE_NOTADB: throw Corruption(description: message)
-    case SQLITE_BUSY, SQLITE_LOCKED: throw Refusal(.busy, "another process keeps it locked")
+    case SQLITE_BUSY, SQLITE_LOCKED: throw Refusal.keptLocked
     case SQLITE_FULL: throw Refusal(.noSpace, "no space left on device")
     case SQLITE_IOERR, SQLITE_CANTOPEN:
       let cause = sqlite3_system_errno(connection)
       throw cause == 0 ? Refusal(.system, message) : SystemError(cause)
     default: throw Refusal(.system, message)
     }
-  }
-}
-
-/// What can take the place of a `?` in a statement.
-protocol SQLValue {
-  func bind(to statement: OpaquePointer, at position: Int32) -> Int32
-}
-
-/// Has SQLite make its own copy.
-private let transient: sqlite3_destructor_type = unsafeBitCast(-1, to: sqlite3_destructor_type.self)
-
-extension Int: SQLValue {
-  func bind(to statement: OpaquePointer, at position: Int32) -> Int32 {
-    sqlite3_bind_int64(statement, position, Int64(self))
-  }
-}
-
-extension Timestamp: SQLValue {
-  func bind(to statement: OpaquePointer, at position: Int32) -> Int32 {
-    nanoseconds.bind(to: statement, at: position)
-  }
-}
-
-extension String: SQLValue {
-  func bind(to statement: OpaquePointer, at position: Int32) -> Int32 {
-    sqlite3_bind_text(statement, position, self, Int32(utf8.count), transient)
-  }
-}
-
-extension Data: SQLValue {
-  func bind(to statement: OpaquePointer, at position: Int32) -> Int32 {
-    if isEmpty { return sqlite3_bind_zeroblob(statement, position, 0) }
-    return withUnsafeBytes {
-      sqlite3_bind_blob64(statement, position, $0.baseAddress, UInt64($0.count), transient)
-    }
-  }
-}
-
-extension BytePath: SQLValue {
-  func bind(to statement: OpaquePointer, at position: Int32) -> Int32 {
-    Data(bytes).bind(to: statement, at: position)
   }
 }

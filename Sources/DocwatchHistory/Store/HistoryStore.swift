@@ -1,11 +1,13 @@
+import DocwatchStorage
 import DocwatchSystem
-import FoundationEssentials
 
 /// The versions of one container's files. Any number of processes can each have one on the same
 /// database; each object is for one thread at a time.
 package final class HistoryStore {
   package var record: ContainerRecord
   package let warn: (DocwatchError) -> Void
+  /// Set by `makingRoom`.
+  var isShortOfRoom: Bool = false
   private let cacheSize: Int?
   private var session: (database: Database, file: Fingerprint)?
 
@@ -41,6 +43,13 @@ package final class HistoryStore {
     try transaction(writing: true, body)
   }
 
+  /// The fact of that name, for a look at another folder's history: it changes and creates nothing.
+  package var rootIdentity: Int? {
+    guard (try? FileStatus(of: file))?.size ?? 0 > 0 else { return nil }
+    return try? Database(file).int(
+      "SELECT value FROM facts WHERE name = ?", HistoryTransaction.Fact.rootIdentity.rawValue)
+  }
+
   package func releaseMemory() {
     session?.database.releaseMemory()
   }
@@ -50,36 +59,16 @@ package final class HistoryStore {
     folder.entries.reduce(0) { $0 + ((try? FileStatus(of: $1))?.size ?? 0) }
   }
 
-  /// The folders of databases that were found damaged.
-  package var damagedStores: [BytePath] {
-    record.folder.entries.filter { $0.name.text.hasPrefix("damaged-") }
-  }
-
-  /// What is wrong with the database and the contents in it. Changes nothing.
-  package func check() throws(DocwatchError) -> [String] {
-    do {
-      let database = try open()
-      return try database.transaction(writing: false) {
-        let faults = try database.rows("PRAGMA integrity_check") { $0.text(0) }
-        return faults == ["ok"] ? try HistoryTransaction(database, of: record).faults() : faults
-      }
-    } catch let corruption as Database.Corruption {
-      return [corruption.description]
-    } catch {
-      throw DocwatchError(cannot: "check the history in", folder, error)
-    }
-  }
-
   func use<Result>(_ action: String, _ body: (Database) throws -> Result) throws(DocwatchError)
     -> Result
   {
     do {
       let identity = try? FileStatus(of: file).identity
       do {
-        return try body(open())
+        return try withConnection(body)
       } catch let corruption as Database.Corruption {
         try setAside(session?.file ?? identity, because: corruption)
-        return try body(open())
+        return try withConnection(body)
       }
     } catch {
       throw DocwatchError(cannot: "\(action) the history in", folder, error)
@@ -98,6 +87,22 @@ package final class HistoryStore {
     }
   }
 
+  /// Sets nothing aside.
+  func withConnection<Result>(_ body: (Database) throws -> Result) throws -> Result {
+    let database: Database
+    do {
+      database = try open()
+    } catch  where DocwatchError(cannot: "open", file, error).code == .noSpace && exists {
+      // There is no room for the memory that connections share. One that is alone needs none.
+      database = try Database(file, isAlone: true)
+      try Schema.prepare(database)
+    }
+    guard isShortOfRoom else { return try body(database) }
+    try database.execute("PRAGMA secure_delete = OFF")
+    defer { try? database.execute("PRAGMA secure_delete = ON") }
+    return try body(database)
+  }
+
   /// Another process may have set the database aside or erased it since the last use.
   private func open() throws -> Database {
     if let session, session.file == (try? FileStatus(of: file).identity) { return session.database }
@@ -107,27 +112,56 @@ package final class HistoryStore {
       if record.isRegistered { throw Refusal(.notFound, "its folder is no longer registered") }
       try record.save()
     }
-    try folder.createFolders(permissions: 0o700)
-    // SQLite gives the log the same mode.
-    try file.createPrivateFile()
+    if !exists { try whileLocked { if !exists { try create() } } }
+    let status = try FileStatus(of: file)
+    // SQLite would take it for a new database, and delete its log.
+    if status.size == 0 { throw Database.Corruption(description: "its file is empty") }
     let database = try Database(file)
-    let identity = try FileStatus(of: file).identity
     try Schema.prepare(database)
     if let cacheSize { try database.execute("PRAGMA cache_size = -\(cacheSize >> 10)") }
-    session = (database, identity)
+    session = (database, status.identity)
     return database
   }
 
-  private func setAside(_ damaged: Fingerprint?, because corruption: Database.Corruption) throws {
+  /// The database gets its name only when it has its tables, so that an empty one is always damage.
+  private func create() throws {
+    try folder.createFolders(permissions: 0o700)
+    let draft = folder.appending("new.sqlite")
+    // An attempt may have been killed. And the log of a database that someone has deleted must not be
+    // applied to this one.
+    try draft.removeTree()
+    for database in [draft, file] {
+      for ending in ["-wal", "-shm", "-journal"] {
+        try BytePath(database.bytes + ending.utf8).removeTree()
+      }
+    }
+    // SQLite gives the log the same mode.
+    try draft.createPrivateFile()
+    do {
+      let database = try Database(draft, isAlone: true)
+      try Schema.prepare(database)
+      _ = try database.emptyLog()
+    }
+    _ = try draft.move(toFree: file)
+  }
+
+  /// Keeps other processes from creating the database, or setting it aside.
+  private func whileLocked(_ body: () throws -> Void) throws {
+    try Descriptor(record.folder, to: .list).whileLocked(within: Database.lockTimeout, body)
+  }
+
+  /// Does nothing unless the file still has the identity `damaged`.
+  func setAside(_ damaged: Fingerprint?, because corruption: Database.Corruption) throws {
     session = nil
-    let name: BytePath = "damaged-\(Timestamp.now.nanoseconds / 1_000_000)"
-    try record.folder.whileLocked {
+    let place = record.folder.appending("damaged-\(Timestamp.now.nanoseconds / 1_000_000)")
+    try whileLocked {
       // Whoever finds the damage second must not move the new database.
       guard (try? FileStatus(of: file).identity) == damaged else { return }
-      _ = try folder.move(toFree: record.folder.appending(name))
+      _ = try folder.move(toFree: place)
       warn(
-        DocwatchError(.damaged, cannot: "use the history of", record.root, "\(corruption)")
-          .adding("It was set aside as \(record.folder.appending(name)), and a new one begins."))
+        DocwatchError(.damaged, cannot: "use the history of", record.root, "\(corruption)").adding(
+          "It was set aside as \(place), and a new one begins. `docwatch doctor` salvages what it can."
+        ))
     }
   }
 }

@@ -25,7 +25,7 @@ extension HistoryTransaction {
 
   package func changes(since cursor: String, limit: Int) throws -> ChangePage {
     let epoch = String(try fact(.epoch) ?? 0, radix: 16)
-    let last = try database.int("SELECT seq FROM sqlite_sequence WHERE name = 'versions'") ?? 0
+    let last = try lastVersionNumber()
     let (position, start) = try position(of: cursor, epoch: epoch, last: last)
     let heads = try versions(
       where: "p.head > ?1 AND v.id = p.head ORDER BY p.head LIMIT ?2", position, limit)

@@ -100,18 +100,28 @@ extension HistoryTransaction {
     }
   }
 
+  /// Nil if it has none, or if that is damaged.
+  func intactContent(of version: DocumentVersion) throws -> Data? {
+    try version.hash.flatMap(contentID).flatMap(intactContent)
+  }
+
   private func content(id: Int) throws -> Data {
     var (content, base, hash) = (Data(), Data(), Data())
     for link in try chain(id).reversed() {
-      _ = try database.rows("SELECT data, size, hash FROM contents WHERE id = ?", link.id) { row in
-        guard 0...HistoryLimits.largestFileSize ~= row.int(1) else { throw Refusal.damagedContent }
-        swap(&content, &base)
-        try compressor.expand(row.data(0), against: base, size: row.int(1), into: &content)
-        hash = row.data(2)
-      }
+      swap(&content, &base)
+      hash = try expand(link.id, against: base, into: &content)
     }
     guard ContentHash(of: content).bytes == hash else { throw Refusal.damagedContent }
     return content
+  }
+
+  /// One step along a chain. Returns the hash that the result should have.
+  func expand(_ id: Int, against base: Data, into content: inout Data) throws -> Data {
+    try database.rows("SELECT data, size, hash FROM contents WHERE id = ?", id) { row in
+      guard 0...HistoryLimits.largestFileSize ~= row.int(1) else { throw Refusal.damagedContent }
+      try compressor.expand(row.data(0), against: base, size: row.int(1), into: &content)
+      return row.data(2)
+    }.first ?? Data()
   }
 
   /// The content, its base, and so on. A base is always the older, so damage cannot make a circle.

@@ -36,10 +36,19 @@ extension HistoryTransaction {
       .first
   }
 
-  /// The versions at a path, and those that its files had under earlier names. Newest first.
-  package func log(ofFile path: BytePath) throws -> [DocumentVersion] {
+  /// The first thing that happened at the path after that time.
+  package func version(of path: BytePath, after time: Timestamp) throws -> DocumentVersion? {
+    try versions(where: "p.name = ?1 AND v.time > ?2 ORDER BY v.time LIMIT 1", path, time).first
+  }
+
+  /// The versions at a path after a time, and those that their files had under earlier names. Newest first.
+  package func log(ofFile path: BytePath, after start: Timestamp = .distantPast) throws
+    -> [DocumentVersion]
+  {
     let condition = "p.name = ?1 AND v.time < ?2 ORDER BY v.time DESC"
-    var found = try versions(where: condition, path, Timestamp.distantFuture)
+    var found = try versions(where: condition, path, Timestamp.distantFuture).filter {
+      $0.timestamp > start
+    }
     var known = Set(found.map(\.number))
     var index = 0
     while index < found.count {
@@ -76,10 +85,17 @@ extension HistoryTransaction {
     ) { KnownFile($0, sizeLimit: record.limits.fileSize) }
   }
 
+  /// Up to `limit` of the paths that have ever had a file, in order, from `path` on.
+  package func paths(from path: BytePath, limit: Int) throws -> [BytePath] {
+    try database.rows("SELECT name FROM paths WHERE name >= ? ORDER BY name LIMIT ?", path, limit) {
+      $0.path(0)
+    }
+  }
+
   package func conflictCopies() throws -> [BytePath] {
     try database.rows("SELECT name FROM paths WHERE is_conflict AND size IS NOT NULL") {
       $0.path(0)
-    }
+    } + unrecorded().filter { record.currentStamp(of: $0) != nil }
   }
 
   /// How many files there are in a folder, and their bytes.
@@ -88,6 +104,11 @@ extension HistoryTransaction {
     return try database.rows("SELECT count(size), sum(size) FROM paths p WHERE \(place)", folder) {
       ($0.int(0), $0.int(1))
     }.first ?? (0, 0)
+  }
+
+  /// Later versions get higher numbers.
+  package func lastVersionNumber() throws -> Int {
+    try database.int("SELECT seq FROM sqlite_sequence WHERE name = 'versions'") ?? 0
   }
 
   package func versionCount() throws -> Int {

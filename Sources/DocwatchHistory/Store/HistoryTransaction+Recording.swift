@@ -8,11 +8,12 @@ import FoundationEssentials
 /// versions by when the file was written, and is no new version if a neighbour there is the same.
 extension HistoryTransaction {
   /// What parts two versions of a path that would else have the same time.
-  private static let tick: Duration = .nanoseconds(1)
+  static let tick: Duration = .nanoseconds(1)
 
   package func record(_ observation: ObservedVersion) throws {
     let head = try newest(at: observation.path)
     guard observation.size != nil else { return try recordAbsence(observation, after: head) }
+    if head?.size == nil { try setUnrecorded(false, at: observation.path) }
     if observation.isNew, head != nil { try noteCreation(at: observation.path) }
     var content: (bytes: Data, hash: ContentHash)?
     if case .content(let bytes) = observation.finding, bytes.count <= record.limits.fileSize {
@@ -54,9 +55,13 @@ extension HistoryTransaction {
   private func recordAbsence(_ observation: ObservedVersion, after head: DocumentVersion?) throws {
     guard let head, head.size != nil, !isOlder(observation, than: head) else { return }
     let id = try add(
-      observation, .deleted, at: max(observation.timestamp, head.timestamp + Self.tick),
-      content: nil)
+      observation, .deleted, at: try time(of: observation, after: head.timestamp), content: nil)
     try setHead(id, for: observation, isBirth: false)
+  }
+
+  /// What a checkpoint did not know of came after it, whatever the file's coarse times say.
+  private func time(of observation: ObservedVersion, after last: Timestamp) throws -> Timestamp {
+    max(observation.timestamp, max(last, try lastCheckpointTime()) + Self.tick)
   }
 
   private func append(
@@ -64,35 +69,49 @@ extension HistoryTransaction {
     after head: DocumentVersion?
   ) throws {
     let departure = try departure(of: observation)
+    let found = surroundings(of: observation)
+    if found != nil { try noteRights(ofFolder: observation.path.parent) }
     if let head, head.size == observation.size, head.hash == content?.hash,
-      try content != nil || hasSameStamp(observation)
+      try content != nil || hasSameStamp(observation),
+      try found.map({ try isNewVersion($0, after: head) }) != true
     {
-      try correctOrigin(head, to: observation)
-      try setHead(head.number, for: observation, isBirth: false)
-      if content != nil, let mode = mode(of: observation.path),
-        mode != head.permissions.map(Int.init)
-      {
-        try database.run("UPDATE versions SET mode = ? WHERE id = ?", mode, head.number)
-      }
+      try confirm(head, by: observation, in: found)
       guard departure != nil else { return }
       // Another process was first, and did not know that this was a rename.
-      if [.found, .created].contains(head.event) {
+      if [.found, .created].contains(head.event), try head.timestamp > lastCheckpointTime() {
         try database.run("DELETE FROM versions WHERE id = ?", head.number)
       }
     }
     let wasThere = head?.size != nil
-    let time = max(
-      observation.timestamp,
-      max(head?.timestamp ?? .distantPast, departure?.timestamp ?? .distantPast) + Self.tick)
+    let time = try time(
+      of: observation,
+      after: max(head?.timestamp ?? .distantPast, departure?.timestamp ?? .distantPast))
     let previous = departure?.hash ?? head?.hash
     let stored = try content.map { try store($0.bytes, $0.hash, after: previous) }
     let event: DocumentVersion.Event =
       departure != nil
       ? .renamed : wasThere ? .modified : head != nil || observation.isNew ? .created : .found
     let id = try add(observation, event, at: time, content: stored, other: departure?.bytePath)
+    try setSurroundings(found, of: id)
     try setHead(id, for: observation, isBirth: !wasThere)
     if let departure { try recordMove(from: departure, to: observation, at: time) }
     if let content { try updateOverwriteFlags(id, holding: content.bytes) }
+  }
+
+  /// Takes in what a second look at the newest version has shown.
+  private func confirm(
+    _ head: DocumentVersion, by observation: ObservedVersion, in found: Surroundings?
+  )
+    throws
+  {
+    try correctOrigin(head, to: observation)
+    try setHead(head.number, for: observation, isBirth: false)
+    if let found, found.rights != head.rights || found.link != head.link {
+      try setSurroundings(found, of: head.number)
+    }
+    if head.isTorn, !observation.isTorn {
+      try database.run("UPDATE versions SET is_torn = NULL WHERE id = ?", head.number)
+    }
   }
 
   /// The last version at the path that the file has left, unless the rename is known already.
@@ -106,7 +125,8 @@ extension HistoryTransaction {
       if known == nil || known == present.identity.stored { return nil }
     }
     // A document that stays with its path has taken the rename for a deletion.
-    let isRecent = last.timestamp > observation.timestamp - .seconds(5)
+    let isRecent =
+      try last.timestamp > max(observation.timestamp - .seconds(5), lastCheckpointTime())
     return last.event != .deleted || isRecent ? last : nil
   }
 
@@ -130,9 +150,7 @@ extension HistoryTransaction {
   ) throws {
     var time = min(observation.timestamp, head.timestamp - Self.tick)
     var earlier = try version(of: observation.path, at: time)
-    let later = try versions(
-      where: "p.name = ?1 AND v.time > ?2 ORDER BY v.time LIMIT 1", observation.path, time
-    ).first
+    let later = try version(of: observation.path, after: time)
     if let same = [later, earlier].first(where: { $0?.hash == content.hash }) ?? nil {
       return try correctOrigin(same, to: observation)
     }
@@ -143,15 +161,14 @@ extension HistoryTransaction {
     let stored = try store(content.bytes, content.hash, after: earlier?.hash ?? later?.hash)
     let isFirst = earlier?.size == nil
     let first: DocumentVersion.Event = observation.isNew || earlier != nil ? .created : .found
-    _ = try add(observation, isFirst ? first : .modified, at: time, content: stored)
+    let id = try add(observation, isFirst ? first : .modified, at: time, content: stored)
+    try setSurroundings(surroundings(of: observation), of: id)
     guard let later else { return }
     if [.found, .created].contains(later.event) {
       try database.run("UPDATE versions SET event = 'modified' WHERE id = ?", later.number)
     }
     // A displaced version is merged by the save that displaced it.
-    if !observation.isDisplaced,
-      let bytes = try later.hash.flatMap(contentID).flatMap(intactContent)
-    {
+    if !observation.isDisplaced, let bytes = try intactContent(of: later) {
       try updateOverwriteFlags(later.number, holding: bytes)
     }
   }
@@ -165,6 +182,7 @@ extension HistoryTransaction {
       observation.app, version.number)
     // Docwatch saves over nothing that it has not seen.
     if let parent = version.parent.flatMap(Int.init) { try dismissOverwrite(of: parent) }
+    try reviewSuccessor(of: version)
   }
 
   private func hasSameStamp(_ observation: ObservedVersion) throws -> Bool {
@@ -177,29 +195,27 @@ extension HistoryTransaction {
     content: Int?,
     other: BytePath? = nil
   ) throws -> Int {
-    try database.run(
-      "INSERT OR IGNORE INTO paths (name, is_conflict) VALUES (?, ?)", observation.path,
-      ConflictName.key(ofAnyCopy: observation.path.name) == nil ? 0 : 1)
+    try addPath(observation.path)
     return try database.insert(
       """
-      INSERT INTO versions (path, time, event, origin, app, size, content, mode, mtime, other_path)
+      INSERT INTO versions (path, time, event, origin, app, size, content, is_torn, mtime, other_path)
       VALUES ((SELECT id FROM paths WHERE name = ?), ?, ?, ?, ?, ?, ?, ?, ?,
         (SELECT id FROM paths WHERE name = ?))
       """, observation.path, time, event.rawValue, observation.origin.description, observation.app,
-      observation.size, content, content == nil ? nil : mode(of: observation.path),
-      observation.modified,
-      other)
+      observation.size, content, observation.isTorn ? 1 : nil, observation.modified, other)
   }
 
-  private func mode(of path: BytePath) -> Int? {
-    record.root.appending(path).permissions.map(Int.init)
+  func addPath(_ path: BytePath) throws {
+    try database.run(
+      "INSERT OR IGNORE INTO paths (name, is_conflict) VALUES (?, ?)", path,
+      ConflictName.key(ofAnyCopy: path.name) == nil ? 0 : 1)
   }
 
   private func setHead(_ id: Int, for observation: ObservedVersion, isBirth: Bool) throws {
     // Without the content, the stamp is all there is to tell versions by.
     let hasContent = try database.int("SELECT content FROM versions WHERE id = ?", id) != nil
     let stamp =
-      hasContent && !observation.isStampFirm
+      hasContent && (!observation.isStampFirm || observation.isTorn)
       ? nil : observation.stamp?.digest(countingStatus: hasContent)
     try database.run(
       """

@@ -47,10 +47,12 @@ extension HistoryTransaction {
     ).reversed()
   }
 
-  /// Says that the latest version with this content came from another device. If it has replaced
-  /// one of the `known` contents, that was not overwritten unseen: sync has it in hand.
+  /// Says that the latest version with this content came from another device.
+  ///
+  /// A device with Docwatch flags its own stale saves. For such a one, `known` are the contents that sync has
+  /// in hand, so that replacing one of them loses nothing. It is nil for a device without Docwatch.
   package func noteDelivery(
-    at path: BytePath, of hash: ContentHash?, replacing known: Set<ContentHash>
+    at path: BytePath, of hash: ContentHash?, replacing known: Set<ContentHash>?
   ) throws {
     guard
       let delivered = try timeline(of: path, from: .distantPast, limit: 16).last(where: {
@@ -61,10 +63,16 @@ extension HistoryTransaction {
     try database.run(
       "UPDATE versions SET origin = ? WHERE id = ?", DocumentVersion.Origin.sync.description,
       delivered.number)
-    if let parent = try delivered.parent.flatMap(Int.init).flatMap(version),
-      parent.hash.map(known.contains) == true
+    try reviewSuccessor(of: delivered)
+    guard let parent = try delivered.parent.flatMap(Int.init).flatMap(version) else { return }
+    if let known {
+      if parent.hash.map(known.contains) == true { try dismissOverwrite(of: parent.number) }
+    } else if delivered.event == .modified, let save = try version(delivered.number),
+      let content = try intactContent(of: save)
     {
+      // It was judged as a save made here.
       try dismissOverwrite(of: parent.number)
+      try flagIfStale(save, holding: content)
     }
   }
 

@@ -12,6 +12,14 @@ package final class HistoryTransaction {
     /// When retention last ran, and the size that it left.
     case tidiedAt = "tidied_at"
     case tidiedSize = "tidied_size"
+    /// When the size limit last dropped versions, and how many it has dropped in all.
+    case limitedAt = "limited_at"
+    case limitedVersions = "limited_versions"
+    /// The state of `ClockTrust`.
+    case believedTime = "believed_time"
+    case believedUptime = "believed_uptime"
+    case claimedTime = "claimed_time"
+    case claimedFor = "claimed_for"
     /// When the whole container was first recorded.
     case scannedAt = "scanned_at"
     /// The container's folder, and whether that was a mount point.
@@ -22,6 +30,11 @@ package final class HistoryTransaction {
   let database: Database
   let record: ContainerRecord
   lazy var compressor: Compressor = Compressor()
+  lazy var git: GitWork = GitWork()
+  /// What `lastCheckpointTime()` has found.
+  var knownCheckpointTime: Timestamp?
+  /// The folders whose rights have been looked at.
+  var notedFolders: Set<BytePath> = []
 
   init(_ database: Database, of record: ContainerRecord) {
     self.database = database
@@ -29,12 +42,14 @@ package final class HistoryTransaction {
   }
 
   package func fact(_ fact: Fact) throws -> Int? {
-    try database.int("SELECT value FROM facts WHERE name = ?", fact.rawValue)
+    try database.int("SELECT value FROM stored_facts WHERE name = ?", fact.rawValue)
   }
 
   package func set(_ fact: Fact, to value: Int?) throws {
-    try database.run("DELETE FROM facts WHERE name = ?", fact.rawValue)
-    if let value { try database.run("INSERT INTO facts VALUES (?, ?)", fact.rawValue, value) }
+    try database.run("DELETE FROM stored_facts WHERE name = ?", fact.rawValue)
+    if let value {
+      try database.run("INSERT INTO stored_facts VALUES (?, ?)", fact.rawValue, value)
+    }
   }
 
   /// The versions that a condition selects, in which `v` is the version and `p` its path. The
@@ -50,17 +65,17 @@ package final class HistoryTransaction {
           WHERE path = iif(v.event = 'renamed', v.other_path, v.path) AND time < v.time
             AND iif(v.event = 'renamed', size IS NOT NULL, event != 'moved')
           ORDER BY time DESC LIMIT 1),
-        v.mode, v.mtime
+        v.mtime, v.link, v.is_torn, v.mode, v.owner, v.owning_group, v.access_list
       FROM versions v JOIN paths p ON p.id = v.path WHERE \(condition)
       """
     return try database.rows(query, first, second, third) { row in
       DocumentVersion(
         number: row.int(0), bytePath: row.path(1), timestamp: row.timestamp(2),
         event: DocumentVersion.Event(rawValue: row.text(3)) ?? .modified,
-        otherPath: row.isNull(4) ? nil : row.path(4),
+        otherPath: row.optionalPath(4),
         hash: row.isNull(5) ? nil : ContentHash(stored: row.data(5)), staleBase: row.optionalInt(6),
-        permissions: row.optionalInt(11).map { UInt32(truncatingIfNeeded: $0) },
-        modified: row.isNull(12) ? nil : row.timestamp(12), size: row.optionalInt(7),
+        rights: row.rights(from: 14), link: row.optionalPath(12), isTorn: row.int(13) != 0,
+        modified: row.isNull(11) ? nil : row.timestamp(11), size: row.optionalInt(7),
         origin: DocumentVersion.Origin(description: row.text(8)),
         app: row.optionalText(9), parent: row.optionalInt(10).map(String.init))
     }

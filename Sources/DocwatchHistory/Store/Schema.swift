@@ -1,6 +1,6 @@
 import DocwatchSystem
 
-/// The tables of a history, and how an older history gets them. `docs/history.md` describes them.
+/// The tables of a history, and how an older history gets them. `docs/retention.md` describes them.
 ///
 /// Processes of several releases share one database, so it carries two numbers:
 /// - `user_version` is the *format*. A release refuses a later one, so it rises only for a change
@@ -47,7 +47,41 @@ enum Schema {
     CREATE TRIGGER forget_conflicts AFTER DELETE ON paths BEGIN
       DELETE FROM conflicts WHERE document = old.name OR copy = old.name;
     END;
+    """,
     """
+    ALTER TABLE versions ADD owner INTEGER;
+    ALTER TABLE versions ADD owning_group INTEGER;
+    ALTER TABLE versions ADD access_list BLOB;
+    ALTER TABLE versions ADD link BLOB;
+    ALTER TABLE versions ADD is_torn INTEGER;
+    ALTER TABLE versions ADD is_spared INTEGER;
+    CREATE TABLE folders (
+      name BLOB, time INTEGER, mode INTEGER NOT NULL, owner INTEGER, owning_group INTEGER,
+      access_list BLOB, PRIMARY KEY (name, time)) WITHOUT ROWID;
+    CREATE TABLE unrecorded (name BLOB PRIMARY KEY) WITHOUT ROWID;
+    CREATE TABLE checkpoints (
+      id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT NOT NULL UNIQUE, kind TEXT NOT NULL,
+      start INTEGER NOT NULL, finish INTEGER, command TEXT, undoes INTEGER);
+    """,
+    // The first release tidies once `tidied_at` is an hour old, and would drop what checkpoints need and
+    // what thinning has spared. In a history that commands look after, it is told that tidying has just run.
+    """
+    ALTER TABLE facts RENAME TO stored_facts;
+    CREATE VIEW facts AS SELECT name, iif(
+        name = 'tidied_at' AND (EXISTS (SELECT 1 FROM stored_facts WHERE name = 'scanned_at')
+          OR EXISTS (SELECT 1 FROM checkpoints)),
+        strftime('%s', 'now') * 1000000000, value) AS value
+      FROM stored_facts;
+    CREATE TRIGGER insert_fact INSTEAD OF INSERT ON facts BEGIN
+      INSERT INTO stored_facts VALUES (new.name, new.value);
+    END;
+    CREATE TRIGGER update_fact INSTEAD OF UPDATE ON facts BEGIN
+      UPDATE stored_facts SET value = new.value WHERE name = old.name;
+    END;
+    CREATE TRIGGER delete_fact INSTEAD OF DELETE ON facts BEGIN
+      DELETE FROM stored_facts WHERE name = old.name;
+    END;
+    """,
   ]
 
   /// Brings a database up to date, in one transaction, so that a kill leaves it as it was. A later
@@ -59,11 +93,9 @@ enum Schema {
       PRAGMA synchronous = FULL; PRAGMA secure_delete = ON; PRAGMA temp_store = MEMORY;
       PRAGMA wal_autocheckpoint = 100; PRAGMA journal_size_limit = 524288
       """)
-    if isUnmarked {
-      try switchToLog(database)
-    } else if try appliedMigrations(database) >= migrations.count {
-      return
-    }
+    if isUnmarked { try database.execute("PRAGMA auto_vacuum = INCREMENTAL") }
+    try database.chooseJournal()
+    if !isUnmarked, try appliedMigrations(database) >= migrations.count { return }
     try database.transaction(writing: true) { try migrate(database) }
   }
 
@@ -92,17 +124,5 @@ enum Schema {
     let found = try database.int("PRAGMA user_version") ?? 0
     guard found <= format else { throw Refusal.newerFormat(found, known: format) }
     return found
-  }
-
-  /// SQLite does not wait for the lock that this needs.
-  private static func switchToLog(_ database: Database) throws {
-    let deadline = Instant.now + Database.lockTimeout
-    while true {
-      do {
-        return try database.execute("PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL")
-      } catch let refusal as Refusal where refusal.code == .busy && .now < deadline {
-        Threads.sleep(for: .milliseconds(2))
-      }
-    }
   }
 }

@@ -48,7 +48,7 @@ package enum FileDiff {
   package static func isText(_ file: [UInt8]) -> Bool { text(of: file) != nil }
 
   /// `file` without its byte-order mark and converted from UTF-16; nil if it is binary.
-  static func text(of file: [UInt8]) -> [UInt8]? {
+  package static func text(of file: [UInt8]) -> [UInt8]? {
     (try? TextEncoding(of: file).transcode(file)).flatMap { hasNull($0) ? nil : $0 }
   }
 

@@ -81,7 +81,7 @@ final class ContainerWatch: @unchecked Sendable {
     }
   }
 
-  private func take(_ changes: [FileChange]) {
+  private func take(_ changes: [FileChange], folders: Set<BytePath> = []) {
     queue.assertIsCurrent()
     if isStopped { return }
     let before = condition.withLock { $0 }
@@ -92,6 +92,7 @@ final class ContainerWatch: @unchecked Sendable {
         try catchUp()
       } else {
         if changes.isEmpty { try recorder.checkRoot() }
+        warn(ofLinks: try recorder.record(folders: folders))
         try record(changes)
         if try !isScanned() { try catchUp() }
       }
@@ -133,14 +134,22 @@ final class ContainerWatch: @unchecked Sendable {
     let watcher = try watcher ?? startWatching()
     try recorder.catchUp(
       with: leftovers.removingTemporaryFiles(from: watcher.files().map(\.bytePath)))
+    warn(ofLinks: try recorder.catchUpOnFolders(links: watcher.otherLinks()))
     sync?.noteEverything()
     releaseMemory()
   }
 
+  private func warn(ofLinks links: [BytePath]) {
+    for link in links { Log.warn(DocwatchError(linkedFolder: record.root.appending(link))) }
+  }
+
   private func startWatching() throws -> DirectoryWatcher {
+    var options = WatchOptions()
+    options.reportsPermissions = true
+    options.reportsFolders = true
     let watcher = try DirectoryWatcher(
       record.root, mustExist: false, ignoring: record.ignoreRules.withTemporaryFiles,
-      options: WatchOptions())
+      options: options)
     self.watcher = watcher
     // While the handler waits, further changes fold into each other.
     watcher.observeUntilDone { [self] batch, done in
@@ -149,7 +158,7 @@ final class ContainerWatch: @unchecked Sendable {
         Log.warn(warning)
       }
       queue.run { [self] in
-        take(batch.changes)
+        take(batch.changes, folders: batch.folders)
         done()
       }
     }

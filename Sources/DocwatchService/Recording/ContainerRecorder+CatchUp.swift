@@ -13,8 +13,9 @@ extension ContainerRecorder {
     var listing: [BytePath] = []
     if store.record.isRegistered {
       try checkRoot()
-      listing = try DirectoryWatcher(listing: root, ignoring: store.record.ignoreRules).files().map(
-        \.bytePath)
+      let watcher = try DirectoryWatcher(listing: root, ignoring: store.record.ignoreRules)
+      listing = watcher.files().map(\.bytePath)
+      _ = try catchUpOnFolders(links: watcher.otherLinks())
     }
     try catchUp(with: listing, progress: progress)
     while !pathsThatHoldBarriers.isEmpty, let nextTry {

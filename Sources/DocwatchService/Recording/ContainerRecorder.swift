@@ -25,11 +25,17 @@ package final class ContainerRecorder {
   /// A transaction ends after so many bytes or files, so that apps get their turn.
   private static let batchLimit: (bytes: Int, files: Int) = (4 << 20, 1000)
 
+  /// How far apart a deletion and a creation can be reported, and still be taken for a rename.
+  private static let renameWindow: Duration = .seconds(1)
+
   package let store: HistoryStore
   private let warn: (DocwatchError) -> Void
   private let limits: WaitLimits = WatchOptions().limits
   /// The files that could not be read yet. None of them holds up another.
   private var unfinished: [BytePath: PendingRead] = [:]
+
+  /// For each recent batch, the last version before it. The halves of a rename can come in two.
+  private var recentBatches: [(lastVersion: Int, at: Instant)] = []
 
   var root: BytePath { store.record.root }
   /// When `record` has an unfinished file to try again.
@@ -67,18 +73,21 @@ package final class ContainerRecorder {
   /// `progress` hears how many of the looks are done.
   func record(_ looks: [PendingRead], progress: (Int) -> Void) throws {
     if looks.isEmpty { return }
-    let isScanned = try store.read { try $0.fact(.scannedAt) != nil }
+    let (isScanned, lastVersion) = try store.read {
+      (try $0.fact(.scannedAt) != nil, try $0.lastVersionNumber())
+    }
+    recentBatches =
+      recentBatches.filter { .now - $0.at < Self.renameWindow } + [(lastVersion, .now)]
     let isWatched = store.record.watchFilter()
     var rest = looks[...]
     while !rest.isEmpty {
-      var (observations, released, bytes): ([ObservedVersion], [BytePath], Int) = ([], [], 0)
+      var (observations, leftOut, bytes): ([ObservedVersion], [BytePath], Int) = ([], [], 0)
       while bytes < Self.batchLimit.bytes, observations.count < Self.batchLimit.files,
         var look = rest.popFirst()
       {
-        if look.isDeletion, store.record.isRegistered, !isWatched(look.path),
-          store.record.currentStamp(of: look.path) != nil
-        {
-          released.append(look.path)
+        if isLeftOut(look, isWatched: isWatched) {
+          leftOut.append(look.path)
+          observations += absences(for: look)
           continue
         }
         look.isAfterFirstScan = look.isAfterFirstScan ?? isScanned
@@ -93,15 +102,36 @@ package final class ContainerRecorder {
       }
       // Files vanish with the disk that they are on, too.
       if observations.contains(where: { $0.size == nil }) { try checkRoot() }
-      if !observations.isEmpty || !released.isEmpty {
+      if !observations.isEmpty || !leftOut.isEmpty {
         try store.write { transaction in
           for observation in observations { try transaction.record(observation) }
-          try released.forEach(transaction.release)
+          for path in leftOut {
+            try transaction.release(path)
+            if ConflictName.key(ofAnyCopy: path.name) != nil {
+              try transaction.setUnrecorded(true, at: path)
+            }
+          }
         }
       }
       progress(looks.count - rest.count)
     }
+    if isScanned { try joinRenames(after: recentBatches[0].lastVersion) }
     try store.tidyIfDue()
+  }
+
+  /// Whether a file is there that is not to be recorded: one that has come to be ignored, the conflict copy of an
+  /// ignored one, or what belongs to a database.
+  private func isLeftOut(_ look: PendingRead, isWatched: (BytePath) -> Bool) -> Bool {
+    let mayBeIgnored = look.isDeletion || ConflictName.key(ofAnyCopy: look.path.name) != nil
+    return store.record.isRegistered
+      && ((mayBeIgnored && !isWatched(look.path))
+        || SQLiteFile.isCompanion(root.appending(look.path)))
+      && store.record.currentStamp(of: look.path) != nil
+  }
+
+  private func joinRenames(after version: Int) throws {
+    let renames = try store.read { try $0.likelyRenames(after: version) }
+    if !renames.isEmpty { try store.write { try renames.forEach($0.join) } }
   }
 
   private func observe(_ look: PendingRead) -> [ObservedVersion] {
@@ -123,6 +153,7 @@ package final class ContainerRecorder {
       }
       guard case .done(let reading?) = step else { return absences(for: look) }
       observation = ObservedVersion(look.path, .content(reading.content), stamp: reading.stamp)
+      observation.isTorn = SQLiteFile.isTorn(observation, reading, at: file)
     } catch {
       let failure = DocwatchError(cannot: "record", file, error)
       if failure.code == .wrongKind { return absences(for: look) }

@@ -3,39 +3,59 @@ import DocwatchSystem
 import Glibc
 
 extension Descriptor {
-  private static let accessList: BytePath = "system.posix_acl_access"
+  static let accessList: BytePath = "system.posix_acl_access"
 
   /// Gives this new file the owner, attributes, access list and mode of `model`, as far as the
   /// process may. It never ends up readable by more people than the model.
   func copyMetadata(from model: Descriptor) throws(SystemError) {
-    let (wanted, present) = (try model.status(), try status())
-    var permissions = wanted.permissions
-    var keepsGroup = wanted.group == present.group
-    if wanted.owner != present.owner || !keepsGroup {
-      let keepsOwner = try ifAllowed("chown") { fchown(number, wanted.owner, wanted.group) }
-      if !keepsOwner { permissions &= ~(S_ISUID | S_ISGID) }
-      if !keepsGroup { keepsGroup = try ifAllowed("chown") { fchown(number, .max, wanted.group) } }
-    }
-    // The old group's rights must not pass to ours.
-    if !keepsGroup { permissions &= ~0o070 | (permissions & 0o007) << 3 }
-
-    let names = try model.attributeNames().filter { keepsGroup || $0 != Self.accessList }
-    if !names.contains(Self.accessList) {
-      // The folder's default list has been applied, which the model may not have.
-      try ifAllowed("removexattr") { Self.accessList.withCString { fremovexattr(number, $0) } }
-    }
-    for name in names {
+    var rights = AccessRights(try model.status())
+    var attributes: [(name: BytePath, value: [UInt8])] = []
+    for name in try model.attributeNames() {
       let value = try Self.sized("getxattr") { buffer, size in
         name.withCString { fgetxattr(model.number, $0, buffer, size) }
       }
       guard let value else { continue }
-      let isSet = try ifAllowed("setxattr") {
-        name.withCString { fsetxattr(number, $0, value, value.count, 0) }
+      if name == Self.accessList {
+        rights.accessList = value
+      } else {
+        attributes.append((name, value))
       }
+    }
+    try apply(rights, attributes: attributes)
+  }
+
+  /// Gives the file these rights as far as the process may, and never wider ones.
+  func apply(_ wanted: AccessRights, attributes: [(name: BytePath, value: [UInt8])] = [])
+    throws(SystemError)
+  {
+    guard let owner = wanted.owner, let group = wanted.group else {
+      return try setPermissions(wanted.permissions)
+    }
+    let present = try status()
+    var permissions = wanted.permissions
+    var keepsGroup = group == present.group
+    if owner != present.owner || !keepsGroup {
+      let keepsOwner = try ifAllowed("chown") { fchown(number, owner, group) }
+      if !keepsOwner { permissions &= ~(S_ISUID | S_ISGID) }
+      if !keepsGroup { keepsGroup = try ifAllowed("chown") { fchown(number, .max, group) } }
+    }
+    if !keepsGroup { permissions = AccessRights.forAnotherGroup(permissions) }
+
+    // After the change of owner, which clears some, and before the mode, which may forbid it.
+    for (name, value) in attributes { try setAttribute(name, to: value) }
+    if keepsGroup, let list = wanted.accessList {
       // With a list, the group's bits are the list's mask and not the group's own rights.
-      if !isSet, name == Self.accessList { permissions &= ~0o070 }
+      if try !setAttribute(Self.accessList, to: list) { permissions &= ~0o070 }
+    } else {
+      // The folder's default list has been applied, which is not wanted.
+      try ifAllowed("removexattr") { Self.accessList.withCString { fremovexattr(number, $0) } }
     }
     try setPermissions(permissions)
+  }
+
+  @discardableResult
+  private func setAttribute(_ name: BytePath, to value: [UInt8]) throws(SystemError) -> Bool {
+    try ifAllowed("setxattr") { name.withCString { fsetxattr(number, $0, value, value.count, 0) } }
   }
 
   /// A filesystem without modes counts as having done it.
@@ -63,7 +83,7 @@ extension Descriptor {
   }
 
   /// Makes a call that first tells the size of its answer. Nil if there is no answer to be had.
-  private static func sized(_ name: String, _ call: (UnsafeMutableRawPointer?, Int) -> Int)
+  static func sized(_ name: String, _ call: (UnsafeMutableRawPointer?, Int) -> Int)
     throws(SystemError) -> [UInt8]?
   {
     do {

@@ -149,7 +149,7 @@ extension SyncedFile {
     try pass.store.write { [state] in try $0.setSyncState(state.stored(), of: path) }
 
     let mode = try pass.store.read { try $0.timeline(of: path, from: .distantPast, limit: 8) }
-      .compactMap(\.permissions).last
+      .compactMap(\.rights?.permissions).last
     // If Syncthing delivers a version during this save, that one stands and our merge is dropped. It
     // may be a peer's merge of the same edits, and merging the two could double them.
     let result = try pass.editor.save(

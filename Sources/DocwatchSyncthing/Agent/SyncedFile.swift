@@ -145,7 +145,8 @@ final class SyncedFile {
     guard let observation, let node = observedNode else { return }
     try transaction.record(observation)
     if node.author != device, node.id != state?.current {
-      try transaction.noteDelivery(at: path, of: node.id.hash, replacing: state?.contents ?? [])
+      let known = pass.peers.contains(node.author) ? state?.contents ?? [] : nil
+      try transaction.noteDelivery(at: path, of: node.id.hash, replacing: known)
     }
   }
 

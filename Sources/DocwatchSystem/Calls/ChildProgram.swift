@@ -51,11 +51,51 @@ package struct ChildProgram: Sendable {
     }
   }
 
-  private func finish(_ start: () throws -> pid_t) throws(DocwatchError) {
+  /// Starts the program with a pipe for its input, which `writing` feeds. `wait(for:)` waits for its end.
+  package func startReading() throws -> (child: pid_t, writing: Descriptor) {
+    let ends = try Self.channel()
+    return (try spawn(streams: [ends.reading]), ends.writing)
+  }
+
+  /// Returns the status as `waitpid` gives it.
+  @discardableResult
+  package static func wait(for child: pid_t) throws(SystemError) -> Int32 {
     var status: Int32 = 0
+    try systemCall("waitpid") { waitpid(child, &status, 0) }
+    return status
+  }
+
+  /// Runs the program in this process's stead: with its terminal and streams, and with the signals that are sent
+  /// to this process, which from then on end it no more. Returns the status as a shell gives it.
+  package func runInForeground() throws(DocwatchError) -> Int32 {
+    var signals = sigset_t()
+    sigemptyset(&signals)
+    for number in [SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGCHLD] {
+      sigaddset(&signals, number)
+    }
+    pthread_sigmask(SIG_BLOCK, &signals, nil)
+    // If it were ignored, there would be no status to wait for.
+    signal(SIGCHLD, SIG_DFL)
     do {
-      let child = try start()
-      try systemCall("waitpid") { waitpid(child, &status, 0) }
+      let child = try spawn()
+      var status: Int32 = 0
+      while try systemCall("waitpid", { waitpid(child, &status, WNOHANG) }) == 0 {
+        var details = siginfo_t()
+        let number = try systemCall("sigwaitinfo") { sigwaitinfo(&signals, &details) }
+        // Ctrl-C goes from the terminal to both processes, and must not come twice.
+        let isFromTerminal = details.si_code == SI_KERNEL && number != SIGHUP
+        if number != SIGCHLD, !isFromTerminal { kill(child, number) }
+      }
+      return status & 0x7F == 0 ? status >> 8 : 128 + status & 0x7F
+    } catch {
+      throw DocwatchError(cannot: "run", executable, error)
+    }
+  }
+
+  private func finish(_ start: () throws -> pid_t) throws(DocwatchError) {
+    let status: Int32
+    do {
+      status = try Self.wait(for: start())
     } catch {
       throw DocwatchError(cannot: "run", executable, error)
     }

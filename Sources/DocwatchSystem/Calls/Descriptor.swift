@@ -113,6 +113,12 @@ package final class Descriptor: Sendable {
     try systemCall("truncate") { ftruncate(number, off_t(size)) }
   }
 
+  /// Makes the file this large, with room on the disk for all of it.
+  package func allocate(_ size: Int) throws(SystemError) {
+    let failure = posix_fallocate(number, 0, off_t(size))
+    if failure != 0 { throw SystemError(failure) }
+  }
+
   /// Waits until the content is on the disk, where the filesystem can promise that.
   package func synchronize() throws(SystemError) {
     do {

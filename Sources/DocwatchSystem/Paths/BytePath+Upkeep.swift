@@ -1,4 +1,3 @@
-import CLinux
 import Glibc
 
 extension BytePath {
@@ -33,6 +32,17 @@ extension BytePath {
     }
   }
 
+  /// Makes a link that holds `target`. Fails if something is here.
+  package func createLink(to target: BytePath) throws(SystemError) {
+    try systemCall("symlink") { withCString { path in target.withCString { symlink($0, path) } } }
+  }
+
+  /// Whether this is a link that leads to a folder.
+  package var isLinkToFolder: Bool {
+    (try? FileStatus(of: self))?.kind == .link
+      && (try? FileStatus(of: self, followLinks: true))?.kind == .folder
+  }
+
   /// Removes a file, or a folder with all in it. Follows no link.
   package func removeTree() throws {
     guard let status = try unlessAbsent({ try FileStatus(of: self) }) else { return }
@@ -53,11 +63,4 @@ extension BytePath {
     _ = try? systemCall("rmdir") { withCString { rmdir($0) } }
   }
 
-  /// Waits for the lock on this folder, and holds it during `body`.
-  package func whileLocked(_ body: () throws -> Void) throws {
-    let folder = try Descriptor(self, to: .list)
-    try systemCall("flock") { flock(folder.number, LOCK_EX) }
-    defer { flock(folder.number, LOCK_UN) }
-    try body()
-  }
 }

@@ -9,7 +9,7 @@ extension String {
     guard (1...Self.longestWord).contains(typed.count) else { return nil }
     let completions = words.filter { $0.bareLetters.starts(with: typed) }
     if completions.count == 1 { return completions[0] }
-    return words.map { (word: $0, distance: typed.distance(to: $0.bareLetters)) }
+    return words.map { (word: $0, distance: typed.slips(to: $0.bareLetters)) }
       .filter { $0.distance <= (typed.count + 1) / 3 }
       .min { $0.distance < $1.distance }?.word
   }
@@ -20,7 +20,7 @@ extension String {
 
 extension [UInt8] {
   /// How many letters must be added, dropped, replaced or swapped with the next to give `other`.
-  fileprivate func distance(to other: [UInt8]) -> Int {
+  package func slips(to other: [UInt8]) -> Int {
     var (earlier, previous) = ([Int](), [Int](0...other.count))
     for row in indices {
       var current = [row + 1]

@@ -1,3 +1,5 @@
+import DocwatchSystem
+
 /// A wildcard pattern on bytes, with git's rules: `*`, `?` and `[…]` stop at a slash, and `**`
 /// between slashes stands for any number of folders.
 package struct Glob: Sendable {
@@ -49,6 +51,11 @@ package struct Glob: Sendable {
     // `a/**` matches what is inside `a`, not `a` itself.
     if parts.last == .some(nil) { parts.append([.star]) }
     self.parts = parts
+  }
+
+  /// Matches exactly this name.
+  package init(name: BytePath) {
+    parts = [name.bytes.map(Token.byte)]
   }
 
   /// Those of the last name in the path.

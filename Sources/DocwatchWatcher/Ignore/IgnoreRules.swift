@@ -1,8 +1,7 @@
 import DocwatchSystem
-import FoundationEssentials
 
 /// Which files a ``DirectoryWatcher`` leaves out. Later sources override earlier ones: the
-/// defaults, then `.docwatchignore` in the watched folder, then ``patterns``.
+/// defaults, then each `.docwatchignore` from the watched folder down, then ``patterns``.
 public struct IgnoreRules: Sendable {
   /// Whether to leave out editors' litter, `.git`, and sync tools' own files.
   public var usesDefaults: Bool
@@ -12,6 +11,10 @@ public struct IgnoreRules: Sendable {
   public var patterns: [String]
   /// If set, only files that match it are watched.
   package var scope: [Glob]?
+  /// Whether to leave out what git's ignore files name, too. `.docwatchignore` can bring that back.
+  package var usesGitignore: Bool = false
+  /// The folder above the watched one from which on ignore files count. Nil is the watched one.
+  package var top: BytePath?
 
   /// Creates rules.
   public init(patterns: [String] = [], usesDefaults: Bool = true, usesIgnoreFile: Bool = true) {
@@ -20,21 +23,9 @@ public struct IgnoreRules: Sendable {
     self.usesIgnoreFile = usesIgnoreFile
   }
 
-  static let fileName: BytePath = ".docwatchignore"
-  static let maximumFileSize: Int = 1 << 20
-
-  func list(withFile content: Data) -> IgnoreList {
-    var list = IgnoreList()
-    list.scope = scope
-    if usesDefaults { list.add(Self.defaults.utf8) }
-    list.add(content)
-    for pattern in patterns { list.add(pattern.utf8) }
-    return list
-  }
-
   /// Names too short or too random to tell from a person's, such as sed's and rsync's, are not
   /// here; they are gone before a new name has settled.
-  private static let defaults: String = """
+  static let defaults: String = """
     # Editors
     *~
     .*.sw[a-px]
@@ -45,6 +36,12 @@ public struct IgnoreRules: Sendable {
     .goutputstream-*
     *___jb_tmp___
     *___jb_old___
+    # Browsers' unfinished downloads
+    *.crdownload
+    *.opdownload
+    *.part
+    .com.google.Chrome.*
+    .org.chromium.Chromium.*
     # Version control
     .git
     .hg/

@@ -9,6 +9,8 @@ extension FileTree {
     var folders: [BytePath: Folder] = [:]
     /// Links and hard links, whose content can change with no event in this folder.
     var followed: [BytePath: FollowedName] = [:]
+    var ignoreFiles: IgnoreFiles = IgnoreFiles()
+    var ignoreList: IgnoreList
     /// Nil while the folder cannot be listed.
     var subscription: Subscription?
     var hints: [BytePath: Hint] = [:]
@@ -17,7 +19,8 @@ extension FileTree {
     var needsListing: Bool = false
     var warnedOf: Set<BytePath> = []
 
-    init(_ path: BytePath) {
+    init(_ path: BytePath, ignoreList: IgnoreList) {
+      self.ignoreList = ignoreList
       self.path = path
     }
 

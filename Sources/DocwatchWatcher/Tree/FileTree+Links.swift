@@ -25,6 +25,15 @@ extension FileTree {
     return stamp
   }
 
+  /// The links that lead to no file.
+  var otherLinks: [BytePath] {
+    var links: [BytePath] = []
+    walk(root) { folder in
+      links += folder.followed.keys.filter { folder.files[$0] == nil }.map(folder.path.appending)
+    }
+    return links
+  }
+
   func follow(_ name: BytePath, in folder: Folder, status: FileStatus?) {
     let isHardLinked = status.map { $0.kind == .file && $0.linkCount > 1 } ?? false
     guard let status, let location, isHardLinked || status.kind == .link else {

@@ -13,20 +13,29 @@ extension FileTree {
       // Each is watched before it is read, so that nothing falls in between.
       let wave = waiting.prefix(Self.waveSize).filter { isInTree($0.folder) && watch($0.folder) }
       waiting = waiting.dropFirst(Self.waveSize)
-      wave.map(\.folder.path).forEachInParallel { [ignoreList] path in
-        Result { () throws(SystemError) in try Listing(of: path, in: location, ignoring: ignoreList)
+      wave.map { (path: $0.folder.path, rules: rules(for: $0.folder, readingFiles: $0.deeply)) }
+        .forEachInParallel { job in
+          Result { () throws(SystemError) in
+            try Listing(of: job.path, in: location, rules: job.rules)
+          }
+        } then: { index, listing in
+          let (folder, deeply) = wave[index]
+          // The listing of a folder above may have shown that it is gone.
+          guard folder.subscription != nil else { return }
+          switch listing {
+          case .success(let listing):
+            waiting += record(listing, of: folder, deeply: deeply).map { ($0, true) }
+          case .failure(let error): giveUp(on: folder, after: error)
+          }
         }
-      } then: { index, listing in
-        let (folder, deeply) = wave[index]
-        // The listing of a folder above may have shown that it is gone.
-        guard folder.subscription != nil else { return }
-        switch listing {
-        case .success(let listing):
-          waiting += record(listing, of: folder, deeply: deeply).map { ($0, true) }
-        case .failure(let error): giveUp(on: folder, after: error)
-        }
-      }
     }
+  }
+
+  private func rules(for folder: Folder, readingFiles: Bool) -> Listing.Rules {
+    let outer = folder === root ? outermostRules : self.folder(at: folder.path.parent)?.ignoreList
+    return Listing.Rules(
+      files: folder.ignoreFiles, list: readingFiles ? outer ?? outermostRules : folder.ignoreList,
+      readsFiles: readingFiles)
   }
 
   private func isInTree(_ folder: Folder) -> Bool { self.folder(at: folder.path) === folder }
@@ -51,6 +60,9 @@ extension FileTree {
   /// Returns the folders in it that are to be listed next.
   private func record(_ listing: Listing, of folder: Folder, deeply: Bool) -> [Folder] {
     if let location { folder.warnedOf.remove(location.appending(folder.path)) }
+    folder.ignoreFiles = listing.ignoreFiles
+    folder.ignoreList = listing.ignoreList
+    listing.warnings.forEach(context.warn)
     let hint = Hint(activity: .blind, isRenamed: deeply)
     let others = Set(listing.others.lazy.map(\.name))
     var gone: [BytePath] = []

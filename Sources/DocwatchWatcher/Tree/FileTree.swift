@@ -5,15 +5,18 @@ import DocwatchSystem
 /// A node stands for a path, not for an inode: whenever a name may have changed its meaning, what
 /// is below it is watched and listed afresh. Confined to the event loop.
 final class FileTree {
-  var ignoreList: IgnoreList
+  /// The rules before any ignore file in the tree.
+  var outermostRules: IgnoreList
   /// Told of each file that was looked at because of an event, or that was found changed.
   var onLook: ((_ path: BytePath, _ old: FileStamp?, _ new: FileStamp?, Activity) -> Void)?
+  /// Told of a folder that has come or has new permissions, and of a new link that leads to no file.
+  var onFolder: ((_ path: BytePath) -> Void)?
   var onHint: () -> Void = {}
   /// The root's path without links; nil while no folder is there.
   private(set) var location: BytePath?
 
   let context: WatchContext
-  let root: Folder = Folder("")
+  let root: Folder
   private var hinted: [Folder] = []
   private var trail: RenameTrail = RenameTrail()
   var hardLinkCount: Int = 0
@@ -24,7 +27,8 @@ final class FileTree {
 
   init(context: WatchContext, ignoreList: IgnoreList) {
     self.context = context
-    self.ignoreList = ignoreList
+    outermostRules = ignoreList
+    root = Folder("", ignoreList: ignoreList)
   }
 
   /// Looks at the whole tree, which is now at `location`.
@@ -59,6 +63,18 @@ final class FileTree {
     let paths = denied
     denied = []
     list(paths.compactMap(folder(at:)), deeply: true)
+  }
+
+  /// Reads a folder's ignore files again. Returns whether they have changed, and so the tree.
+  func reloadRules(in path: BytePath, forgettingAbsent: Bool) -> Bool {
+    guard let location, let folder = folder(at: path) else { return false }
+    let before = folder.ignoreFiles
+    folder.ignoreFiles.read(
+      outermostRules.fileNames, in: location.appending(path), forgettingAbsent: forgettingAbsent
+    ).forEach(context.warn)
+    if folder.ignoreFiles == before { return false }
+    list([folder], deeply: true)
+    return true
   }
 
   /// Looks at one file again, in case no event tells of its change.
@@ -142,18 +158,24 @@ final class FileTree {
   func record(_ found: FileStatus?, as name: BytePath, in folder: Folder, _ hint: Hint) -> Folder? {
     guard let location else { return nil }
     let path = folder.path.appending(name)
-    var status = found.flatMap { ignoreList.admits(path, $0) ? $0 : nil }
+    var status = found.flatMap {
+      folder.ignoreList.ignores(path, isFolder: $0.kind == .folder) ? nil : $0
+    }
     if status != nil, !location.hasRoom(for: path) {
       warn(of: SystemError.pathTooLong, at: location.appending(path), in: folder)
       status = nil
     }
     if status?.kind != .folder { forgetFolder(name, in: folder) }
+    let isNewLink = status?.kind == .link && (hint.isRenamed || folder.followed[name] == nil)
     follow(name, in: folder, status: status)
     let stamp = status.flatMap { Self.stamp(of: $0, at: location.appending(path)) }
     update(name, in: folder, to: stamp, hint.activity)
+    if isNewLink ? stamp == nil : status?.kind == .folder && !hint.activity.isBlind {
+      onFolder?(path)
+    }
 
     guard status?.kind == .folder else { return nil }
-    let child = folder.folders[name] ?? Folder(path)
+    let child = folder.folders[name] ?? Folder(path, ignoreList: folder.ignoreList)
     folder.folders[name] = child
     if hint.isRenamed || child.subscription == nil { return child }
     if !hint.activity.isBlind { retryDenied() }

@@ -7,10 +7,30 @@ struct Listing: Sendable {
   /// Folders, links and whatever else needs a closer look.
   private(set) var others: [(name: BytePath, status: FileStatus)] = []
 
+  /// The folder's ignore files, and the rules in it with those.
+  private(set) var ignoreFiles: IgnoreFiles
+  let ignoreList: IgnoreList
+  private(set) var warnings: [DocwatchError] = []
+
+  /// What is known of the rules before a folder is listed.
+  struct Rules {
+    let files: IgnoreFiles
+    /// Those of the folder above if the ignore files are to be read again, else the folder's own.
+    let list: IgnoreList
+    let readsFiles: Bool
+  }
+
   /// `path` is relative to `root`.
-  init(of path: BytePath, in root: BytePath, ignoring ignoreList: IgnoreList) throws(SystemError) {
+  init(of path: BytePath, in root: BytePath, rules: Rules) throws(SystemError) {
     let folder = try Descriptor(root.appending(path), to: .list)
     let names = try folder.names()
+    ignoreFiles = rules.files
+    if rules.readsFiles,
+      (rules.list.fileNames + [IgnoreFiles.repositoryName]).contains(where: names.contains)
+    {
+      warnings = ignoreFiles.read(rules.list.fileNames, in: root.appending(path))
+    }
+    ignoreList = rules.readsFiles ? rules.list.adding(ignoreFiles, at: .inside(path)) : rules.list
     plainFiles = FileTable(expecting: names)
     var isSearchable = false
     for name in names {
@@ -18,7 +38,7 @@ struct Listing: Sendable {
         let status = try FileStatus(of: name, in: folder)
         isSearchable = true
         let entry = path.appending(name)
-        guard ignoreList.admits(entry, status) else { continue }
+        if ignoreList.ignores(entry, isFolder: status.kind == .folder) { continue }
         if status.kind == .file, status.linkCount <= 1, root.hasRoom(for: entry) {
           plainFiles[name] = status.stamp
         } else {
@@ -30,13 +50,6 @@ struct Listing: Sendable {
     }
     // Gives back the room that was kept for folders and ignored names.
     if 2 * plainFiles.count < names.count { plainFiles.compact() }
-  }
-}
-
-extension IgnoreList {
-  /// The file of rules is watched whatever it says of itself.
-  func admits(_ path: BytePath, _ status: FileStatus) -> Bool {
-    !ignores(path, isFolder: status.kind == .folder) || path == IgnoreRules.fileName
   }
 }
 

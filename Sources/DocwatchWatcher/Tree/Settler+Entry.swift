@@ -31,6 +31,8 @@ extension Settler {
     /// When to review the entry: zero for at once, and nil once it has passed.
     var due: Instant?
     var isRemoved: Bool = false
+    /// Whether a change of permissions alone is a difference.
+    var countsPermissions: Bool = false
 
     init(_ path: BytePath, reported: FileStamp?, serial: Int, since: Instant) {
       self.path = path
@@ -47,7 +49,7 @@ extension Settler {
     var differs: Bool {
       guard let reported, var current else { return isReplaced }
       // `chmod` moves the status-change time too, and events tell the two apart.
-      if !activity.isBlind { current.changed = reported.changed }
+      if !activity.isBlind, !countsPermissions { current.changed = reported.changed }
       return activity.wrote || current != reported
     }
 

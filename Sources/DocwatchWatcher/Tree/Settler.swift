@@ -201,6 +201,7 @@ struct Settler {
   private mutating func add(_ path: BytePath, reported: FileStamp?, now: Instant) -> Entry {
     lastSerial += 1
     let entry = Entry(path, reported: reported, serial: lastSerial, since: now)
+    entry.countsPermissions = options.reportsPermissions
     entries[path] = entry
     return entry
   }

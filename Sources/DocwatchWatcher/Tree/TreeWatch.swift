@@ -1,5 +1,4 @@
 import DocwatchSystem
-import FoundationEssentials
 
 /// Joins a tree to a settler, and hands out batches on demand. Confined to the event loop, which
 /// makes it `Sendable`.
@@ -19,8 +18,8 @@ final class TreeWatch: WatchClient, @unchecked Sendable {
   private var rootIdentity: Fingerprint?
   private var settler: Settler
   private var alarm: Alarm?
-  private var ignoreFile: Data = Data()
-  private var ignoreFileMayDiffer: Bool = false
+  /// The folders in which an ignore file has been written.
+  private var foldersWithNewRules: Set<BytePath> = []
 
   /// Settled, and not yet asked for.
   private(set) var outbox: WatchBatch = WatchBatch()
@@ -32,7 +31,7 @@ final class TreeWatch: WatchClient, @unchecked Sendable {
     self.path = path
     self.rules = rules
     self.context = context
-    tree = FileTree(context: context, ignoreList: rules.list(withFile: Data()))
+    tree = FileTree(context: context, ignoreList: IgnoreList(rules))
     settler = Settler(options: context.options)
     context.warn = { [weak self] in self?.warn($0) }
     tree.onHint = { [weak self] in self.map(context.hub.touch) }
@@ -40,6 +39,9 @@ final class TreeWatch: WatchClient, @unchecked Sendable {
     attach()
     // Set after the first listing, so that the files found there are not reported as created.
     tree.onLook = { [weak self] in self?.note($0, was: $1, is: $2, $3) }
+    if context.options.reportsFolders {
+      tree.onFolder = { [weak self] in self?.outbox.folders.insert($0) }
+    }
     context.hub.cycle()
   }
 
@@ -88,6 +90,8 @@ final class TreeWatch: WatchClient, @unchecked Sendable {
       + unsettled.count { $0.reported != nil }
   }
 
+  var otherLinks: [BytePath] { tree.otherLinks }
+
   /// Where a file is at this moment, settled or not.
   func locate(_ identity: Fingerprint) -> BytePath? {
     context.hub.loop.assertIsCurrent()
@@ -100,7 +104,12 @@ final class TreeWatch: WatchClient, @unchecked Sendable {
 
   func examine() {
     tree.examine()
-    if ignoreFileMayDiffer, readIgnoreFile() { tree.attach(to: tree.location) }
+    if !foldersWithNewRules.isEmpty {
+      for folder in foldersWithNewRules.sorted() {
+        _ = tree.reloadRules(in: folder, forgettingAbsent: false)
+      }
+      foldersWithNewRules = []
+    }
     if isWanted { reviewDue() }
   }
 
@@ -135,10 +144,8 @@ final class TreeWatch: WatchClient, @unchecked Sendable {
     if isWanted {
       let changes = settler.takeChanges(now: context.hub.drainedAt)
       outbox.changes += changes
-      if changes.contains(where: { ($0.source ?? $0.bytePath) == IgnoreRules.fileName }),
-        readIgnoreFile()
-      {
-        tree.attach(to: tree.location)
+      let ruleFiles = changes.lazy.map { $0.source ?? $0.bytePath }.filter(isIgnoreFile)
+      for file in ruleFiles where tree.reloadRules(in: file.parent, forgettingAbsent: true) {
         for index in barriers.indices { barriers[index].serial = settler.lastSerial }
         context.hub.schedule(at: .now) { self.context.hub.touch(self) }
       }
@@ -165,9 +172,14 @@ final class TreeWatch: WatchClient, @unchecked Sendable {
     settler.note(path, was: old, is: new, event, now: .now)
     // New rules apply at once, ahead of the files that they are meant for. Their removal waits to
     // settle, as it may be a step in an editor's save.
-    if path == IgnoreRules.fileName, new != nil, event.writer != .working {
-      ignoreFileMayDiffer = true
+    if new != nil, event.writer != .working, isIgnoreFile(path) {
+      foldersWithNewRules.insert(path.parent)
     }
+  }
+
+  private func isIgnoreFile(_ path: BytePath) -> Bool {
+    // Both names end in "ignore". This spares a storm of other files a copy of each name.
+    path.bytes.last == UInt8(ascii: "e") && tree.outermostRules.fileNames.contains(path.name)
   }
 
   /// Lists the whole tree again if the root may be another folder now. After a mere `chmod` or
@@ -177,6 +189,7 @@ final class TreeWatch: WatchClient, @unchecked Sendable {
     let isSame = target?.path == tree.location && target?.identity == rootIdentity
     guard isSame, activity.writer == nil, !activity.isCarried else { return attach() }
     tree.retryDenied()
+    tree.onFolder?("")
     context.hub.touch(self)
   }
 
@@ -187,26 +200,9 @@ final class TreeWatch: WatchClient, @unchecked Sendable {
     if location == nil, tree.location != nil {
       warn(DocwatchError(.notFound, cannot: "watch", path, "it is gone; waiting for its return"))
     }
-    _ = readIgnoreFile()
+    tree.outermostRules = rules.list(above: path)
     tree.attach(to: location)
     context.hub.touch(self)
-  }
-
-  /// Returns whether the rules have changed.
-  private func readIgnoreFile() -> Bool {
-    ignoreFileMayDiffer = false
-    guard rules.usesIgnoreFile else { return false }
-    let file = path.appending(IgnoreRules.fileName)
-    do {
-      let content = try IgnoreRules.readFile(at: file)
-      guard content != ignoreFile else { return false }
-      ignoreFile = content
-      tree.ignoreList = rules.list(withFile: content)
-      return true
-    } catch {
-      warn(DocwatchError(cannot: "read", file, error))
-      return false
-    }
   }
 
   private func warn(_ warning: DocwatchError) {

@@ -119,6 +119,20 @@ package final class FileEditor {
       || (history.isKept && history.record.watchFilter()(historyPath(of: path)))
   }
 
+  /// Tells history what is at a path now, after a change other than a save. `source` is where it was.
+  func recordAsItIs(_ path: BytePath, movedFrom source: BytePath? = nil) throws {
+    guard let history, let stamp = history.record.currentStamp(of: path) else { return }
+    let reading = stamp.size > history.record.limits.fileSize ? nil : try files.read(path)
+    var version = ObservedVersion(
+      path, reading.map { .content($0.content) } ?? .size(stamp.size),
+      stamp: reading?.stamp ?? stamp)
+    version.source = source
+    version.origin = .restore
+    // A link that is made, or a file that is moved, keeps times from before.
+    version.timestamp = .now
+    try record([.version(version)], as: .restore, undo: .ifRecorded)
+  }
+
   package func syntax(of path: BytePath) -> FileSyntax {
     FileSyntax(of: path, in: history?.record.root)
   }

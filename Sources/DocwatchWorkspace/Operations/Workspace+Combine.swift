@@ -35,7 +35,7 @@ extension Workspace {
         throw Refusal(.undecodable, "conflict markers are left")
       }
       result = try editor.apply(
-        .combined(edited, from: mine), to: conflict, seen: seen, undo: .required)
+        .combined(edited, from: mine), to: conflict, seen: seen, undo: undoForResolving(conflict))
     } catch {
       let isTouched = (try? draft.contents(limit: .max)) != Data(marked)
       if !isTouched { try? folder.removeTree() }
@@ -43,7 +43,7 @@ extension Workspace {
         isTouched ? "Nothing was changed; your text is in \(draft)." : "Nothing was changed.")
     }
     try folder.removeTree()
-    try editor.removeCopy(of: conflict, seen: seen, undo: .required)
+    try editor.removeCopy(of: conflict, seen: seen, undo: undoForResolving(conflict))
     return result
   }
 }

@@ -54,6 +54,11 @@ extension Workspace {
     store.exists ? try store.read { try $0.origins(ofCopy: historyPath(of: conflict.copy)) } : nil
   }
 
+  /// Both sides of a conflict go into history before it is settled, unless the document is ignored.
+  package func undoForResolving(_ conflict: Conflict) -> FileEditor.Undo {
+    record.watchFilter()(historyPath(of: conflict.document)) ? .required : .ifRecorded
+  }
+
   private func conflictsInStateFolder(files: [BytePath]?) throws -> [Conflict] {
     let settings = FileStorage.Settings(
       sizeLimit: 0, stateFolder: record.stateFolder, keepsConflictsInState: true)

@@ -10,15 +10,39 @@ extension Workspace {
     package let damagedStores: [BytePath]
   }
 
-  /// Erases every version of a file, or of all files in a folder, for good. Throws if there is none.
-  package func forget(_ path: BytePath) throws -> Forgotten {
+  /// The files in history, by its paths, that following `.gitignore` would leave out, or does.
+  package func recordedFilesThatGitIgnores() throws -> [BytePath] {
+    var (with, without) = (record.ignoreRules, record.ignoreRules)
+    with.usesGitignore = true
+    without.usesGitignore = false
+    let (isKeptWith, isKeptWithout) = (
+      with.filter(in: record.root), without.filter(in: record.root)
+    )
+    return try store.read { try $0.paths(from: "", limit: .max) }.filter {
+      !isKeptWith($0) && isKeptWithout($0)
+    }
+  }
+
+  /// Which of the files at or below a path to forget.
+  package enum Selection: String {
+    case all, deleted, ignored
+  }
+
+  /// Erases every version of a file, or of the files in a folder, for good. Throws if there is none.
+  package func forget(_ path: BytePath, _ selection: Selection = .all) throws -> Forgotten {
     // A folder inside or around this one may have a history of its own, from another time.
     let stores = ContainerRecord.all(in: record.stateFolder, warn: store.warn)
       .filter { path.isWithin($0.root) || $0.root.isWithin(path) }
       .map { HistoryStore($0, warn: store.warn) }
     var count = 0
     for store in stores where store.exists {
-      let erased = try store.forget(path.relative(to: store.record.root) ?? "")
+      let chosen: HistoryStore.Selection =
+        switch selection {
+        case .all: .all
+        case .deleted: .deleted
+        case .ignored: .ignored(isWatched: store.record.watchFilter())
+        }
+      let erased = try store.forget(path.relative(to: store.record.root) ?? "", chosen)
       count += erased.versions
       guard let device = store.record.sync?.device else { continue }
       for path in erased.paths {
@@ -27,11 +51,13 @@ extension Workspace {
     }
     askApps()
     guard count > 0 else {
-      throw DocwatchError(.notFound, cannot: "forget", shown(path), "history has no such file")
+      let reason = selection == .all ? "no such file" : "no \(selection) file there"
+      throw DocwatchError(.notFound, cannot: "forget", shown(path), "history has \(reason)")
     }
     return Forgotten(
       versions: count,
-      comesBack: (try? FileStatus(of: path)) != nil && record.watchFilter()(historyPath(of: path)),
+      comesBack: selection == .all && (try? FileStatus(of: path)) != nil
+        && record.watchFilter()(historyPath(of: path)),
       damagedStores: stores.flatMap(\.damagedStores))
   }
 }

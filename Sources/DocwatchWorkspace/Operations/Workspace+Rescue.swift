@@ -22,7 +22,7 @@ extension Workspace {
     try store.write { try versions.map(\.number).forEach($0.dismissOverwrite) }
   }
 
-  /// Merges a flagged version back into its file, and takes off the flag. If it overlaps with later
+  /// Merges what a version changed back into its file, and takes off its flag. If it overlaps with later
   /// edits, the current text stands, and the version becomes a conflict copy.
   ///
   /// An app gives its format's `merge`; without one the file merges as its syntax says.
@@ -31,13 +31,21 @@ extension Workspace {
     -> SaveResult
   {
     // Rescuing an earlier one may have brought this one back too.
-    guard let sides = try store.read({ try $0.sides(ofOverwritten: version.number) }) else {
+    if version.isOverwritten,
+      try store.read({ try $0.version(version.number)?.isOverwritten }) != true
+    {
       return .unchanged
+    }
+    let sides = try store.read { try $0.sides(ofLost: version) }
+    if try editor.files.read(file) == nil {
+      let result = try putBack(version, at: file, asOf: nil)
+      try dismiss([version])
+      return result
     }
     let merge = merge ?? editor.syntax(of: file).mergeCleanly
     var overlaps = false
     var result = try editor.save(
-      file, as: .merge, undo: .required, permissions: version.permissions
+      file, as: .merge, undo: .required, permissions: 0o600
     ) { current in
       let merged =
         if let current { try merge(sides.base, current, sides.lost) } else { sides.lost } as Data?

@@ -9,7 +9,9 @@ enum Completion: String {
     if words == ["DIR"] {
       self = .folders
     } else {
-      self = words.contains { ["DIR", "FILE", "PATH", "BASE"].contains($0) } ? .files : .nothing
+      self =
+        words.contains { ["DIR", "FILE", "PATH", "BASE", "CMD", "OLD"].contains($0) }
+        ? .files : .nothing
     }
   }
 }

@@ -5,14 +5,14 @@ import DocwatchWorkspace
 extension Option {
   fileprivate static let limit: Option = Option(
     name: "--limit", short: "-n", argument: .one("COUNT"), summary: "Show only so many versions")
-  fileprivate static let since: Option = Option(
-    name: "--since", argument: .one("TIME"), summary: "Show only what happened from then on")
+  fileprivate static let patch: Option = Option(
+    name: "--patch", short: "-p", summary: "Show what each version changed")
 }
 
 extension Command {
   static let log: Command = Command(
     name: "log", summary: "List the versions of a file or a folder", operands: "[PATH]",
-    operandCount: 0...1, options: [.json, .limit, .since],
+    operandCount: 0...1, options: [.json, .limit, .since, .patch, .words, .noPager],
     details: """
       Lists versions, newest first: id, time, size, what happened, and who did it. A file's log
       goes back through its renames, and is there after its deletion.
@@ -24,16 +24,31 @@ extension Command {
 
   private static func runLog(_ invocation: Invocation) throws -> ExitStatus {
     let limit = try invocation.count(.limit) ?? .max
-    let since =
-      try invocation[.since].map { try invocation.time($0) - Invocation.rounding * 2 }
-      ?? .distantPast
     let (workspace, path) = try invocation.target()
     try workspace.requireHistory()
-    let versions = try workspace.log(of: path, since: since, limit: limit)
-    if invocation.has(.json) {
+    let versions = try workspace.log(of: path, since: invocation.since(in: workspace), limit: limit)
+    let width = String(versions.map(\.number).max() ?? 0).count
+    if invocation.has(.patch) || invocation.has(.words) {
+      for version in versions {
+        // The other end of a rename has the change.
+        let diff =
+          version.event == .moved
+          ? nil
+          : try workspace.difference(madeBy: version).diff(
+            in: workspace, byWords: invocation.has(.words))
+        if invocation.has(.json) {
+          var line = version.json(in: workspace)
+          line.add("diff", bytes: diff?.text)
+          Terminal.output.write(line)
+        } else {
+          Terminal.output.write(version.row(in: workspace, idWidth: width))
+          diff.map(Terminal.output.write)
+          Terminal.output.write("\n")
+        }
+      }
+    } else if invocation.has(.json) {
       Terminal.output.write(versions.map { $0.json(in: workspace) })
     } else {
-      let width = String(versions.map(\.number).max() ?? 0).count
       Terminal.output.write(StyledText(versions.map { $0.row(in: workspace, idWidth: width) }))
     }
     return .done

@@ -17,25 +17,35 @@ extension Command {
       A program that read a file before a save, and wrote its copy after it, has undone that save.
       History flags the version that was lost. This merges each such version into the file.
 
+      With --version it takes any version, flagged or not, and merges back what that one changed.
+
       Where it overlaps with later edits, it becomes a conflict copy, and the exit status is 1.
 
-      With --dismiss, PATH can be a folder, as after a checkout that was meant.
+      With --dismiss, PATH can be a folder.
       """,
     run: runRescue)
 
   private static func runRescue(_ invocation: Invocation) throws -> ExitStatus {
     let (workspace, path) = try invocation.target()
     try workspace.requireHistory()
-    let only = invocation[.versionID]?.text
-    let flagged = try workspace.overwritten(in: path).filter {
-      only == nil || $0.version.id == only
+    let dismisses = invocation.has(.dismiss)
+    let only = invocation[.versionID]
+    var flagged = try workspace.overwritten(in: path).filter {
+      only == nil || $0.version.id == only?.text
+    }
+    if let only, flagged.isEmpty, !dismisses {
+      flagged = [
+        (
+          try workspace.log(ofFile: path).existingVersion(
+            invocation.versionName(only, in: workspace)), path
+        )
+      ]
     }
     guard !flagged.isEmpty else {
       throw DocwatchError(
         .notFound, cannot: "rescue", workspace.shown(path),
         "no \(only == nil ? "" : "such ")version is flagged as overwritten")
     }
-    let dismisses = invocation.has(.dismiss)
     guard dismisses || flagged.allSatisfy({ $0.file == path }) else {
       throw UsageError("Name one file; a folder goes with --dismiss only.", in: .rescue)
     }
@@ -50,7 +60,7 @@ extension Command {
       let (result, text): (String, StyledText) =
         switch save {
         case nil: ("dismissed", "Version \(id) of \(name) is no longer flagged.")
-        case .unchanged: ("merged", "All that version \(id) changed is in \(name) already.")
+        case .unchanged: ("unchanged", "All that version \(id) changed is in \(name) already.")
         case .written, .merged: ("merged", "Merged version \(id) back into \(name).")
         case .conflicted: ("conflict", "Version \(id) overlaps with later edits of \(name).")
         }

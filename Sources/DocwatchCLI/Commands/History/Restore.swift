@@ -4,7 +4,7 @@ import DocwatchSystem
 import DocwatchWorkspace
 
 extension Option {
-  fileprivate static let dryRun: Option = Option(
+  static let dryRun: Option = Option(
     name: "--dry-run", summary: "Say what would be done, and change nothing")
 }
 
@@ -17,19 +17,21 @@ extension Command {
       A deleted file needs no --version or --at to get its last version back.
 
       A folder needs --at. Files that were created after that time are removed; those that
-      were moved into it from outside stay, and so do links and ignored files.
+      were moved into it from outside stay, and so do links and ignored files. It ends by printing
+      the command that undoes it.
       """,
     run: runRestore)
 
   private static func runRestore(_ invocation: Invocation) throws -> ExitStatus {
-    let (name, (workspace, path)) = (try VersionName(invocation), try invocation.target())
+    let (workspace, path) = try invocation.target()
     try workspace.requireHistory()
+    let name = try invocation.versionName(in: workspace)
     guard try workspace.isFolder(path) else {
       let step = try workspace.planRestore(ofFile: path, to: name)
       guard name != nil || (try? FileStatus(of: path)) == nil else {
         throw UsageError("Say which version, with --version or --at.", in: .restore)
       }
-      return try run(step, in: workspace, invocation)
+      return try run(step, of: nil, in: workspace, invocation)
     }
     guard case .time(let time) = name else {
       throw UsageError("A folder is restored to a time, with --at.", in: .restore)
@@ -38,19 +40,33 @@ extension Command {
     if steps.isEmpty, !invocation.has(.json) {
       Terminal.output.write("Nothing has changed since then.\n")
     }
+    let changes =
+      !invocation.has(.dryRun)
+      && steps.contains { if case .skip = $0.action { false } else { true } }
+    let checkpoint =
+      changes
+      ? try workspace.begin(
+        .restore,
+        command:
+          "\(workspace.shown(path).text) --at \((invocation[.at] ?? invocation[.versionID] ?? "").text)"
+      ) : nil
     var status = ExitStatus.done
     for step in steps {
       do {
-        status = max(status, try run(step, in: workspace, invocation))
+        status = max(status, try run(step, of: checkpoint, in: workspace, invocation))
       } catch {
         Terminal.errors.report("\(error)")
         status = .failure
       }
     }
+    if let checkpoint { try invocation.finish(checkpoint, in: workspace) }
     return status
   }
 
-  private static func run(_ step: RestoreStep, in workspace: Workspace, _ invocation: Invocation)
+  private static func run(
+    _ step: RestoreStep, of checkpoint: Checkpoint?, in workspace: Workspace,
+    _ invocation: Invocation
+  )
     throws -> ExitStatus
   {
     let (name, isDry) = (workspace.shown(step.path), invocation.has(.dryRun))
@@ -60,6 +76,7 @@ extension Command {
     switch step.action {
     case .restore(let version):
       restored = version
+      version.warnIfTorn(in: workspace)
       verb = "restore"
       text =
         "\(isDry ? "Would restore" : "Restored") \(name) to version \(version.id) of \(version.time.asLocalTime)"
@@ -77,6 +94,7 @@ extension Command {
       line.add("version", restored?.id)
       line.add("reason", skipped)
       line.add("dry_run", isDry)
+      line.add("checkpoint", checkpoint?.name)
     }
   }
 }

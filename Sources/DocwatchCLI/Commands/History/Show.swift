@@ -4,16 +4,18 @@ import DocwatchWorkspace
 extension Command {
   static let show: Command = Command(
     name: "show", summary: "Print a version of a file", operands: "PATH", operandCount: 1...1,
-    options: [.versionID, .at, .json],
+    options: [.versionID, .at, .json, .noPager],
     details:
       "Prints the version's exact bytes. Without --version or --at it is the newest, even of a deleted file.",
     run: runShow)
 
   private static func runShow(_ invocation: Invocation) throws -> ExitStatus {
-    let (name, (workspace, path)) = (try VersionName(invocation), try invocation.target())
+    let (workspace, path) = try invocation.target()
     try workspace.requireHistory()
-    let version = try workspace.log(ofFile: path).existingVersion(name)
+    let version = try workspace.log(ofFile: path).existingVersion(
+      invocation.versionName(in: workspace))
     let content = [UInt8](try workspace.content(of: version))
+    version.warnIfTorn(in: workspace)
     guard invocation.has(.json) else {
       Terminal.output.write(content: content)
       return .done

@@ -13,6 +13,15 @@ extension Option {
   fileprivate static let maxFileSize: Option = Option(
     name: "--max-file-size", argument: .one("SIZE"),
     summary: "List larger files without content (default 64MiB)")
+  fileprivate static let keepAll: Option = Option(
+    name: "--keep-all", summary: "Never thin out older versions")
+  fileprivate static let noKeepAll: Option = Option(
+    name: "--no-keep-all", summary: "Thin them out again")
+  fileprivate static let noGitignore: Option = Option(
+    name: "--no-gitignore", summary: "Record what .gitignore files name again")
+  static let from: Option = Option(
+    name: "--from", argument: .one("OLD"),
+    summary: "Take over the history of the folder that was at this path")
   fileprivate static let noNotify: Option = Option(
     name: "--no-notify", summary: "Run no command any more")
   fileprivate static let notify: Option = Option(
@@ -24,10 +33,16 @@ extension Command {
   static let add: Command = Command(
     name: "add", summary: "Keep a folder's history, and have the daemon watch it",
     operands: "[DIR]",
-    operandCount: 0...1, options: [.keepDays, .maxSize, .maxFileSize, .noNotify, .notify, .json],
+    operandCount: 0...1,
+    options: [
+      .keepDays, .maxSize, .maxFileSize, .keepAll, .noKeepAll, .gitignore, .noGitignore, .from,
+      .noNotify, .notify, .json,
+    ],
     details: """
       Registers the folder, and returns once what is in it has been recorded. Run it again to change
       a setting. Files named in .docwatchignore are left out.
+
+      A folder that has been moved gets its history back. After a copy, or a move to another disk, give --from.
 
       --notify takes all the arguments after it. No shell is involved: the command gets a sentence
       as its last argument, and the details as JSON lines on its standard input.
@@ -37,13 +52,23 @@ extension Command {
   private static func runAdd(_ invocation: Invocation) throws -> ExitStatus {
     let root = try Invocation.resolved(invocation.folder())
     var record = try ContainerRecord(root, in: Places.requireState())
-    try check(record)
+    let predecessor = try predecessor(of: record, invocation)
+    try check(record, replacing: predecessor)
+    if let predecessor {
+      // A slip in the arguments must be found before anything has moved.
+      try configure(&record, invocation)
+      try takeOver(predecessor, for: &record)
+    }
     record.isRegistered = true
     try configure(&record, invocation)
     let store = HistoryStore(record, warn: Terminal.errors.warn)
     // A history that is refused must be left alone, its record too.
     if store.exists { _ = try store.read { try $0.versionCount() } }
-    try record.save()
+    // Lowering a limit is one way out of a full disk.
+    try store.makingRoom { () throws(DocwatchError) in
+      try record.save()
+      if store.exists { try store.tidy() }
+    }
 
     let recorder = ContainerRecorder(store, warn: Terminal.errors.warn)
     try recorder.adoptRoot()
@@ -71,7 +96,24 @@ extension Command {
       summary.add(&line)
     }
     reportHistories(hiddenBy: record)
+    try adviseOnGitignore(in: workspace, invocation)
     return .done
+  }
+
+  private static func adviseOnGitignore(in workspace: Workspace, _ invocation: Invocation) throws {
+    guard
+      invocation.has(.gitignore)
+        || !(workspace.record.usesGitignore || invocation.has(.noGitignore))
+    else { return }
+    let files = try workspace.recordedFilesThatGitIgnores()
+    guard let example = files.min(by: { ($0.components.count, $0) < ($1.components.count, $1) })
+    else { return }
+    let what = "History has \(files.count.counting("file")) that git ignores, such as \(example)."
+    Terminal.errors.report(
+      invocation.has(.gitignore)
+        ? "\(what) `docwatch forget --ignored` erases them."
+        : "\(what) `docwatch add --gitignore` leaves them out, and `docwatch forget --ignored` then erases them."
+    )
   }
 
   /// A registered container's history takes the place of those of the folders in it.
@@ -86,7 +128,9 @@ extension Command {
     }
   }
 
-  private static func check(_ record: ContainerRecord) throws {
+  private static func check(_ record: ContainerRecord, replacing predecessor: ContainerRecord?)
+    throws
+  {
     let root = record.root
     do {
       try FileStatus(of: root).require(.folder)
@@ -95,7 +139,8 @@ extension Command {
         throw Refusal(.invalidPath, "it is Docwatch's own state")
       }
       let others = ContainerRecord.all(in: record.stateFolder, warn: Terminal.errors.warn)
-      for other in others.filter(\.isRegistered).map(\.root) where other != root {
+      for other in others.filter(\.isRegistered).map(\.root)
+      where other != root && other != predecessor?.root {
         if root.isWithin(other) {
           throw Refusal(.alreadyExists, "it lies in \(other), which is registered")
         }
@@ -126,6 +171,12 @@ extension Command {
           "--max-file-size can be \(HistoryLimits.largestFileSize.asSize) at most.", in: .add)
       }
       record.limits.fileSize = size
+    }
+    if invocation.has(.keepAll) || invocation.has(.noKeepAll) {
+      record.keepsAll = invocation.has(.keepAll)
+    }
+    if invocation.has(.gitignore) || invocation.has(.noGitignore) {
+      record.usesGitignore = invocation.has(.gitignore)
     }
     if invocation.has(.noNotify) { record.notify = [] }
     guard invocation.has(.notify) else { return }

@@ -15,7 +15,8 @@ extension Command {
       in full, and says how to mend what is wrong. The exit status is 1 if anything is.
 
       To try the filesystem it makes two temporary files in the folder. It also clears up after saves
-      that were killed there, and keeps any edit that they had moved aside as a conflict copy.
+      that were killed there, and keeps any edit that they had moved aside as a conflict copy. From a damaged
+      history it salvages what can be read.
       """,
     run: runDoctor)
 
@@ -46,7 +47,8 @@ private struct Finding {
   var fix: String?
 
   static func ofLimits(in folder: BytePath) throws -> [Finding] {
-    let files = try DirectoryWatcher(listing: folder, ignoring: IgnoreRules()).files()
+    let files = try DirectoryWatcher(listing: folder, ignoring: IgnoreRules().placed(in: folder))
+      .files()
     let folders = Set(files.map(\.bytePath.parent) + [""]).count
     // Other programs of the same user draw on these too.
     return [
@@ -143,20 +145,19 @@ private struct Finding {
 
   private static func ofHistory(_ record: ContainerRecord) -> [Finding] {
     let store = HistoryStore(record, warn: Terminal.errors.warn)
-    var findings = store.damagedStores.map {
-      Finding(
-        check: "damaged", text: "A damaged history was set aside as \($0).",
-        fix:
-          "`sqlite3 history.sqlite .recover` there gets out what is left. Then delete that folder.")
-    }
-    guard store.exists else { return findings }
+    var findings: [Finding] = []
     let faults: [String]
     do {
+      if store.exists { try store.setAsideIfUnsound() }
+      findings = try store.damagedStores.map { damaged throws(DocwatchError) in
+        try ofDamaged(damaged, in: store)
+      }
+      guard store.exists else { return findings }
       faults = try store.check()
     } catch {
       return findings + [
         Finding(
-          check: "history", text: error.description,
+          check: "history", text: "\(error)",
           fix: "It is left as it is until that is mended.")
       ]
     }
@@ -170,6 +171,26 @@ private struct Finding {
         fix: faults.isEmpty
           ? nil : "Other versions may still be read. To start afresh, move \(store.folder) away."))
     return findings
+  }
+
+  private static func ofDamaged(_ damaged: BytePath, in store: HistoryStore) throws(DocwatchError)
+    -> Finding
+  {
+    guard store.unsalvagedStores.contains(damaged) else {
+      return Finding(
+        check: "damaged",
+        text: "The damaged history in \(damaged) has been salvaged, and can be deleted.")
+    }
+    let salvaged = try store.salvage(damaged)
+    let losses = [
+      salvaged.lostVersions > 0 ? " It has lost \(salvaged.lostVersions.counting("version"))." : "",
+      salvaged.hasUnreadableParts ? " Parts of it cannot be read." : "",
+    ]
+    return Finding(
+      check: "damaged",
+      text:
+        "Salvaged \(salvaged.versions.counting("version")) from the damaged history in \(damaged).\(losses.joined())",
+      fix: "Look at `docwatch log`, then delete that folder.")
   }
 
   private static func ofDaemon(in state: BytePath, isNeeded: Bool) -> [Finding] {

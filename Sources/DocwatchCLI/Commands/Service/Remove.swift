@@ -1,4 +1,3 @@
-import DocwatchEngine
 import DocwatchHistory
 import DocwatchService
 import DocwatchSystem
@@ -27,14 +26,8 @@ extension Command {
       throw DocwatchError(
         .busy, cannot: "remove", root, "sync is enabled; run `docwatch sync disable` first")
     }
-    (record.isRegistered, record.sync) = (false, nil)
-    try record.save()
-    do {
-      _ = try DaemonControl(stateFolder: record.stateFolder).status()
-    } catch {
-      Terminal.errors.warn(error)
-    }
-    _ = RunningApp.all(in: root, stateFolder: record.stateFolder)
+    record.sync = nil
+    try record.unregister(warn: Terminal.errors.warn)
     let store = HistoryStore(record, warn: Terminal.errors.warn)
     if purges { try store.purge() }
     let fate = purges ? "is erased" : "stays in \(store.folder); --purge erases it"

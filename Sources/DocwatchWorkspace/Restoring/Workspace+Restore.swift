@@ -1,6 +1,7 @@
 import DocwatchEngine
 import DocwatchHistory
 import DocwatchSystem
+import FoundationEssentials
 
 /// What a restore does to one file. A restore is a plan of these, which can be shown, and then
 /// performed one by one.
@@ -13,8 +14,11 @@ package struct RestoreStep {
 
   package let path: BytePath
   package let action: Action
+  /// The time to which the folder is restored; nil if the file was asked for by name.
+  let time: Timestamp?
 
-  package init(_ path: BytePath, _ action: Action) {
+  package init(_ path: BytePath, _ action: Action, at time: Timestamp? = nil) {
+    self.time = time
     self.path = path
     self.action = action
   }
@@ -33,10 +37,7 @@ extension Workspace {
   package func planRestore(ofFolder path: BytePath, to time: Timestamp) throws -> [RestoreStep] {
     // If the whole container is gone, history has taken none of its files for deleted.
     let isGone = (try? FileStatus(of: record.root)) == nil
-    guard isGone || !isStale else {
-      throw DocwatchError(
-        .busy, cannot: "restore", shown(path), "history does not know what is there now")
-    }
+    try requireCurrentPicture(to: "restore", shown(path))
     let folder = historyPath(of: path)
     var (removals, others): ([RestoreStep], [RestoreStep]) = ([], [])
     try store.read { transaction in
@@ -44,10 +45,15 @@ extension Workspace {
         let file = record.root.appending(now.bytePath)
         let then = try transaction.version(of: now.bytePath, at: time)
         if let then, then.size != nil {
-          guard isGone || !then.hasContent || then.hash != now.hash else { continue }
+          let difference = FileDifference(before: then, after: now)
+          guard
+            isGone || !then.hasContent || difference.hasOtherContent || difference.hasOtherLink
+              || difference.hasOtherRights
+          else { continue }
           others.append(
             RestoreStep(
-              file, then.hasContent ? .restore(then) : .skip(reason: "it was too large to keep")))
+              file, then.hasContent ? .restore(then) : .skip(reason: "it was too large to keep"),
+              at: time))
         } else if !isGone, now.size != nil {
           if let reason = try transaction.reasonToLeave(
             now, in: folder, at: time, hasPast: then != nil)
@@ -60,30 +66,51 @@ extension Workspace {
       }
     }
     let isWatched = record.watchFilter()
-    return (removals + others).map { sparingWhatHistoryLacks($0, isWatched: isWatched) }
+    return try keepingFilesHidden(
+      (removals + others).compactMap { sparingWhatHistoryLacks($0, isWatched: isWatched) })
   }
 
   /// What it replaces or removes goes into history first, or it throws and leaves the file.
   package func perform(_ step: RestoreStep) throws -> SaveResult {
     switch step.action {
     case .restore(let version):
-      let content = try content(of: version)
-      step.path.removeEmptyFolders()
-      return try editor.save(
-        step.path, as: .restore, undo: .required, permissions: version.permissions
-      ) { _ in content }
+      return try putBack(version, at: step.path, asOf: step.time)
     case .remove:
-      if case .nothing = try editor.remove(step.path, undo: .required) { return .unchanged }
+      if case .nothing = try editor.remove(step.path, undo: .required, origin: .restore) {
+        return .unchanged
+      }
       return .written
     case .skip: return .unchanged
     }
   }
 
-  /// History does not know where a link led, nor what an ignored file holds now.
+  private func keepingFilesHidden(_ steps: [RestoreStep]) throws -> [RestoreStep] {
+    var changed: [BytePath: Data] = [:]
+    for step in steps where isIgnoreFile(step.path) {
+      switch step.action {
+      case .restore(let version): changed[step.path] = try content(of: version)
+      case .remove: changed[step.path] = Data()
+      case .skip: break
+      }
+    }
+    let reasons = try reasonsToKeep(ignoreFiles: changed)
+    return steps.map { step in
+      reasons[step.path].map { RestoreStep(step.path, .skip(reason: $0)) } ?? step
+    }
+  }
+
+  /// Nothing is written through a link, and history does not know what an ignored file holds now. Nil for a
+  /// link that is as it was: what it leads to is another file's matter.
   private func sparingWhatHistoryLacks(_ step: RestoreStep, isWatched: (BytePath) -> Bool)
-    -> RestoreStep
+    -> RestoreStep?
   {
     let (file, status) = (step.path, try? FileStatus(of: step.path))
+    if case .restore(let version) = step.action, let link = version.link,
+      link == (try? file.linkTarget()),
+      file.canonical().isWithin(record.root)
+    {
+      return nil
+    }
     if status?.kind == .link || file.parent.canonical() != file.parent {
       return RestoreStep(file, .skip(reason: "it is a link, or lies behind one"))
     }

@@ -25,8 +25,6 @@ struct SeenContents {
 
   static let fileLimit: Int = 4 << 20
   static let totalLimit: Int = 64 << 20
-  /// How long a folder's lock is waited for, before its files are read without it.
-  private static let lockWait: Duration = .seconds(1)
 
   private let folder: BytePath
   private var entries: [BytePath: Entry] = [:]
@@ -77,7 +75,10 @@ struct SeenContents {
     at path: BytePath, takingItAsItIs: Bool, order: Int
   ) -> Entry? {
     do {
-      guard let reading = try read(folder.appending(path), takingItAsItIs: takingItAsItIs) else {
+      guard
+        let reading = try JudgedReading(
+          ofWatched: folder.appending(path), limit: Self.fileLimit, takingItAsItIs: takingItAsItIs)
+      else {
         return nil
       }
       let content = Array(reading.content)
@@ -87,22 +88,6 @@ struct SeenContents {
     } catch {
       let error = DocwatchError(cannot: "read", path, error)
       return error.code == .tooLarge ? .tooLarge : .unknown(reason: error.description)
-    }
-  }
-
-  /// It does not wait for a writer, whose close brings another change.
-  private func read(_ file: BytePath, takingItAsItIs: Bool) throws -> JudgedReading? {
-    var limits = WatchOptions().limits
-    limits.lockTimeout = Self.lockWait
-    let storage = FileStorage(path: file, settings: FileStorage.Settings(sizeLimit: Self.fileLimit))
-    var read = WholeRead(storage, limits: limits)
-    if takingItAsItIs { read.noteOverdueWriter(now: .now) }
-    while true {
-      switch try read.step(now: .now) {
-      case .done(let reading): return reading
-      case .later(let delay) where delay.isForWriter: return nil
-      case .later(let delay): SystemClock().nap(until: delay.until)
-      }
     }
   }
 

@@ -15,6 +15,8 @@ extension Option {
     name: "--diff", summary: "Show what each change did to the file's content")
   fileprivate static let showWords: Option = Option(
     name: "--words", summary: "The same, word by word")
+  fileprivate static let ifChanged: Option = Option(
+    name: "--if-changed", summary: "Leave out saves of the same bytes")
   fileprivate static let exec: Option = Option(
     name: "--exec", argument: .rest("CMD [ARGS...]"),
     summary: "Run this for each batch, with the batch on its standard input")
@@ -22,13 +24,14 @@ extension Option {
 
 extension Command {
   static let watch: Command = Command(
-    name: "watch", summary: "Print changes as they happen", operands: "[DIR]", operandCount: 0...1,
+    name: "watch", summary: "Print changes as they happen", operands: "[PATH]", operandCount: 0...1,
     options: [
-      .json, .showDiff, .showWords, .ignore, .noIgnore, .poll, .pollInterval, .writerTimeout, .exec,
+      .json, .showDiff, .showWords, .ifChanged, .ignore, .gitignore, .noIgnore, .poll,
+      .pollInterval, .writerTimeout, .exec,
     ],
     details: """
       Prints one line for each file that is created, modified, renamed or deleted in the folder or
-      below it, until it is interrupted. It writes nothing to the folder.
+      below it, until it is interrupted. It writes nothing to the folder. PATH can also be one file.
 
       --diff compares with the content last seen, which it keeps in memory: up to \
       \(SeenContents.fileLimit >> 20) MiB a file and
@@ -36,7 +39,8 @@ extension Command {
       Past that, a note replaces the diff.
 
       --exec takes all the arguments after it. No shell is involved, and runs never overlap:
-      what changes during one run makes up the next batch, which arrives as JSON lines.
+      what changes during one run makes up the next batch, which arrives as JSON lines. If the
+      command writes the files itself, as a formatter does, add --if-changed.
       """,
     run: runWatch)
 
@@ -46,9 +50,22 @@ extension Command {
     if let interval = try invocation.duration(.pollInterval) { options.pollInterval = interval }
     if let timeout = try invocation.duration(.writerTimeout) { options.writerTimeout = timeout }
     let program = try invocation.has(.exec) ? ChildProgram(invocation.all(.exec)) : nil
-    let (folder, isJSON) = (try invocation.folder(), invocation.has(.json))
+    let (path, isJSON) = (try invocation.folder(), invocation.has(.json))
+    let isFile = (try? FileStatus(of: path, followLinks: true))?.kind == .file
+    let folder = isFile ? try path.absolute().parent : path
+    var rules = IgnoreRules(usesDefaults: false, usesIgnoreFile: false)
+    if isFile {
+      rules.scope = [Glob(name: path.name)]
+    } else {
+      rules = IgnoreRules(invocation, in: folder)
+    }
+    options.reportsFolders = !isFile
 
-    let watcher = try DirectoryWatcher(folder, ignoring: IgnoreRules(invocation), options: options)
+    let watcher = try DirectoryWatcher(folder, ignoring: rules, options: options)
+    let hashes =
+      invocation.has(.ifChanged)
+      ? Guarded(SeenHashes(of: watcher.files(), in: try folder.absolute())) : nil
+    warn(ofLinkedFolders: watcher.otherLinks(), in: folder)
     let byWords = invocation.has(.showWords)
     let seen =
       byWords || invocation.has(.showDiff)
@@ -59,31 +76,42 @@ extension Command {
       line.add("files", watcher.fileCount)
       Terminal.output.write(line)
     } else {
-      Terminal.output.write("Watching \(watcher.fileCount.counting("file")) in \(folder)\n")
+      Terminal.output.write(
+        isFile
+          ? "Watching \(path)\n" : "Watching \(watcher.fileCount.counting("file")) in \(folder)\n")
     }
     watcher.observe { batch in
       for warning in batch.warnings {
         if isJSON { Terminal.output.write(warning.jsonLine) }
         Terminal.errors.report(warning.description)
       }
+      warn(ofLinkedFolders: batch.folders.sorted(), in: folder)
+      let changes =
+        hashes?.withLock { hashes in batch.changes.filter { hashes.isNews($0) } } ?? batch.changes
       if let seen {
         seen.withLock {
-          writeDiffs(of: batch.changes, since: &$0, isJSON: isJSON, byWords: byWords)
+          writeDiffs(of: changes, since: &$0, isJSON: isJSON, byWords: byWords)
         }
       } else if isJSON {
-        Terminal.output.write(bytes: batch.jsonLines)
+        Terminal.output.write(bytes: changes.jsonLines)
       } else {
-        Terminal.output.write(StyledText(batch.changes.map(\.row)))
+        Terminal.output.write(StyledText(changes.map(\.row)))
       }
-      guard let program, !batch.changes.isEmpty else { return }
+      guard let program, !changes.isEmpty else { return }
       do {
-        try program.run(input: String(decoding: batch.jsonLines, as: UTF8.self))
+        try program.run(input: String(decoding: changes.jsonLines, as: UTF8.self))
       } catch {
         Terminal.errors.report("\(error)")
       }
     }
     withExtendedLifetime(watcher) { Terminal.output.waitForReaderToLeave() }
     return .done
+  }
+
+  private static func warn(ofLinkedFolders paths: [BytePath], in folder: BytePath) {
+    for path in paths where folder.appending(path).isLinkToFolder {
+      Terminal.errors.warn(DocwatchError(linkedFolder: path))
+    }
   }
 
   private static func writeDiffs(
@@ -93,13 +121,10 @@ extension Command {
       var line = change.json(timestamp: change.time.asTimestamp)
       if !isJSON { Terminal.output.write(change.row) }
       switch seen.update(for: change) {
-      case .edit(let old, let new, let oldName) where isJSON:
-        let diff = unifiedDiff(
-          old: old, new: new, oldName: oldName, newName: change.bytePath, byWords: byWords)
-        line.add("diff", bytes: diff)
       case .edit(let old, let new, let oldName):
-        Terminal.output.writeDiff(
+        let diff = UnifiedDiff(
           old: old, new: new, oldName: oldName, newName: change.bytePath, byWords: byWords)
+        if isJSON { line.add("diff", bytes: diff.text) } else { Terminal.output.write(diff) }
       case .unknown(let reason) where isJSON:
         line.add("diff_note", reason)
       case .unknown(let reason):
@@ -110,13 +135,13 @@ extension Command {
   }
 }
 
-extension WatchBatch {
+extension [FileChange] {
   fileprivate var jsonLines: [UInt8] {
     var bytes: [UInt8] = []
-    bytes.reserveCapacity(128 * changes.count)
+    bytes.reserveCapacity(128 * count)
     // Changes that settle together have one time.
     var last: (time: Date?, timestamp: String) = (nil, "")
-    for change in changes {
+    for change in self {
       if change.time != last.time { last = (change.time, change.time.asTimestamp) }
       change.json(timestamp: last.timestamp).write(to: &bytes)
     }

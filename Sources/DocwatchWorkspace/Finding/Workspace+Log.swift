@@ -55,19 +55,32 @@ extension Workspace {
     let (versions, name, kind) = (
       try versions(of: file), shown(file), try? FileStatus(of: file).kind
     )
-    let isIgnored =
-      record.isRegistered && kind == .file && !record.watchFilter()(historyPath(of: file))
     guard !versions.isEmpty else {
       throw DocwatchError(
         .notFound, cannot: "find versions of", name,
-        kind == .folder
-          ? "it is a folder" : isIgnored ? "it is ignored" : "history has no such file")
+        kind == .folder ? "it is a folder" : reasonForLeavingOut(file) ?? "history has no such file"
+      )
     }
-    if isIgnored {
+    if isIgnored(file) {
       store.warn(
         DocwatchError(.noHistory, about: file, "\(name) is ignored, so its history may be behind."))
     }
     return FileLog(name: name, historyPath: historyPath(of: file), versions: versions)
+  }
+
+  private func isIgnored(_ file: BytePath) -> Bool {
+    record.isRegistered && (try? FileStatus(of: file).kind) == .file
+      && !record.watchFilter()(historyPath(of: file))
+  }
+
+  private func reasonForLeavingOut(_ file: BytePath) -> String? {
+    let places = sequence(first: file, next: \.parent).prefix {
+      $0 != record.root && $0 != $0.parent
+    }
+    if let link = places.first(where: \.isLinkToFolder) {
+      return "\(shown(link)) is a link to a folder, and those are not followed"
+    }
+    return isIgnored(file) ? "it is ignored" : nil
   }
 
   /// The latest versions of a file, or of all files in a folder. Newest first.

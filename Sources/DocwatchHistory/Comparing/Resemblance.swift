@@ -6,10 +6,21 @@ enum Resemblance {
   /// equal contents, and does not depend on how long a changed word or line is.
   static func distance(_ first: Data, _ second: Data) -> Int {
     if first == second { return 0 }
+    let differing = differingStretches(first, second)
+    var balance = Balance(
+      capacity: differing.reduce(0) { $0 + max($1.first.count, $1.second.count) })
+    for (first, second) in differing {
+      balance.add([UInt8](first), sign: 1)
+      balance.add([UInt8](second), sign: -1)
+    }
+    return max(1, balance.counts.reduce(0) { $0 + Int(abs($1)) })
+  }
+
+  /// The two contents without the long stretches that both have, whose words would only cancel out.
+  static func differingStretches(_ first: Data, _ second: Data) -> [(first: Data, second: Data)] {
     var (first, second) = (first, second)
     var differing: [(first: Data, second: Data)] = []
     var (firstGap, secondGap) = (first, second)
-    // The pairs within a stretch that both have would only cancel out.
     while let (firstStart, secondStart) = nextMatch(first, second) {
       let length = commonLength(first[firstStart...], second[secondStart...])
       if let inner = interior(of: first[firstStart..<(firstStart + length)]) {
@@ -19,14 +30,7 @@ enum Resemblance {
       }
       (first, second) = (first[(firstStart + length)...], second[(secondStart + length)...])
     }
-    differing.append((firstGap, secondGap))
-    var balance = Balance(
-      capacity: differing.reduce(0) { $0 + max($1.first.count, $1.second.count) })
-    for (first, second) in differing {
-      balance.add([UInt8](first), sign: 1)
-      balance.add([UInt8](second), sign: -1)
-    }
-    return max(1, balance.counts.reduce(0) { $0 + Int(abs($1)) })
+    return differing + [(firstGap, secondGap)]
   }
 
   /// Counts pairs by their hash. Collisions can only hide a few of very many differences.

@@ -1,0 +1,154 @@
+import DocwatchHistory
+import DocwatchService
+import DocwatchSystem
+import DocwatchWorkspace
+
+extension Command {
+  static let undo: Command = Command(
+    name: "undo", summary: "Take back a run or a version, and keep later edits",
+    operands: "[NAME|VERSION] [PATH...]",
+    operandCount: 0...Int.max, options: [.dryRun, .json],
+    details: """
+      Takes back the edits, creations, deletions and renames of the last run; or of the run, undo or restore
+      NAME; or all since the checkpoint NAME; or one VERSION. With paths, only for those.
+
+      Every later edit stays, also in the same file. Where one overlaps, or is in a file that the run created,
+      that part is left and named, and the exit status is 1.
+
+      What you saved during a run counts as the run's. To keep that, name only the other paths or versions.
+      """,
+    run: runUndo)
+
+  private static func runUndo(_ invocation: Invocation) throws -> ExitStatus {
+    var workspace = try invocation.workspace()
+    // From outside, a path tells which folder is meant.
+    if !workspace.hasHistory, !invocation.operands.isEmpty,
+      let other = try? invocation.target(operand: invocation.operands.count - 1).workspace,
+      other.hasHistory
+    {
+      workspace = other
+    }
+    try workspace.requireHistory()
+    let named = try invocation.operands.first.flatMap { try undoTarget(named: $0, in: workspace) }
+    let paths = try invocation.operands.indices.dropFirst(named == nil ? 0 : 1).map { index in
+      let path = try invocation.targetPath(operand: index)
+      guard try workspace.isFolder(path) || !workspace.versions(of: path).isEmpty,
+        path.isWithin(workspace.record.root)
+      else {
+        let names = index == 0 ? try workspace.checkpoints().map(\.name) : []
+        throw UsageError(
+          unknown: index == 0 ? "checkpoint or recorded path" : "recorded path",
+          invocation.operands[index], among: names, in: .undo)
+      }
+      return path
+    }
+    let target = try named ?? .checkpoint(workspace.lastRun())
+    let plan = try workspace.planUndo(
+      of: target, limitedTo: paths.isEmpty ? [workspace.folder] : paths)
+    let preview = try workspace.preview(plan)
+
+    var status = ExitStatus.done
+    guard !invocation.has(.dryRun), preview.contains(where: \.hasChanged) else {
+      for outcome in preview {
+        status = max(status, report(outcome, of: nil, in: workspace, invocation))
+      }
+      if preview.isEmpty, !invocation.has(.json) {
+        Terminal.output.write("There is nothing to undo.\n")
+      }
+      return status
+    }
+    let checkpoint: Checkpoint
+    switch target {
+    case .checkpoint(let undone):
+      let isWhole = paths.isEmpty && workspace.folder == workspace.record.root
+      checkpoint = try workspace.begin(.undo, command: undone.name, undoing: isWhole ? undone : nil)
+    case .version(let version):
+      checkpoint = try workspace.begin(.undo, command: "version \(version.id)")
+    }
+    workspace.perform(plan) {
+      status = max(status, report($0, of: checkpoint, in: workspace, invocation))
+    }
+    try invocation.finish(checkpoint, in: workspace)
+    return status
+  }
+
+  /// Nil if it is to be taken for a path.
+  private static func undoTarget(named word: BytePath, in workspace: Workspace) throws
+    -> UndoTarget?
+  {
+    guard let number = Int(word.text) else {
+      return try workspace.checkpoint(named: word.text).map(UndoTarget.checkpoint)
+    }
+    guard let version = try workspace.store.read({ try $0.version(number) }) else {
+      throw DocwatchError(
+        .notFound, cannot: "find version \(number) in", workspace.folder,
+        "`docwatch log` lists those there are")
+    }
+    return .version(version)
+  }
+
+  private static func report(
+    _ outcome: UndoOutcome, of checkpoint: Checkpoint?, in workspace: Workspace,
+    _ invocation: Invocation
+  )
+    -> ExitStatus
+  {
+    if let failure = outcome.failure {
+      Terminal.errors.warn(failure)
+      return .failure
+    }
+    let (name, isDry) = (workspace.shown(outcome.step.path), invocation.has(.dryRun))
+    var (destination, reason): (BytePath?, String?)
+    let action: String
+    var lines: [StyledText] = []
+    switch outcome.step.action {
+    case .remove:
+      action = "remove"
+      lines = ["\(isDry ? "Would remove" : "Removed") \(name)"]
+    case .revert:
+      action = outcome.hasChanged ? "revert" : "skip"
+      if outcome.hasChanged { lines = ["\(isDry ? "Would revert" : "Reverted") \(name)"] }
+      reason = outcome.overlaps.map {
+        "a later edit overlaps" + ($0.isEmpty ? "" : " at \(describe(lines: $0))")
+      }
+    case .move(let before):
+      action = "move"
+      destination = workspace.shown(before.bytePath)
+      lines = [
+        "\(isDry ? "Would move" : "Moved") \(name) back to \(workspace.shown(before.bytePath))"
+      ]
+    case .restore(let version):
+      action = "restore"
+      lines = ["\(isDry ? "Would restore" : "Restored") \(name)"]
+      version.warnIfTorn(in: workspace)
+    case .leave(let why):
+      action = "skip"
+      reason = why
+    }
+    if let reason {
+      lines.append(
+        "\(isDry ? "Would leave" : "Left") \(outcome.hasChanged ? "part of " : "")\(name): \(reason)"
+      )
+    }
+    let status = invocation.report(
+      outcome.save, of: name, shown: workspace.shown, StyledText(lines, separator: "\n")
+    ) { line in
+      line.add("action", action)
+      line.add("path", bytes: name.bytes)
+      line.add("to", bytes: destination?.bytes)
+      line.add("reason", reason)
+      line.add("dry_run", isDry)
+      line.add("checkpoint", checkpoint?.name)
+    }
+    return reason == nil ? status : .found
+  }
+
+  /// Such as `lines 3, 7-9`.
+  private static func describe(lines: [ClosedRange<Int>]) -> String {
+    let ranges = lines.map {
+      $0.count == 1 ? "\($0.lowerBound)" : "\($0.lowerBound)-\($0.upperBound)"
+    }
+    return (lines.count == 1 && lines[0].count == 1 ? "line " : "lines ")
+      + ranges.joined(separator: ", ")
+  }
+}

@@ -1,0 +1,72 @@
+import DocwatchHistory
+import DocwatchSystem
+
+/// Naming moments. History must be up to date first.
+extension Workspace {
+  /// Oldest first.
+  package func checkpoints() throws -> [Checkpoint] {
+    store.exists ? try store.read { try $0.checkpoints() } : []
+  }
+
+  package func checkpoint(named name: String) throws -> Checkpoint? {
+    store.exists ? try store.read { try $0.checkpoint(named: name) } : nil
+  }
+
+  /// Marks this moment, by itself or as the start of a command. Throws if history is behind, as the changes that
+  /// it lacks would be put down to what comes after.
+  package func begin(
+    _ kind: Checkpoint.Kind, named name: String? = nil, command: String? = nil,
+    undoing: Checkpoint? = nil
+  ) throws -> Checkpoint {
+    try requireCurrentPicture(to: "make a checkpoint of", folder)
+    return try store.write {
+      try $0.addCheckpoint(kind, named: name, command: command, undoes: undoing?.number)
+    }
+  }
+
+  /// Marks the end of a command. `program` becomes the author of its versions.
+  package func finish(_ checkpoint: Checkpoint, by program: String? = nil) throws -> Checkpoint {
+    try store.write { try $0.finish(checkpoint, by: program) }
+  }
+
+  package func remove(_ checkpoint: Checkpoint) throws {
+    try store.write { try $0.remove(checkpoint) }
+  }
+
+  /// The undo that has taken all of a checkpoint back, unless that has been undone itself.
+  package func undo(of checkpoint: Checkpoint, among all: [Checkpoint]) -> Checkpoint? {
+    all.last {
+      $0.undoes == checkpoint.number && $0.start > checkpoint.start && $0.end != nil
+        && undo(of: $0, among: all) == nil
+    }
+  }
+
+  /// What `undo` takes back if it is given no name.
+  package func lastRun() throws -> Checkpoint {
+    let all = try checkpoints()
+    guard let run = all.last(where: { $0.kind == .run }) else {
+      throw DocwatchError(.notFound, cannot: "undo in", folder, "there is no run")
+        .adding("Name a checkpoint or a version, or see `docwatch run`.")
+    }
+    func refuse(_ reason: String) -> DocwatchError {
+      DocwatchError(.busy, cannot: "undo", BytePath(run.name), reason)
+    }
+    guard run.end != nil else {
+      throw refuse(
+        "it has not ended, or was killed; name it to take back all that has happened since its start"
+      )
+    }
+    // Text that came back, and was edited since, could come back once more.
+    if let undo = undo(of: run, among: all) {
+      throw refuse("it has been undone already; `docwatch undo \(undo.name)` brings it back")
+    }
+    return run
+  }
+
+  /// If the whole container is gone, history has taken none of its files for deleted, which is no reason to
+  /// doubt it.
+  func requireCurrentPicture(to action: String, _ path: BytePath) throws {
+    guard isStale, (try? FileStatus(of: record.root)) != nil else { return }
+    throw DocwatchError(.busy, cannot: action, path, "history does not know what is there now")
+  }
+}
