@@ -1,3 +1,4 @@
+import DocwatchMerge
 import DocwatchSystem
 import FoundationEssentials
 
@@ -79,17 +80,20 @@ extension HistoryTransaction {
   private func startingPoint(
     of new: Data, by writer: DocumentVersion.Origin, among earlier: [Earlier]
   ) throws -> Earlier? {
-    guard let closest = try closest(to: new, among: earlier),
+    // Without words, nothing tells one writer's own saves from stale ones.
+    let isText = FileDiff.isText([UInt8](new))
+    guard isText || earlier.contains(where: { $0.origin != writer.description }),
+      let closest = try closest(to: new, among: earlier),
       closest.index > 0 || closest.distance > 0
     else { return nil }
     let start = max(closest.index, 1)
     let isOverAnother = earlier[..<start].contains { $0.origin != writer.description }
     if closest.index > 0, isOverAnother { return earlier[start] }
 
-    guard let base = try intactContent(id: earlier[start].content),
-      let replaced = try intactContent(id: earlier[0].content)
+    guard isText, let base = try intactContent(id: earlier[start].content),
+      let replaced = try intactContent(id: earlier[0].content),
+      let evidence = WordEvidence(base: base, replaced: replaced, new: new)
     else { return nil }
-    let evidence = WordEvidence(base: base, replaced: replaced, new: new)
     guard isOverAnother || evidence.hasWordsOfItsOwn else { return nil }
     if closest.index > 0 { return earlier[start] }
     guard isOverAnother || evidence.isPureAddition, let words = evidence.newWords() else {

@@ -11,6 +11,8 @@ import FoundationEssentials
 struct WordEvidence {
   private typealias Word = ArraySlice<UInt8>
 
+  /// In bytes that differ.
+  private static let largestEdit: Int = 2 << 20
   /// Past so many words that have gone, nobody has been mending their spelling.
   private static let mostRespelled: Int = 32
   /// Flipping one of these says nothing about having seen the words around it.
@@ -21,10 +23,14 @@ struct WordEvidence {
   private let firstEdit: [Word: Int]
   private let secondEdit: [Word: Int]
 
-  init(base: Data, replaced: Data, new: Data) {
+  /// Fails if either edit is too large to count its words.
+  init?(base: Data, replaced: Data, new: Data) {
+    guard let first = Self.balance(from: base, to: replaced),
+      let second = Self.balance(from: replaced, to: new)
+    else { return nil }
     self.base = base
-    firstEdit = Self.balance(from: base, to: replaced)
-    secondEdit = Self.balance(from: replaced, to: new)
+    firstEdit = first
+    secondEdit = second
   }
 
   /// Whether `new` has a word that neither of the others accounts for. An undo brings none.
@@ -66,9 +72,13 @@ struct WordEvidence {
     return [UInt8](word).slips(to: [UInt8](other)) <= allowed
   }
 
-  private static func balance(from old: Data, to new: Data) -> [Word: Int] {
+  private static func balance(from old: Data, to new: Data) -> [Word: Int]? {
+    let stretches = Resemblance.differingStretches(old, new)
+    guard stretches.reduce(0, { $0 + $1.first.count + $1.second.count }) <= largestEdit else {
+      return nil
+    }
     var counts: [Word: Int] = [:]
-    for (before, after) in Resemblance.differingStretches(old, new) {
+    for (before, after) in stretches {
       for (text, step) in [([UInt8](before), -1), ([UInt8](after), 1)] {
         text.forEachWord(in: text.indices) { word, _ in counts[text[word], default: 0] += step }
       }
