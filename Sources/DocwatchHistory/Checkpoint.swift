@@ -35,13 +35,12 @@ extension HistoryTransaction {
   package func addCheckpoint(
     _ kind: Checkpoint.Kind, named name: String? = nil, command: String? = nil, undoes: Int? = nil
   ) throws -> Checkpoint {
-    let number =
-      (try database.int("SELECT seq FROM sqlite_sequence WHERE name = 'checkpoints'") ?? 0) + 1
+    let number = try nextCheckpointNumber()
     let checkpoint = Checkpoint(
       number: number, name: name ?? "\(kind.rawValue)-\(number)", kind: kind,
       start: try presentMoment(),
       end: nil, command: command, undoes: undoes)
-    try add(checkpoint, number: number)
+    try add(checkpoint)
     return checkpoint
   }
 
@@ -65,12 +64,20 @@ extension HistoryTransaction {
     try database.run("DELETE FROM checkpoints WHERE id = ?", checkpoint.number)
   }
 
-  /// Without a `number` it gets the next one.
-  func add(_ checkpoint: Checkpoint, number: Int?) throws {
+  /// Says that an undo has not taken all back after all.
+  package func noteIncomplete(_ undo: Checkpoint) throws {
+    try database.run("UPDATE checkpoints SET undoes = NULL WHERE id = ?", undo.number)
+  }
+
+  func nextCheckpointNumber() throws -> Int {
+    (try database.int("SELECT seq FROM sqlite_sequence WHERE name = 'checkpoints'") ?? 0) + 1
+  }
+
+  func add(_ checkpoint: Checkpoint) throws {
     try database.run(
       "UPDATE checkpoints SET name = name || '~' || id WHERE name = ?", checkpoint.name)
     try database.run(
-      "INSERT INTO checkpoints VALUES (?, ?, ?, ?, ?, ?, ?)", number, checkpoint.name,
+      "INSERT INTO checkpoints VALUES (?, ?, ?, ?, ?, ?, ?)", checkpoint.number, checkpoint.name,
       checkpoint.kind.rawValue,
       checkpoint.start, checkpoint.end, checkpoint.command, checkpoint.undoes)
     knownCheckpointTime = nil

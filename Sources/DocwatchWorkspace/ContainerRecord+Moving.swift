@@ -13,7 +13,7 @@ extension ContainerRecord {
       // Inode numbers are used again at once, so without its birth time a folder cannot be recognised.
       (try? FileStatus(of: path)).flatMap { $0.born == nil ? nil : $0.lastingIdentity.stored }
     }
-    let places = sequence(first: folder) { $0 == $0.parent ? nil : $0.parent }.map {
+    let places = ([folder] + folder.folders).map {
       ($0, identity(of: $0))
     }
     for record in all(in: stateFolder, warn: { _ in }) {
@@ -26,6 +26,46 @@ extension ContainerRecord {
       return (record, place)
     }
     return nil
+  }
+
+  /// The record of the path that this folder had before, if its history is to be taken over. `path` is that path, if
+  /// the user has given it.
+  package func predecessor(at path: BytePath?, warn: @escaping (DocwatchError) -> Void) throws
+    -> ContainerRecord?
+  {
+    let hasHistory = HistoryStore(self, warn: warn).exists
+    guard let path else {
+      guard let move = Self.moved(toOrAround: root, in: stateFolder), move.to == root else {
+        return nil
+      }
+      guard hasHistory else { return move.record }
+      warn(
+        DocwatchError(
+          .alreadyExists, about: root,
+          "This folder was \(move.record.root), but has a history of its own here. The old one stays under that path."
+        ))
+      return nil
+    }
+    // The old path can be a link to the new place by now.
+    let spelled = try path.absolute()
+    let candidates = [
+      spelled, spelled.parent.canonical().appending(spelled.name), spelled.canonical(),
+    ].filter { $0 != root }
+    let old = try candidates.map { try ContainerRecord($0, in: stateFolder) }.first(
+      where: \.isStored)
+    func refuse(_ code: DocwatchError.Code, _ reason: String) -> DocwatchError {
+      DocwatchError(code, cannot: "take over the history of", path, reason)
+    }
+    guard let old else {
+      throw refuse(.notFound, "it has none; `docwatch daemon status` lists the registered folders")
+    }
+    if hasHistory {
+      throw refuse(.alreadyExists, "\(root) has its own, which `docwatch remove --purge` erases")
+    }
+    if old.sync != nil, (try? FileStatus(of: old.root))?.kind == .folder {
+      throw refuse(.busy, "sync is enabled there; run `docwatch sync disable` first")
+    }
+    return old
   }
 
   /// Takes over another folder's history and settings. Nothing may be recording into that one.

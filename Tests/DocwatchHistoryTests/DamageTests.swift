@@ -47,6 +47,17 @@ struct DamageTests {
         && !again.contains("Damaged"))
   }
 
+  @Test func aSalvagedRunCanBeUndoneBesideALaterOneOfItsName() async throws {
+    _ = try await sandbox.register("seq 9 > f")
+    try await sandbox.inFolder("docwatch run -- sed -i s/2/two/ f")
+    try await spoil("versions_by_path")
+    try await sandbox.inFolder(
+      "docwatch log; docwatch run -- sed -i s/8/eight/ f; docwatch doctor || true")
+    #expect(try await sandbox.log().map(\.app) == [nil, "sed", "sed"])
+    #expect(
+      try await sandbox.inFolder("docwatch undo run-1~2 > /dev/null; grep '[a-z]' f") == "eight\n")
+  }
+
   @Test(arguments: ["contents", "versions"])
   func doctorSalvagesWhatABadTablePageLeaves(table: String) async throws {
     _ = try await sandbox.register("for n in $(seq 200); do echo $n $RANDOM > $n; done")
@@ -100,17 +111,5 @@ struct DamageTests {
     #expect(
       try await sandbox.run("rmdir home; mv disk home; docwatch -C w show h; \(mode)") == "4\nwal\n"
     )
-  }
-
-  @Test func aWriterWaitsForTheLockOnTheHistorysFolder() async throws {
-    try await fill()
-    let holder = try sandbox.start(
-      "exec flock \(try sandbox.store().folder.text) sh -c 'echo locked; cat'")
-    _ = try await holder.nextLine()
-    let writer = try sandbox.start("exec strace -e trace=flock docwatch -C w checkpoint held")
-    try await eventually { writer.errors.contains("EAGAIN") }
-    #expect(try sandbox.store().read { try $0.checkpoint(named: "held") } == nil)
-    try await holder.finish()
-    #expect(try await writer.finish().status == 0)
   }
 }

@@ -37,6 +37,7 @@ struct FindingTests {
     #expect(try await grep("^x") == [file, stays, goes])
     #expect(try await grep("--deleted ^x") == [file, goes])
     #expect(try await grep("^x d") == [stays, goes])
+    #expect(try await grep("-iF 'X ' a") == [stays, goes])
     #expect(try await grep("^x --since c") == [file, stays])
     #expect(try await sandbox.inFolder("docwatch show d/b --version 3 | sed -n 3p") == "x goes\n")
     #expect(try await sandbox.attemptInFolder("docwatch grep nothing").status == 1)

@@ -43,6 +43,8 @@ struct LeavingOutTests {
     let paths = Set(try await watch.settledEvents().compactMap(\.path))
     #expect(paths == ["new/.gitignore", "sub/.docwatchignore"])
     try await expectNoSecret()
+    try await sandbox.inFolder("echo late >> .git/info/exclude; echo SECRET > late")
+    try await expectNoSecret()
     try await sandbox.inFolder("rm sub/.gitignore")
     try await eventually { try await sandbox.recordedPaths().contains("sub/build/out") }
     withExtendedLifetime(daemon) {}
@@ -105,6 +107,16 @@ struct LeavingOutTests {
     try await eventually {
       ["early", "late"].allSatisfy { watch.child.errors.contains("\($0) is a link to a folder") }
     }
+    withExtendedLifetime(daemon) {}
+  }
+
+  @Test(arguments: [false, true])
+  func aFolderThatIsReplacedByALinkIsGone(withDaemon: Bool) async throws {
+    let daemon = try await sandbox.register(
+      "mkdir d ../other; echo mine > d/f; echo SECRET > ../other/f", withDaemon: withDaemon)
+    try await sandbox.inFolder("rm -r d; ln -s ../other d")
+    try await expectNoSecret()
+    #expect(try await sandbox.log().map(\.event) == ["found", "deleted"])
     withExtendedLifetime(daemon) {}
   }
 

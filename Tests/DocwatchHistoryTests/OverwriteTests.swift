@@ -98,7 +98,8 @@ struct OverwriteTests {
       """
       for n in 1 2 3; do docwatch set $n.json app 3; done; git stash -q; sync; git stash pop -q; sync
       git checkout -q 1.json; sync; git commit -qam app; git checkout -q other; sync; git checkout -q main; sync
-      git reset -q --hard HEAD~; sync
+      git rebase -q other || true; sync; git rebase --abort; sync; git merge -q other || true; sync
+      git checkout -q --theirs .; sync; git merge --abort || git reset -q --hard; git reset -q --hard HEAD~; sync
       """)
     #expect(try await sandbox.log().count > 60)
     #expect(try await sandbox.log().filter(\.overwritten).map(\.path) == [])

@@ -7,7 +7,7 @@ import Testing
 /// files that the undo has named.
 struct RandomUndoTests {
   private enum Occurrence: CaseIterable {
-    case edit, creation, deletion, rename, renameWithEdit
+    case edit, creation, deletion, rename, renameWithEdit, swap, backup
     case laterEditOfEditedFile, laterEditOfRenamedFile, laterRename, laterDeletion, laterCreation
     case cleanUndo, reportedOverlap, reportedCreatedFile
   }
@@ -30,6 +30,8 @@ struct RandomUndoTests {
   private final class Round {
     var random: SeededRandom
     var count: Int = 0
+    /// The lines that have been edited, and their neighbours.
+    var touched: Set<Int> = []
 
     init(seed: UInt64) {
       random = SeededRandom(seed: seed)
@@ -63,6 +65,7 @@ struct RandomUndoTests {
     func edit(_ file: inout File, twin: inout File?) {
       let (index, new, kind) = (random.below(file.lines.count), line(), random.below(3))
       let id = file.lines[index].id
+      touched.formUnion(file.lines[max(index - 1, 0)...].prefix(3).map(\.id) + [new.id])
       func apply(to file: inout File) {
         guard let index = file.lines.firstIndex(where: { $0.id == id }) else { return }
         file.lines.replaceSubrange(
@@ -93,7 +96,8 @@ struct RandomUndoTests {
       start.keys.sorted().compactMap { start[$0] }.map(round.save).joined(), withDaemon: withDaemon)
     var (actual, wanted) = (start, start)
     try sandbox.write(script(changing: &actual, round), to: "script")
-    let afterRun = actual
+    let (afterRun, touchedByRun) = (actual, round.touched)
+    round.touched = []
     let later = laterEdits(to: &actual, and: &wanted, start: start, round)
     let undo = try await sandbox.attemptInFolder(
       "docwatch run -- sh -e ../script 2> /dev/null\n\(later)docwatch undo --json")
@@ -114,6 +118,12 @@ struct RandomUndoTests {
       let isNamed = actual[id].map { named.contains($0.path) } ?? false
       // Only a file that was changed after the run has a reason to be left.
       if actual[id] == afterRun[id] { #expect(!isNamed, "\(undo)") }
+      if isNamed, let then = start[id], let left = afterRun[id] {
+        let lines = Set((then.lines + left.lines).map(\.id))
+        #expect(
+          !lines.intersection(touchedByRun).isDisjoint(with: round.touched),
+          "No edits are near: \(undo)")
+      }
       guard let file = wanted[id] ?? (isNamed ? actual[id] : nil) else { continue }
       let found = try #require(sandbox.read("w/" + file.path), "\(file.path) is missing: \(undo)")
       unexplained.remove(file.path)
@@ -137,20 +147,36 @@ struct RandomUndoTests {
   }
 
   private func script(changing tree: inout Tree, _ round: Round) -> String {
-    var script = ""
+    let start = tree
+    let pair = tree.keys.sorted().prefix(2)
+    let paths = pair.compactMap { tree[$0]?.path }
+    var script = "mv \(paths[0]) swap; mv \(paths[1]) \(paths[0]); mv swap \(paths[1])\n"
+    for (id, path) in zip(pair, paths.reversed()) { tree[id]?.path = path }
+    tally.count(.swap)
+    // After a swap or a backup, only the contents tell which file is which. So the script leaves those alone.
+    var settled = Set(pair)
     for _ in 0..<24 {
-      let id = round.random.pick(tree.keys.sorted())
+      let id = round.random.pick(tree.keys.sorted().filter { !settled.contains($0) })
       guard var file = tree[id] else { continue }
       let kind = round.random.pick([
-        Occurrence.edit, .edit, .edit, .creation, .deletion, .rename, .renameWithEdit,
+        Occurrence.edit, .edit, .edit, .creation, .deletion, .rename, .renameWithEdit, .backup,
       ])
+      // If the script has renamed the file already, nothing tells it from its backup.
+      if kind == .backup, file.path != start[id]?.path { continue }
       if kind == .creation {
         let new = round.file()
         tree[round.next()] = new
         script += round.save(new)
       }
       if [.rename, .renameWithEdit].contains(kind) { script += round.move(&file) }
-      if [.edit, .renameWithEdit].contains(kind) {
+      if kind == .backup {
+        var backup = file
+        script += round.move(&backup)
+        let number = round.next()
+        tree[number] = backup
+        settled.formUnion([id, number])
+      }
+      if [.edit, .renameWithEdit, .backup].contains(kind) {
         var none: File?
         round.edit(&file, twin: &none)
         script += round.save(file)

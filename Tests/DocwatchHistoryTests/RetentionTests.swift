@@ -48,6 +48,9 @@ struct RetentionTests {
       "mv a b; sync; echo other > a; sync; rm a; docwatch forget --deleted")
     #expect(try await sandbox.log("b").map(\.event) == ["found", "renamed"])
     #expect(try await sandbox.attemptInFolder("docwatch grep other").status == 1)
+    try await sandbox.inFolder(
+      "mv b b.old; sync; echo new > b; sync; rm b.old; docwatch forget --deleted")
+    #expect(try await sandbox.contents(of: "b").first == "first\n")
     #expect(try store.check() == [])
   }
 
@@ -98,12 +101,14 @@ struct RetentionTests {
     #expect(try [tidy(day: 60, uptimeHours: 50), tidy(day: 70, uptimeHours: 5)] == [2, 1])
   }
 
-  @Test func aClockThatIsFarBehindChangesNoTimes() throws {
+  @Test(arguments: [1800, 7200, 50 * 365 * 86400])
+  func aClockThatIsBehindChangesNoTimes(seconds: Int) throws {
     try store.see("old", ago: 9)
     try store.see("new", ago: 8)
     try store.tidy()
     let before = try store.log()
-    try store.tidy(at: ClockReading(time: Timestamp(nanoseconds: 0), uptime: .zero))
+    try store.tidy(
+      at: ClockReading(time: .now - .seconds(seconds), uptime: ClockReading.now.uptime))
     try store.tidy()
     #expect(try store.log() == before)
   }
@@ -141,7 +146,7 @@ struct RetentionTests {
     let checkpoint = Checkpoint(
       number: 1, name: "c", kind: .run, start: times[3], end: times[5] + .seconds(1), command: nil,
       undoes: nil)
-    try store.write { try $0.add(checkpoint, number: 1) }
+    try store.write { try $0.add(checkpoint) }
     store.record.limits.size = 0
     try store.tidy()
     #expect(try store.texts() == ["text 4", "text 6", "text 9"])

@@ -34,7 +34,7 @@ struct RightsTests {
     let store = try sandbox.store()
     try await eventually {
       try store.read {
-        try [$0.newest(at: "d/f")?.rights, $0.rights(ofFolder: "d", at: .distantFuture)]
+        try [$0.newest(at: "d/f")?.rights, $0.folder("d", at: .distantFuture)?.rights]
       }.map(\.?.permissions) == [0o600, 0o700]
     }
     withExtendedLifetime(daemon) {}
@@ -60,6 +60,20 @@ struct RightsTests {
     let found = try await sandbox.inFolder(
       "umask 022; \(change); docwatch restore d/f --version 1 > /dev/null; stat -c %a d/f; cat d/f")
     #expect(found == "\(mode)\nsecret\n")
+  }
+
+  @Test(arguments: [
+    "chmod 600 f; echo secret >> f; sync; echo open > f; chmod 644 f; docwatch rescue f --version 2",
+    "chmod 600 f; echo secret >> f; docwatch run -- sed -i /secret/d f; chmod 644 f; docwatch undo",
+    "docwatch run -- chmod 600 f; echo secret >> f; docwatch undo || [ $? = 1 ]",
+    "docwatch run -- sh -c 'mkdir -m 700 d; mv f d'; echo secret >> d/f; docwatch undo",
+    "chmod 640 f; echo secret >> f; sync; echo open > f; setfacl -m u:$(id -u):r f; docwatch restore f --version 2",
+  ])
+  func privateTextIsNotMergedIntoAnOpenFile(script: String) async throws {
+    _ = try await sandbox.register("echo open > f; chmod 644 f")
+    #expect(
+      try await sandbox.inFolder("{ \(script); } > /dev/null; stat -c %a f; tail -1 f")
+        == "600\nsecret\n")
   }
 
   @Test func aFolderRestoreMakesALinkOfWhatReplacedOne() async throws {

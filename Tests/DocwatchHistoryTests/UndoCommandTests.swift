@@ -21,6 +21,8 @@ struct UndoCommandTests {
       "sed -i s/5/five/ f; rm -r d; mkdir -p new/in new/none; echo 1 | tee new/in/n > empty/n; mv h i; echo 30 >> i",
       "mv f t; docwatch log; mv h f; docwatch log; mv t h; mv d e",
       "mv f t; mkdir f; mv t f/x; mv d/g t; rmdir d; mv t d",
+      "sed -i.bak s/1/one/ f; mv h h.1; docwatch log; echo new > h; ln f hard; ln -f f d/g",
+      "mv d e; mkdir e/new; mv e/g e/new; mv h e; rm f",
       "chmod 600 f; chmod +x h; echo x >> d/g; chmod a-w d/g",
       "ln -s f link; rm h; ln -s d/g h; echo x >> link",
     ])
@@ -42,6 +44,81 @@ struct UndoCommandTests {
     #expect(try await sandbox.inFolder("docwatch undo > /dev/null; " + Self.tree) == before)
     #expect(try await sandbox.log().allSatisfy { !$0.overwritten })
     withExtendedLifetime(daemon) {}
+  }
+
+  /// Each is a run, what is done later, and a check that must pass after the undo.
+  @Test(
+    arguments: [false, true],
+    [
+      ("mv f f.old; docwatch log; echo new > f", "rm f.old", "seq 9 | cmp - f"),
+      (
+        "mv f t; mv h f; mv t h", "echo mine >> f",
+        "seq 9 | cmp - f; (seq 20 29; echo mine) | cmp - h"
+      ),
+      (
+        "mv d e; rm e/gone", "echo mine > e/new",
+        "[ ! -e e -a -f d/.git/HEAD -a -f d/new -a -f d/g -a -f d/gone ]"
+      ),
+      ("mv d/g d/gone empty; rm -r d", ":", "[ -d empty -a -f d/g ]"),
+      ("ln -f ../master f", ":", "seq 9 | cmp - f; grep -q master ../master"),
+      ("mv d x; ln -s x d; rm f; ln -s nowhere f", ":", "[ ! -L d -a -f d/g -a -f f ]"),
+      (
+        "sed -i s/1/one/ locked; mv h moved", ":",
+        "grep -q 1 locked; [ $(stat -c %a locked) = 444 -a -f link -a -L link ]"
+      ),
+    ])
+  func whatScriptsDoToNamesIsUndone(
+    withDaemon: Bool, scripts: (run: String, later: String, check: String)
+  ) async throws {
+    let daemon = try await sandbox.register(
+      Self.files
+        + "; mkdir d/.git; touch d/.git/HEAD; seq 40 49 > d/gone; echo master > ../master; echo 1 > locked; chmod 444 locked; ln -s h link",
+      withDaemon: withDaemon)
+    try await sandbox.inFolder(
+      "sleep 0.02; docwatch run -- sh -c '\(scripts.run)'; \(scripts.later); docwatch undo; \(scripts.check)"
+    )
+    withExtendedLifetime(daemon) {}
+  }
+
+  @Test(arguments: [
+    (
+      "docwatch checkpoint c; sed -i s/1/one/ f; docwatch forget f",
+      "f: its history does not go back"
+    ),
+    (
+      "echo n > .docwatchignore; echo 1 > n; docwatch run --name c -- sh -c 'rm .docwatchignore; sed -i s/1/2/ n'",
+      "n: it was ignored"
+    ),
+    (
+      "docwatch run --name c -- sh -c 'sed s/1/one/ f > f.new; rm f'; rm f.new",
+      "f.new: it has been deleted since"
+    ),
+    ("docwatch run --name c -- ln -s d link", "link: it is a link to a folder"),
+    (
+      "touch d/g~; docwatch run --name c -- mv d e; mkdir d",
+      "e: it was d, and ignored files such as e/g~ stay"
+    ),
+  ])
+  func whatCannotBeUndoneSafelyIsLeftAndNamed(script: String, left: String) async throws {
+    _ = try await sandbox.register(Self.files)
+    let undo = try await sandbox.attemptInFolder("\(script); docwatch undo c")
+    #expect(
+      undo.status == 1 && undo.output.contains("Left \(left)") && !undo.output.contains("Removed"))
+  }
+
+  @Test func aRunThatDeletesTheWholeFolderSaysHowToGetItBack() async throws {
+    _ = try await sandbox.register(Self.files)
+    let errors = try await sandbox.attempt("docwatch -C w run -- rm -r w").errors
+    try await sandbox.run(String(try #require(errors.firstMatch(of: /`(docwatch restore .*)`/)).1))
+    #expect(sandbox.names() == ["d", "f", "h"])
+  }
+
+  @Test func anUndoThatHasFailedCanBeTriedAgain() async throws {
+    _ = try await sandbox.register(Self.files)
+    let failed = try await sandbox.attemptInFolder(
+      "docwatch run -- rm d/g; chmod 555 d; \(Sandbox.unprivileged) docwatch undo")
+    #expect(failed.status == 2 && failed.errors.contains("permission denied"))
+    try await sandbox.inFolder("chmod 755 d; docwatch undo; seq 10 19 | cmp - d/g")
   }
 
   @Test func laterEditsStayAndWhatOverlapsIsNamed() async throws {

@@ -77,4 +77,17 @@ struct WaitingTests {
     #expect(try await sandbox.log().isEmpty)
     withExtendedLifetime(daemon) {}
   }
+
+  /// That keeps SQLite from losing a commit while another connection empties the log.
+  @Test func aWriterWaitsForTheLockOnTheHistorysFolder() async throws {
+    _ = try await sandbox.register("echo 1 > f")
+    let holder = try sandbox.start(
+      "exec flock \(try sandbox.store().folder.text) sh -c 'echo locked; cat'")
+    _ = try await holder.nextLine()
+    let writer = try sandbox.start("exec strace -e trace=flock docwatch -C w checkpoint held")
+    try await eventually { writer.errors.contains("EAGAIN") }
+    #expect(try sandbox.store().read { try $0.checkpoint(named: "held") } == nil)
+    try await holder.finish()
+    #expect(try await writer.finish().status == 0)
+  }
 }

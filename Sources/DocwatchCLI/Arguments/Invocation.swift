@@ -80,6 +80,17 @@ struct Invocation {
     {
       parts = [short, BytePath(argument.bytes.dropFirst(2))]
     }
+    // Short options without a value can be joined, as in `-iF`.
+    if case let letters = argument.bytes.dropFirst(), letters.count > 1,
+      letters.allSatisfy({ letter in
+        known.contains { $0.short?.utf8.last == letter && $0.argument == .none }
+      })
+    {
+      for letter in letters {
+        try readOption(BytePath([UInt8(ascii: "-"), letter]), followedBy: &rest)
+      }
+      return
+    }
     let name = parts[0].text
     guard let option = known.first(where: { $0.name == name || $0.short == name }) else {
       throw UsageError(unknown: "option", parts[0], among: known.map(\.name), in: command)

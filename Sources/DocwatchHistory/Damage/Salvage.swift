@@ -8,6 +8,14 @@ import FoundationEssentials
 final class Salvage {
   /// A version as its row has it.
   private struct Row {
+    static let firstColumns: String =
+      "id, path, time, event, origin, app, size, content, other_path, stale_base, mtime, mode"
+    /// Those that the first release lacks.
+    static let laterColumns: [String] = [
+      "owner", "owning_group", "access_list", "link", "is_torn", "is_spared",
+    ]
+
+    let id: Int
     let path: Int
     let time: Timestamp
     let event: String
@@ -23,22 +31,22 @@ final class Salvage {
     let isTorn: Int?
     let isSpared: Int?
 
-    /// The columns of `SELECT *`. Those that an earlier release lacks read as NULL.
     init(_ row: Database.Row) {
-      func number(_ column: Int32) -> UInt32? {
-        row.optionalInt(column).map { UInt32(truncatingIfNeeded: $0) }
-      }
-      (path, time, event, origin) = (row.int(1), row.timestamp(2), row.text(3), row.text(4))
-      (app, size, content) = (row.optionalText(5), row.optionalInt(6), row.optionalInt(7))
-      (otherPath, staleBase, modified) = (
-        row.optionalInt(9), row.optionalInt(10), row.optionalInt(11)
-      )
-      rights = number(8).map {
-        AccessRights(
-          permissions: $0, owner: number(12), group: number(13),
-          accessList: row.isNull(14) ? nil : [UInt8](row.data(14)))
-      }
-      (link, isTorn, isSpared) = (row.optionalPath(15), row.optionalInt(16), row.optionalInt(17))
+      id = row.int(0)
+      path = row.int(1)
+      time = row.timestamp(2)
+      event = row.text(3)
+      origin = row.text(4)
+      app = row.optionalText(5)
+      size = row.optionalInt(6)
+      content = row.optionalInt(7)
+      otherPath = row.optionalInt(8)
+      staleBase = row.optionalInt(9)
+      modified = row.optionalInt(10)
+      rights = row.rights(from: 11)
+      link = row.optionalPath(15)
+      isTorn = row.optionalInt(16)
+      isSpared = row.optionalInt(17)
     }
   }
 
@@ -48,6 +56,8 @@ final class Salvage {
   private let old: HistoryTransaction
   private let new: HistoryTransaction
   private var result: HistoryStore.Salvaged = HistoryStore.Salvaged()
+  /// Versions up to this one were in the sound history before.
+  private var lastSoundNumber: Int = 0
   /// The new number of each old version.
   private var numbers: [Int: Int] = [:]
   /// The last content that was copied for each path, which the next one is compressed against.
@@ -60,24 +70,32 @@ final class Salvage {
   }
 
   func run() throws -> HistoryStore.Salvaged {
-    let isNew = try new.lastVersionNumber() == 0
+    lastSoundNumber = try new.lastVersionNumber()
+    let isNew = lastSoundNumber == 0
+    let isMigrated =
+      try reading {
+        try old.database.int("SELECT 1 FROM pragma_table_info('versions') WHERE name = 'link'")
+      } != nil
+    let columns = ([Row.firstColumns] + Row.laterColumns.map { isMigrated ? $0 : "NULL" }).joined(
+      separator: ", ")
     var (last, gap) = (0, 0)
     while gap < Self.longestGap {
       let next = try reading {
-        try old.database.rows("SELECT * FROM versions WHERE id > ? ORDER BY id LIMIT 1", last) {
-          (id: $0.int(0), row: Row($0))
-        }
+        try old.database.rows(
+          "SELECT \(columns) FROM versions WHERE id > ? ORDER BY id LIMIT 1", last, as: Row.init)
       }
       if next?.isEmpty == true { break }
-      guard let (id, row) = next?.first, id > last else {
-        (last, gap) = (last + 1, gap + 1)
+      guard let row = next?.first, row.id > last else {
+        last += 1
+        gap += 1
         continue
       }
-      (last, gap) = (id, 0)
-      try copy(row, numbered: id, keepingNumber: isNew)
+      last = row.id
+      gap = 0
+      try copy(row, keepingNumber: isNew)
     }
-    for path in paths { try joinUp(path) }
-    try copyCheckpointsAndFolders(keepingNumbers: isNew)
+    for path in paths { try joinToLaterVersions(path) }
+    try copyCheckpointsAndFolders()
     try new.collectGarbage()
     // A scan finds what has changed since. A cursor from before would miss the versions that have come.
     try new.set(.scannedAt, to: nil)
@@ -103,7 +121,7 @@ final class Salvage {
     }
   }
 
-  private func copy(_ row: Row, numbered id: Int, keepingNumber: Bool) throws {
+  private func copy(_ row: Row, keepingNumber: Bool) throws {
     // A name that leads out of the container is damage, and a restore would follow it.
     guard let path = try name(ofPath: row.path), !path.isEmpty, !path.isAbsolute,
       !path.components.contains("..")
@@ -126,7 +144,12 @@ final class Salvage {
       try new.addPath(name)
     }
     result.versions += 1
-    // The sound history has found the file as it was last saved.
+    // The sound history has dated the file that it found by its coarse times, which can be a little early.
+    try new.database.run(
+      """
+      UPDATE OR IGNORE versions SET time = ?1 + 1 WHERE event = 'found' AND time BETWEEN ?2 AND ?1 AND id <= ?3
+        AND path = (SELECT id FROM paths WHERE name = ?4)
+      """, row.time, row.time - .seconds(1), lastSoundNumber, path)
     guard try new.version(of: path, at: row.time)?.timestamp != row.time else { return }
     let number = try new.database.insert(
       """
@@ -134,18 +157,18 @@ final class Salvage {
         id, path, time, event, origin, app, size, content, other_path, stale_base, mtime, is_torn, is_spared)
       VALUES (?, (SELECT id FROM paths WHERE name = ?), ?, ?, ?, ?, ?, ?, (SELECT id FROM paths WHERE name = ?),
         ?, ?, ?, ?)
-      """, keepingNumber ? id : nil, path, row.time, row.event, row.origin, row.app, row.size,
+      """, keepingNumber ? row.id : nil, path, row.time, row.event, row.origin, row.app, row.size,
       content, other,
       row.staleBase.flatMap { numbers[$0] }, row.modified, row.isTorn, row.isSpared)
     if let rights = row.rights {
-      try new.setSurroundings(
-        HistoryTransaction.Surroundings(rights: rights, link: row.link), of: number)
+      try new.setMetadata(
+        HistoryTransaction.Metadata(rights: rights, link: row.link), of: number)
     }
-    numbers[id] = number
+    numbers[row.id] = number
   }
 
   /// The sound history has begun with each file as `found`, which now has versions before it.
-  private func joinUp(_ path: BytePath) throws {
+  private func joinToLaterVersions(_ path: BytePath) throws {
     for found in try new.versions(where: "p.name = ? AND v.event = 'found'", path) {
       guard let earlier = try found.parent.flatMap(Int.init).flatMap(new.version) else { continue }
       if earlier.hash == found.hash, earlier.size == found.size {
@@ -165,19 +188,26 @@ final class Salvage {
       head.number, head.size, path)
   }
 
-  private func copyCheckpointsAndFolders(keepingNumbers: Bool) throws {
-    let keepsNumbers = try keepingNumbers && new.checkpoints().isEmpty
-    for checkpoint in try reading(old.checkpoints) ?? []
-    where try new.checkpoint(named: checkpoint.name) == nil {
-      try new.add(checkpoint, number: keepsNumbers ? checkpoint.number : nil)
+  private func copyCheckpointsAndFolders() throws {
+    var numbers: [Int: Int] = [:]
+    for checkpoint in try reading(old.checkpoints) ?? [] {
+      let number = try new.nextCheckpointNumber()
+      let isTaken = try new.checkpoint(named: checkpoint.name) != nil
+      try new.add(
+        Checkpoint(
+          number: number, name: checkpoint.name + (isTaken ? "~\(number)" : ""),
+          kind: checkpoint.kind,
+          start: checkpoint.start, end: checkpoint.end, command: checkpoint.command,
+          undoes: checkpoint.undoes.flatMap { numbers[$0] }))
+      numbers[checkpoint.number] = number
     }
     let folders = try reading {
-      try old.database.rows("SELECT * FROM folders") {
-        ($0.path(0), $0.timestamp(1), $0.rights(from: 2))
+      try old.database.rows("SELECT \(FolderState.columns), name, time FROM folders") {
+        (FolderState($0), $0.path(5), $0.timestamp(6))
       }
     }
-    for case (let folder, let time, let rights?) in folders ?? [] {
-      try new.add(rights, ofFolder: folder, at: time)
+    for case (let state?, let name, let time) in folders ?? [] {
+      try new.add(state, ofFolder: name, at: time)
     }
   }
 }

@@ -6,45 +6,85 @@ import DocwatchSystem
 /// Git holds `index.lock` while it checks files out, and then notes the size and the modification time of
 /// each in its index. See gitformat-index(5). One object is for one moment: it reads each index once.
 final class GitWork {
-  private struct Repository {
+  private final class Repository {
     let folder: BytePath
     /// When a git that is still at work took its lock.
     let lockedSince: Timestamp?
-    let index: [UInt8]
+    private let index: [UInt8]
+    /// For each second that has been asked about: where the entries are, by nanoseconds and size.
+    private var entries: [Int: [ArraySlice<UInt8>: Int]] = [:]
+
+    init(_ folder: BytePath) {
+      self.folder = folder
+      // The lock first: once that is gone, the index is complete.
+      lockedSince = (try? FileStatus(of: folder.appending("index.lock"))).map {
+        $0.born ?? $0.stamp.changed
+      }
+      index = GitWork.bytes(of: folder.appending("index"), limit: GitWork.largestIndex) ?? []
+    }
+
+    /// The name of the object that the index has for a file of this size and time, padded to 32 bytes.
+    ///
+    /// In every version of the index, an entry has the seconds, the nanoseconds, five more words, the size and the
+    /// name. So the seconds are searched for, and nothing has to be parsed.
+    func object(size: Int, modified: Timestamp) -> ArraySlice<UInt8>? {
+      func word(_ number: Int) -> ArraySlice<UInt8> {
+        [24, 16, 8, 0].map { UInt8(truncatingIfNeeded: number >> $0) }[...]
+      }
+      let (seconds, nanoseconds) = modified.nanoseconds.quotientAndRemainder(
+        dividingBy: 1_000_000_000)
+      if entries[seconds] == nil {
+        var (found, start): ([ArraySlice<UInt8>: Int], Int) = ([:], 0)
+        let wanted = word(seconds)
+        while start + 64 <= index.count,
+          let at = index.position(of: wanted[0], in: start..<index.count - 63)
+        {
+          if index[at..<at + 4] == wanted {
+            found[index[at + 4..<at + 8] + index[at + 28..<at + 32]] = at
+          }
+          start = at + 1
+        }
+        entries[seconds] = found
+      }
+      return entries[seconds]?[word(nanoseconds) + word(size)].map { index[$0 + 32..<$0 + 64] }
+    }
   }
 
   /// A lock that is older has been left by a git that was killed.
   private static let longestCheckout: Duration = .seconds(600)
+  /// From the creation of a file to its last write.
+  private static let longestWrite: Duration = .seconds(1)
   private static let largestIndex: Int = 256 << 20
 
   private var repositories: [BytePath: Repository?] = [:]
 
+  func isInRepository(_ file: BytePath) -> Bool { repository(around: file.parent) != nil }
+
   /// `size` and `modified` are those that the file had when it was read.
   func hasWritten(_ file: BytePath, size: Int, modified: Timestamp) -> Bool {
     guard let repository = repository(around: file.parent) else { return false }
+    // Git makes each file anew. If one is written in place, `git status` can give it such an entry too.
+    let now = try? FileStatus(of: file)
+    if let born = now?.born, modified - born > Self.longestWrite { return false }
     if let start = repository.lockedSince, start <= modified,
       modified - start < Self.longestCheckout
     {
       return true
     }
     // A rebase may have written the file once more since.
-    let now = try? FileStatus(of: file).stamp
-    return Self.hasCheckedOut(size: size, modified: modified, in: repository)
-      || now.map { Self.hasCheckedOut(size: $0.size, modified: $0.modified, in: repository) }
-        == true
+    return [(size, modified), now.map { ($0.size, $0.stamp.modified) }].compactMap { $0 }.contains {
+      size, modified in
+      repository.object(size: size, modified: modified).map {
+        !Self.wasAdded(object: $0, after: modified, in: repository)
+      } ?? false
+    }
   }
 
   private func repository(around folder: BytePath) -> Repository? {
     if let known = repositories[folder] { return known }
     let found =
-      Self.gitFolder(in: folder).map { git in
-        // The lock first: once that is gone, the index is complete.
-        let lock = try? FileStatus(of: git.appending("index.lock"))
-        let index = git.appending("index")
-        return Repository(
-          folder: git, lockedSince: lock.map { $0.born ?? $0.stamp.changed },
-          index: Self.bytes(of: index, limit: Self.largestIndex) ?? [])
-      } ?? (folder.parent == folder ? nil : repository(around: folder.parent))
+      Self.gitFolder(in: folder).map(Repository.init)
+      ?? (folder.parent == folder ? nil : repository(around: folder.parent))
     repositories[folder] = found
     return found
   }
@@ -63,30 +103,6 @@ final class GitWork {
   private static func bytes(of path: BytePath, limit: Int) -> [UInt8]? {
     (try? FileStatus(of: path))?.kind == .file
       ? try? path.contents(limit: limit, as: [UInt8].self) : nil
-  }
-
-  /// In every version of the index, an entry has the modification time, five more words, the size and the
-  /// object's name. So the time is searched for, and nothing has to be parsed.
-  private static func hasCheckedOut(size: Int, modified: Timestamp, in repository: Repository)
-    -> Bool
-  {
-    func word(_ number: Int) -> [UInt8] {
-      [24, 16, 8, 0].map { UInt8(truncatingIfNeeded: number >> $0) }
-    }
-    let (seconds, nanoseconds) = modified.nanoseconds.quotientAndRemainder(
-      dividingBy: 1_000_000_000)
-    let (time, index) = (word(seconds) + word(nanoseconds), repository.index)
-    var start = 0
-    while start + 64 <= index.count,
-      let at = index.position(of: time[0], in: start..<index.count - 63)
-    {
-      start = at + 1
-      guard index.matches(at..<at + 8, time, time.indices),
-        index[at + 28..<at + 32] == word(size)[...]
-      else { continue }
-      return !wasAdded(object: index[at + 32..<at + 64], after: modified, in: repository)
-    }
-    return false
   }
 
   /// `git add` makes such an entry too, but writes or touches the object after the file was saved.

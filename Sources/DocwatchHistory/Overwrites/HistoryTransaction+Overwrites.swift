@@ -8,21 +8,7 @@ extension HistoryTransaction {
     let flagged = try versions(where: "v.stale_base IS NOT NULL").sorted {
       $0.timestamp < $1.timestamp
     }
-    var moves: [BytePath: [DocumentVersion]] = [:]
-    return try flagged.map { version in
-      var (path, time) = (version.bytePath, version.timestamp)
-      while true {
-        let known =
-          try moves[path]
-          ?? versions(where: "p.name = ? AND v.event = 'moved' ORDER BY v.time", path)
-        moves[path] = known
-        guard let move = known.first(where: { $0.timestamp > time }), let next = move.otherPath
-        else {
-          return (version, path)
-        }
-        (path, time) = (next, move.timestamp)
-      }
-    }
+    return try flagged.map { ($0, try currentPath(ofFileAt: $0.bytePath, at: $0.timestamp)) }
   }
 
   /// Just the numbers of the flagged versions, which is far quicker.

@@ -52,6 +52,14 @@ extension HistoryTransaction {
     {
       return
     }
+    // Git writes a conflict without an entry in its index, and settling one takes text out on purpose.
+    if git.isInRepository(record.root.appending(save.bytePath)),
+      try [new, intactContent(id: earlier[0].content)].contains(where: {
+        FileDiff.hasMarkers([UInt8]($0 ?? Data()))
+      })
+    {
+      return
+    }
     try database.run("UPDATE versions SET stale_base = ? WHERE id = ?", base.id, earlier[0].id)
   }
 

@@ -6,7 +6,8 @@ import DocwatchSystem
 /// claim at first: the clock may be wrong, or the machine may have been off. The claim is believed once the
 /// machine has run for a day without the clock going back on it.
 struct ClockTrust {
-  private static let tolerance: Duration = .seconds(3600)
+  /// Smaller jumps are taken as they come.
+  static let tolerance: Duration = .seconds(3600)
   private static let probation: Duration = .seconds(86400)
 
   var believed: Timestamp

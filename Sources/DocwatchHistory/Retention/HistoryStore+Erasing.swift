@@ -58,14 +58,10 @@ extension HistoryTransaction {
     var paths = Set(try names(within: path, selection))
     var doomed: [DocumentVersion] = []
     for name in paths {
-      // Who asks for deleted files does not mean one that had the name before, and lives on under another.
-      let move = try versions(
-        where: "p.name = ? AND v.event = 'moved' ORDER BY v.time DESC LIMIT 1", name
-      ).first
-      if case .deleted = selection, let move {
-        doomed += try log(ofFile: name, after: move.timestamp)
-      } else {
+      if case .all = selection {
         doomed += try log(ofFile: name)
+      } else {
+        doomed += try ownVersions(of: name, among: paths)
       }
     }
     var count = 0
@@ -90,6 +86,19 @@ extension HistoryTransaction {
       try set(.horizon, to: lastVersionNumber())
     }
     return (count, paths.sorted())
+  }
+
+  /// Who asks for deleted or ignored files does not mean what the log of another file shows: one that had the name
+  /// before and lives on under another, or one that has an earlier name now.
+  private func ownVersions(of name: BytePath, among chosen: Set<BytePath>) throws
+    -> [DocumentVersion]
+  {
+    let lastMove = try versions(
+      where: "p.name = ? AND v.event = 'moved' ORDER BY v.time DESC LIMIT 1", name
+    ).first
+    return try log(ofFile: name, after: lastMove?.timestamp ?? .distantPast).filter {
+      try chosen.contains($0.bytePath) || newest(at: $0.bytePath)?.size == nil
+    }
   }
 
   private func names(within path: BytePath, _ selection: HistoryStore.Selection) throws

@@ -22,12 +22,12 @@ extension HistoryStore {
 
   /// Mends the times of what was recorded by a clock that was ahead.
   package func recoverTimes() throws(DocwatchError) {
-    if try read({ try $0.hasFutureTimes(at: .now) }) { try write { try $0.takeIn(.now) } }
+    if try read({ try $0.hasFutureTimes(at: .now) }) { try write { try $0.noteClock(.now) } }
   }
 
   package func tidy(at reading: ClockReading = .now) throws(DocwatchError) {
     try write { transaction in
-      let now = try transaction.takeIn(reading)
+      let now = try transaction.noteClock(reading)
       try transaction.forgetConflictsWithoutCopy()
       try transaction.forgetUnrecordedThatAreGone()
       try transaction.dropVersions(replacedBefore: now - record.limits.age)

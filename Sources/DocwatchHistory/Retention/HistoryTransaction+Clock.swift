@@ -6,13 +6,15 @@ extension HistoryTransaction {
   private static let slack: Duration = .seconds(2)
 
   /// Whether something was recorded by a clock that was ahead, and the clock is right again.
+  /// What is less far ahead is left to time, since it may as well be this clock that is a little behind.
   func hasFutureTimes(at reading: ClockReading) throws -> Bool {
-    try lastTime() > reading.time + Self.slack && !trust(after: reading).isBehind(reading.time)
+    try lastTime() > reading.time + ClockTrust.tolerance
+      && !trust(after: reading).isBehind(reading.time)
   }
 
   /// Takes note of a reading, mends the times that it shows to be wrong, and returns the latest time that is
   /// sure to have passed.
-  func takeIn(_ reading: ClockReading) throws -> Timestamp {
+  func noteClock(_ reading: ClockReading) throws -> Timestamp {
     if try hasFutureTimes(at: reading) { try pullBackTimes(to: reading.time) }
     let trust = try trust(after: reading)
     try set(.believedTime, to: trust.believed.nanoseconds)

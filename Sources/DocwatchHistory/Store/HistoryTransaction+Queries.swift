@@ -41,6 +41,17 @@ extension HistoryTransaction {
     try versions(where: "p.name = ?1 AND v.time > ?2 ORDER BY v.time LIMIT 1", path, time).first
   }
 
+  /// Where the file that was at a path at that time is now, or was last.
+  package func currentPath(ofFileAt path: BytePath, at time: Timestamp) throws -> BytePath {
+    var (path, time) = (path, time)
+    while let move = try versions(
+      where: "p.name = ?1 AND v.time > ?2 AND v.event = 'moved' ORDER BY v.time LIMIT 1", path, time
+    ).first, let next = move.otherPath {
+      (path, time) = (next, move.timestamp)
+    }
+    return path
+  }
+
   /// The versions at a path after a time, and those that their files had under earlier names. Newest first.
   package func log(ofFile path: BytePath, after start: Timestamp = .distantPast) throws
     -> [DocumentVersion]

@@ -69,8 +69,8 @@ extension HistoryTransaction {
     after head: DocumentVersion?
   ) throws {
     let departure = try departure(of: observation)
-    let found = surroundings(of: observation)
-    if found != nil { try noteRights(ofFolder: observation.path.parent) }
+    let found = metadata(of: observation)
+    if found != nil { try noteFolder(observation.path.parent) }
     if let head, head.size == observation.size, head.hash == content?.hash,
       try content != nil || hasSameStamp(observation),
       try found.map({ try isNewVersion($0, after: head) }) != true
@@ -92,7 +92,7 @@ extension HistoryTransaction {
       departure != nil
       ? .renamed : wasThere ? .modified : head != nil || observation.isNew ? .created : .found
     let id = try add(observation, event, at: time, content: stored, other: departure?.bytePath)
-    try setSurroundings(found, of: id)
+    try setMetadata(found, of: id)
     try setHead(id, for: observation, isBirth: !wasThere)
     if let departure { try recordMove(from: departure, to: observation, at: time) }
     if let content { try updateOverwriteFlags(id, holding: content.bytes) }
@@ -100,14 +100,14 @@ extension HistoryTransaction {
 
   /// Takes in what a second look at the newest version has shown.
   private func confirm(
-    _ head: DocumentVersion, by observation: ObservedVersion, in found: Surroundings?
+    _ head: DocumentVersion, by observation: ObservedVersion, in found: Metadata?
   )
     throws
   {
     try correctOrigin(head, to: observation)
     try setHead(head.number, for: observation, isBirth: false)
     if let found, found.rights != head.rights || found.link != head.link {
-      try setSurroundings(found, of: head.number)
+      try setMetadata(found, of: head.number)
     }
     if head.isTorn, !observation.isTorn {
       try database.run("UPDATE versions SET is_torn = NULL WHERE id = ?", head.number)
@@ -162,7 +162,7 @@ extension HistoryTransaction {
     let isFirst = earlier?.size == nil
     let first: DocumentVersion.Event = observation.isNew || earlier != nil ? .created : .found
     let id = try add(observation, isFirst ? first : .modified, at: time, content: stored)
-    try setSurroundings(surroundings(of: observation), of: id)
+    try setMetadata(metadata(of: observation), of: id)
     guard let later else { return }
     if [.found, .created].contains(later.event) {
       try database.run("UPDATE versions SET event = 'modified' WHERE id = ?", later.number)

@@ -20,12 +20,13 @@ extension HistoryTransaction {
     let deletions = try versions(where: condition, number, "deleted", checkpoint)
     if deletions.isEmpty { return [] }
     let creations = try versions(where: condition, number, "created", checkpoint).filter(
-      Self.isTelling)
+      Self.canShowRename)
     if creations.isEmpty { return [] }
 
     var departed: [ContentHash: [(deletion: DocumentVersion, last: DocumentVersion)]] = [:]
     for deletion in deletions {
-      guard let last = try deletion.parent.flatMap(Int.init).flatMap(version), Self.isTelling(last),
+      guard let last = try deletion.parent.flatMap(Int.init).flatMap(version),
+        Self.canShowRename(last),
         let hash = last.hash
       else { continue }
       departed[hash, default: []].append((deletion, last))
@@ -65,7 +66,7 @@ extension HistoryTransaction {
   }
 
   /// Files of a few bytes are alike by chance, and a link has another file's content.
-  private static func isTelling(_ version: DocumentVersion) -> Bool {
+  private static func canShowRename(_ version: DocumentVersion) -> Bool {
     version.hasContent && version.size ?? 0 > 4 && version.link == nil
   }
 

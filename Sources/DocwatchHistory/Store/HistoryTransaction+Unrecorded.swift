@@ -12,13 +12,11 @@ extension HistoryTransaction {
     try unrecorded().filter { record.root.appending($0).isLinkToFolder }
   }
 
-  /// Returns false if that was known.
-  @discardableResult
-  package func setUnrecorded(_ isUnrecorded: Bool, at path: BytePath) throws -> Bool {
+  package func setUnrecorded(_ isUnrecorded: Bool, at path: BytePath) throws {
     try database.run(
       isUnrecorded
         ? "INSERT OR IGNORE INTO unrecorded VALUES (?)" : "DELETE FROM unrecorded WHERE name = ?",
-      path) > 0
+      path)
   }
 
   func forgetUnrecordedThatAreGone() throws {

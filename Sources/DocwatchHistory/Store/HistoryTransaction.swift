@@ -33,7 +33,7 @@ package final class HistoryTransaction {
   lazy var git: GitWork = GitWork()
   /// What `lastCheckpointTime()` has found.
   var knownCheckpointTime: Timestamp?
-  /// The folders whose rights have been looked at.
+  /// The folders that have been looked at.
   var notedFolders: Set<BytePath> = []
 
   init(_ database: Database, of record: ContainerRecord) {

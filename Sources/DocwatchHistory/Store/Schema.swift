@@ -48,6 +48,7 @@ enum Schema {
       DELETE FROM conflicts WHERE document = old.name OR copy = old.name;
     END;
     """,
+    // Without their stamps the files are read once more, which fills in the new columns.
     """
     ALTER TABLE versions ADD owner INTEGER;
     ALTER TABLE versions ADD owning_group INTEGER;
@@ -57,11 +58,12 @@ enum Schema {
     ALTER TABLE versions ADD is_spared INTEGER;
     CREATE TABLE folders (
       name BLOB, time INTEGER, mode INTEGER NOT NULL, owner INTEGER, owning_group INTEGER,
-      access_list BLOB, PRIMARY KEY (name, time)) WITHOUT ROWID;
+      access_list BLOB, identity INTEGER, PRIMARY KEY (name, time)) WITHOUT ROWID;
     CREATE TABLE unrecorded (name BLOB PRIMARY KEY) WITHOUT ROWID;
     CREATE TABLE checkpoints (
       id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT NOT NULL UNIQUE, kind TEXT NOT NULL,
       start INTEGER NOT NULL, finish INTEGER, command TEXT, undoes INTEGER);
+    UPDATE paths SET stamp = NULL WHERE head IN (SELECT id FROM versions WHERE content IS NOT NULL);
     """,
     // The first release tidies once `tidied_at` is an hour old, and would drop what checkpoints need and
     // what thinning has spared. In a history that commands look after, it is told that tidying has just run.

@@ -132,9 +132,9 @@ final class ContainerWatch: @unchecked Sendable {
   private func catchUp() throws {
     try alerts.start()
     let watcher = try watcher ?? startWatching()
-    try recorder.catchUp(
-      with: leftovers.removingTemporaryFiles(from: watcher.files().map(\.bytePath)))
-    warn(ofLinks: try recorder.catchUpOnFolders(links: watcher.otherLinks()))
+    let files = leftovers.removingTemporaryFiles(from: watcher.files().map(\.bytePath))
+    try recorder.catchUp(with: files)
+    warn(ofLinks: try recorder.catchUpOnFolders(files: files, links: watcher.otherLinks()))
     sync?.noteEverything()
     releaseMemory()
   }

@@ -11,13 +11,15 @@ extension ContainerRecorder {
   /// of any other the files that are in its history already.
   package func catchUp(progress: Progress = { _, _ in }) throws {
     var listing: [BytePath] = []
+    var links: [BytePath] = []
     if store.record.isRegistered {
       try checkRoot()
       let watcher = try DirectoryWatcher(listing: root, ignoring: store.record.ignoreRules)
       listing = watcher.files().map(\.bytePath)
-      _ = try catchUpOnFolders(links: watcher.otherLinks())
+      links = watcher.otherLinks()
     }
     try catchUp(with: listing, progress: progress)
+    _ = try catchUpOnFolders(files: listing, links: links)
     while !pathsThatHoldBarriers.isEmpty, let nextTry {
       SystemClock().nap(until: nextTry)
       try record(reported: [])
@@ -64,7 +66,11 @@ extension ContainerRecorder {
     -> [PendingRead]
   {
     var departures: [Int: BytePath] = [:]
-    for file in missing where store.record.currentStamp(of: file.path) == nil {
+    // A link that is left without its target has the identity that the target had.
+    for file in missing
+    where store.record.currentStamp(of: file.path) == nil
+      && (try? root.appending(file.path).linkTarget()) == nil
+    {
       if let identity = file.identity { departures[identity] = file.path }
     }
     var looks = changed

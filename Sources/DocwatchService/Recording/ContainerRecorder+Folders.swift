@@ -1,43 +1,54 @@
 import DocwatchHistory
-import DocwatchStorage
 import DocwatchSystem
 
 /// What history keeps of folders: their rights, and which of them are links and so not followed.
 extension ContainerRecorder {
-  /// Looks at folders that may have new rights, and at links that lead to no file. Returns the links to
+  /// Looks at folders that may have changed, and at links that lead to no file. Returns the links to
   /// folders that were not known.
-  @discardableResult
-  func record(folders: some Collection<BytePath>) throws -> [BytePath] {
+  func record(folders: Set<BytePath>) throws -> [BytePath] {
     if folders.isEmpty { return [] }
-    let (known, changed) = try store.read { transaction in
-      // A folder's rights are first taken down with a file in it.
-      let changed = try folders.filter { folder in
-        try transaction.rights(ofFolder: folder, at: .distantFuture).map {
-          hasOtherRights(folder, than: $0)
-        } ?? false
-      }
-      return (Set(try transaction.unrecorded()), changed)
+    // A folder is first taken down with a file in it.
+    let changed = try store.read { transaction in
+      try folders.filter { try hasChanged($0, from: transaction.folder($0, at: .distantFuture)) }
     }
-    let links = folders.filter { !known.contains($0) && root.appending($0).isLinkToFolder }
-    if changed.isEmpty, links.isEmpty { return [] }
-    try store.write { transaction in
-      try changed.forEach(transaction.noteRights)
-      for link in links { try transaction.setUnrecorded(true, at: link) }
-    }
-    return links
+    return try record(changed: Array(changed), links: folders.sorted())
   }
 
   /// The same for all folders, after a time in which nobody watched.
-  func catchUpOnFolders(links: [BytePath]) throws -> [BytePath] {
-    let known = try store.read { try $0.folderRights() }
-    return try record(
-      folders: known.filter { hasOtherRights($0.folder, than: $0.rights) }.map(\.folder) + links)
+  func catchUpOnFolders(files: [BytePath], links: [BytePath]) throws -> [BytePath] {
+    let known = try store.read { try $0.folders() }
+    var unknown: Set<BytePath> = []
+    for file in files where known[file.parent] == nil { unknown.insert(file.parent) }
+    return try record(changed: known.filter(hasChanged).keys + Array(unknown), links: links)
   }
 
-  private func hasOtherRights(_ folder: BytePath, than known: AccessRights?) -> Bool {
-    let path = root.appending(folder)
-    guard let status = try? FileStatus(of: path), status.kind == .folder else { return false }
-    return AccessRights(of: path, status: status) != known
+  /// Whether a file's folder, or one above it, has been replaced by a link since the file was recorded. The file
+  /// is then gone, whatever lies behind the link. An app's document can lie behind one from the start.
+  func isBehindNewLink(_ file: BytePath) throws -> Bool {
+    let folders = file.folders.filter { !$0.isEmpty }
+    guard let link = folders.last(where: { root.appending($0).isLinkToFolder }),
+      let made = try? FileStatus(of: root.appending(link)).stamp.changed
+    else { return false }
+    return try store.read { transaction in
+      // The link's time is coarse.
+      try transaction.folder(link, at: .distantFuture) != nil
+        && transaction.newest(at: file)?.timestamp ?? .distantFuture < made + FileStamp.clockLag
+    }
+  }
+
+  private func record(changed: [BytePath], links: [BytePath]) throws -> [BytePath] {
+    let known = Set(try store.read { try $0.unrecorded() })
+    let new = links.filter { !known.contains($0) && root.appending($0).isLinkToFolder }
+    if changed.isEmpty, new.isEmpty { return [] }
+    try store.write { transaction in
+      try changed.forEach(transaction.noteFolder)
+      for link in new { try transaction.setUnrecorded(true, at: link) }
+    }
+    return new
+  }
+
+  private func hasChanged(_ folder: BytePath, from known: FolderState?) -> Bool {
+    known != nil && FolderState(of: root.appending(folder)) ?? known != known
   }
 }
 

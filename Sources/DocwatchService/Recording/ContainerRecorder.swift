@@ -85,6 +85,12 @@ package final class ContainerRecorder {
       while bytes < Self.batchLimit.bytes, observations.count < Self.batchLimit.files,
         var look = rest.popFirst()
       {
+        if store.record.isRegistered, let left = look.isDeletion ? look.path : look.source,
+          try isBehindNewLink(left)
+        {
+          observations.append(ObservedVersion(left, .nothing, stamp: nil))
+          if look.isDeletion { continue }
+        }
         if isLeftOut(look, isWatched: isWatched) {
           leftOut.append(look.path)
           observations += absences(for: look)
@@ -122,7 +128,10 @@ package final class ContainerRecorder {
   /// Whether a file is there that is not to be recorded: one that has come to be ignored, the conflict copy of an
   /// ignored one, or what belongs to a database.
   private func isLeftOut(_ look: PendingRead, isWatched: (BytePath) -> Bool) -> Bool {
-    let mayBeIgnored = look.isDeletion || ConflictName.key(ofAnyCopy: look.path.name) != nil
+    // No event tells of new rules in `.git/info/exclude`, or in a `.gitignore` above the container.
+    let mayBeIgnored =
+      look.isDeletion || store.record.usesGitignore
+      || ConflictName.key(ofAnyCopy: look.path.name) != nil
     return store.record.isRegistered
       && ((mayBeIgnored && !isWatched(look.path))
         || SQLiteFile.isCompanion(root.appending(look.path)))

@@ -17,6 +17,10 @@ package struct ChildProgram: Sendable {
         && path.withCString { access($0, X_OK) } == 0
     }
     guard let found else {
+      if name.name != name, (try? FileStatus(of: name)) != nil {
+        throw DocwatchError(
+          .permissionDenied, cannot: "run", name, "it is not a program that you may run")
+      }
       throw DocwatchError(.notFound, cannot: "run", name, "there is no such program")
     }
     executable = found

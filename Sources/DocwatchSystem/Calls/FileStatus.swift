@@ -65,6 +65,9 @@ package struct FileStatus: Sendable {
 
 /// The facts of a file that move when it is written.
 package struct FileStamp: Equatable, Sendable {
+  /// A file's times come from a clock that lags by up to one tick of the kernel.
+  package static let clockLag: Duration = .milliseconds(10)
+
   package var identity: Fingerprint
   package var size: Int
   package var modified: Timestamp

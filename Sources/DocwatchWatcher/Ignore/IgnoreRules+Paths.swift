@@ -49,7 +49,7 @@ extension IgnoreRules {
     let bare = IgnoreList(self)
     guard top != nil || usesGitignore else { return bare }
     let root = root.canonical()
-    let folders = Array(sequence(first: root) { $0 == $0.parent ? nil : $0.parent })
+    let folders = [root] + root.folders
     let repository = folders.first {
       (try? FileStatus(of: $0.appending(IgnoreFiles.repositoryName))) != nil
     }

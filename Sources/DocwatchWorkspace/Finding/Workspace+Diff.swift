@@ -54,7 +54,9 @@ extension Workspace {
     func inside(_ version: DocumentVersion?) -> DocumentVersion? {
       version?.bytePath.isWithin(folder) == true ? version : nil
     }
-    let found = try store.read { try $0.differences(from: min(start, end), to: max(start, end)) }
+    let found = try store.read {
+      try $0.differences(from: min(start, end), to: max(start, end), allowingBackups: true)
+    }
     return found.compactMap { difference in
       let (before, after) = (inside(difference.before), inside(difference.after))
       if before == nil, after == nil { return nil }

@@ -74,9 +74,7 @@ extension Workspace {
   }
 
   private func reasonForLeavingOut(_ file: BytePath) -> String? {
-    let places = sequence(first: file, next: \.parent).prefix {
-      $0 != record.root && $0 != $0.parent
-    }
+    let places = ([file] + file.folders).prefix { $0 != record.root }
     if let link = places.first(where: \.isLinkToFolder) {
       return "\(shown(link)) is a link to a folder, and those are not followed"
     }

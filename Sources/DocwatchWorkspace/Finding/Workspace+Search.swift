@@ -27,9 +27,11 @@ extension Workspace {
   ) throws {
     guard try isFolder(path) else {
       let newest = try log(ofFile: path).versions[0]
-      // By its old name, a file is searched as it was up to its move.
-      let start = newest.event == .moved ? newest.timestamp - .nanoseconds(1) : .distantFuture
-      return try report(lines(of: historyPath(of: path), from: start, matching: matches))
+      // By an old name, the file is searched under the one that it has now.
+      let file = try store.read {
+        try $0.currentPath(ofFileAt: newest.bytePath, at: newest.timestamp - .nanoseconds(1))
+      }
+      return try report(lines(of: file, matching: matches))
     }
     let folder = historyPath(of: path)
     var next = folder.isEmpty ? folder : BytePath(folder.bytes + "/".utf8)
@@ -39,18 +41,18 @@ extension Workspace {
       }
       guard let last = page.last else { return }
       for file in page {
-        let found = try lines(of: file, from: .distantFuture, matching: matches)
+        let found = try lines(of: file, matching: matches)
         if !found.isEmpty { try report(found) }
       }
       next = BytePath(last.bytes + [0])
     }
   }
 
-  private func lines(of file: BytePath, from start: Timestamp, matching matches: LineTest) throws
+  private func lines(of file: BytePath, matching matches: LineTest) throws
     -> [FoundLine]
   {
     var search = FileSearch(path: file)
-    try forEachText(in: Lineage(of: file, from: start, includesReplaced: true)) { step, text in
+    try forEachText(in: Lineage(of: file, includesReplaced: true)) { step, text in
       try search.goBack(to: step, holding: text, matches)
       return true
     }

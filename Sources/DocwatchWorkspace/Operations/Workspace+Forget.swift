@@ -10,19 +10,6 @@ extension Workspace {
     package let damagedStores: [BytePath]
   }
 
-  /// The files in history, by its paths, that following `.gitignore` would leave out, or does.
-  package func recordedFilesThatGitIgnores() throws -> [BytePath] {
-    var (with, without) = (record.ignoreRules, record.ignoreRules)
-    with.usesGitignore = true
-    without.usesGitignore = false
-    let (isKeptWith, isKeptWithout) = (
-      with.filter(in: record.root), without.filter(in: record.root)
-    )
-    return try store.read { try $0.paths(from: "", limit: .max) }.filter {
-      !isKeptWith($0) && isKeptWithout($0)
-    }
-  }
-
   /// Which of the files at or below a path to forget.
   package enum Selection: String {
     case all, deleted, ignored

@@ -42,6 +42,7 @@ extension Workspace {
       try dismiss([version])
       return result
     }
+    try narrow(file, toReadersOf: version)
     let merge = merge ?? editor.syntax(of: file).mergeCleanly
     var overlaps = false
     var result = try editor.save(

@@ -10,7 +10,7 @@ extension Workspace {
 
   /// - A file that is gone comes back with its mode, owner and access list, and so do its folders.
   /// - A link comes back as a link.
-  /// - A file that is there keeps its owner, and loses the permissions that the version did not have.
+  /// - A file that is there loses the permissions that the version did not have.
   ///
   /// `time` is the moment that a whole folder goes back to; nil for a file that is asked for by name.
   func putBack(_ version: DocumentVersion, at path: BytePath, asOf time: Timestamp?) throws
@@ -30,7 +30,9 @@ extension Workspace {
         try path.followingLinks(), try rights(for: version, at: path, asOf: moment)
       )
       let present = AccessRights(of: file)
-      if let present, let rights { try narrow(file, from: present, to: rights) }
+      if let present, let rights {
+        try narrow(file, from: present, to: rights, takingRightToRun: true)
+      }
       let result = try editor.save(path, as: .restore, undo: .required, permissions: Self.ownerOnly)
       { _ in content }
       if present == nil { try rights?.apply(to: file) }
@@ -49,7 +51,7 @@ extension Workspace {
     guard folder.isWithin(record.root), (try? FileStatus(of: folder)) == nil else { return }
     try createFolders(above: folder, as: former.parent, at: time)
     let rights = try store.read {
-      try $0.rights(ofFolder: name, at: time) ?? $0.rights(ofFolder: former.parent, at: time)
+      try ($0.folder(name, at: time) ?? $0.folder(former.parent, at: time))?.rights
     }
     guard var rights else { return }
     try folder.parent.createFolders(permissions: 0o777)
@@ -65,11 +67,11 @@ extension Workspace {
   {
     guard var rights = version.rights else { return nil }
     let then = try store.read { transaction in
-      try Self.folders(above: version.bytePath).map {
-        try transaction.rights(ofFolder: $0, at: time)?.permissions
+      try version.bytePath.folders.map {
+        try transaction.folder($0, at: time)?.rights.permissions
       }
     }
-    let now = Self.folders(above: historyPath(of: path)).map {
+    let now = historyPath(of: path).folders.map {
       record.root.appending($0).permissions
     }
     // What each class of people may do with a file, and the bits of a folder that let them in.
@@ -81,10 +83,6 @@ extension Workspace {
       if isOpen, !wasOpen { rights.permissions &= ~granted }
     }
     return rights
-  }
-
-  private static func folders(above path: BytePath) -> [BytePath] {
-    Array(sequence(first: path.parent) { $0 == $0.parent ? nil : $0.parent })
   }
 
   /// The last moment at which it was on disk.
@@ -103,21 +101,38 @@ extension Workspace {
     try editor.recordAsItIs(path)
   }
 
-  /// Who may read the file may also run it if they could run the version.
-  private func narrow(_ file: BytePath, from present: AccessRights, to wanted: AccessRights) throws
+  /// Before some of a version's text goes into a file: keeps out those who could not read that version. `path` is
+  /// where the file is going to be, if it is about to move.
+  func narrow(_ file: BytePath, toReadersOf version: DocumentVersion, at path: BytePath? = nil)
+    throws
   {
-    let isSameGroup = wanted.group ?? present.group == present.group
+    let target = try file.followingLinks()
+    guard let present = AccessRights(of: target),
+      let wanted = try rights(for: version, at: path ?? file, asOf: end(of: version))
+    else { return }
+    try narrow(target, from: present, to: wanted, takingRightToRun: false)
+  }
+
+  private func narrow(
+    _ file: BytePath, from present: AccessRights, to wanted: AccessRights, takingRightToRun: Bool
+  ) throws {
+    // With an access list, the group's bits are the most that anybody in the list may do.
+    let hasSamePeople =
+      wanted.owner == nil
+      || (wanted.group == present.group && wanted.accessList == present.accessList)
     let allowed =
-      isSameGroup ? wanted.permissions : AccessRights.forAnotherGroup(wanted.permissions)
+      hasSamePeople ? wanted.permissions : AccessRights.forAnotherGroup(wanted.permissions)
     let kept = present.permissions & (0o600 | allowed)
-    let permissions = kept | (allowed & 0o111 & kept >> 2)
-    guard permissions != present.permissions else { return }
-    do {
-      try file.setPermissions(permissions)
-    } catch {
-      guard present.permissions & ~permissions & 0o044 != 0 else { return }
+    let permissions = kept | (takingRightToRun ? allowed : present.permissions) & 0o111 & kept >> 2
+    let owner = (wanted.permissions & 0o004 == 0 ? wanted.owner : nil) ?? present.owner
+    guard permissions != present.permissions || owner != present.owner else { return }
+    try AccessRights(
+      permissions: permissions, owner: owner, group: present.group, accessList: present.accessList
+    ).apply(to: file)
+    guard (file.permissions ?? 0) & ~permissions & 0o044 == 0 else {
       throw Refusal(
-        .permissionDenied, "more people could read that version than could then, and \(error)")
+        .permissionDenied,
+        "more people could read that text than could then, and you may not change the file's mode")
     }
   }
 }

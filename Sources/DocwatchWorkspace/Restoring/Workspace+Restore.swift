@@ -37,7 +37,7 @@ extension Workspace {
   package func planRestore(ofFolder path: BytePath, to time: Timestamp) throws -> [RestoreStep] {
     // If the whole container is gone, history has taken none of its files for deleted.
     let isGone = (try? FileStatus(of: record.root)) == nil
-    try requireCurrentPicture(to: "restore", shown(path))
+    if !isGone { try requireUpToDate(to: "restore", shown(path)) }
     let folder = historyPath(of: path)
     var (removals, others): ([RestoreStep], [RestoreStep]) = ([], [])
     try store.read { transaction in
@@ -66,8 +66,14 @@ extension Workspace {
       }
     }
     let isWatched = record.watchFilter()
-    return try keepingFilesHidden(
+    return try leavingIgnoreFilesThatHide(
       (removals + others).compactMap { sparingWhatHistoryLacks($0, isWatched: isWatched) })
+  }
+
+  /// The checkpoint by which these steps can be undone; nil if they change nothing, or bring back a whole container.
+  package func beginRestore(_ steps: [RestoreStep], command: String) throws -> Checkpoint? {
+    let changes = steps.contains { if case .skip = $0.action { false } else { true } }
+    return changes && !isStale ? try begin(.restore, command: command) : nil
   }
 
   /// What it replaces or removes goes into history first, or it throws and leaves the file.
@@ -84,7 +90,7 @@ extension Workspace {
     }
   }
 
-  private func keepingFilesHidden(_ steps: [RestoreStep]) throws -> [RestoreStep] {
+  private func leavingIgnoreFilesThatHide(_ steps: [RestoreStep]) throws -> [RestoreStep] {
     var changed: [BytePath: Data] = [:]
     for step in steps where isIgnoreFile(step.path) {
       switch step.action {

@@ -1,37 +1,23 @@
 import DocwatchSystem
 
-/// The folders that an undo is to remove if it leaves them empty. History knows only files, so these are told
-/// by the disk, before the undo: they were made during the change, or they are a folder that was renamed.
+/// The folders that an undo is to remove if it leaves them empty: those that the change has made or renamed. They
+/// are told by the disk, before the undo.
 struct EmptiedFolders {
   private var folders: Set<BytePath> = []
 
   init(for plan: UndoPlan, in root: BytePath) {
-    func above(_ path: BytePath) -> some Sequence<BytePath> {
-      sequence(first: path.parent, next: \.parent).prefix { $0 != root && $0 != $0.parent }
-    }
-    var seen: Set<BytePath> = []
-    func add(_ folder: BytePath, ifBornBy end: Timestamp) {
-      guard !seen.contains(folder), let status = try? FileStatus(of: folder),
-        status.kind == .folder,
-        let born = status.born, born > plan.period.lowerBound - UndoPlan.clockLag, born <= end
+    func add(_ folder: BytePath, ifBornIn period: ClosedRange<Timestamp>) {
+      guard !folders.contains(folder), (try? FileStatus(of: folder))?.kind == .folder,
+        period.hasBirth(of: folder) == true
       else { return }
-      seen.insert(folder)
       folders.insert(folder)
-      for entry in folder.entries { add(entry, ifBornBy: plan.period.upperBound) }
+      for entry in folder.entries { add(entry, ifBornIn: plan.period) }
     }
-    // One that holds the change's files can be younger, if the change has been undone and brought back.
-    func addIfNew(_ folder: BytePath) { add(folder, ifBornBy: .distantFuture) }
-    for step in plan.steps {
-      switch step.action {
-      case .move(let before):
-        // As many folders go as have to be made for the file's old path.
-        let missing = above(root.appending(before.bytePath)).count {
-          (try? FileStatus(of: $0)) == nil
-        }
-        folders.formUnion(above(step.path).prefix(missing))
-        above(step.path).forEach(addIfNew)
-      case .remove: above(step.path).forEach(addIfNew)
-      case .revert, .restore, .leave: break
+    for step in plan.steps where step.action.vacatesPath {
+      for folder in step.path.folders.prefix(while: { $0 != root }) {
+        // One that holds the change's files can be younger, if the change has been undone and brought back.
+        add(folder, ifBornIn: plan.period.lowerBound...Timestamp.distantFuture)
+        if plan.dissolvedFolders.contains(where: folder.isWithin) { folders.insert(folder) }
       }
     }
   }

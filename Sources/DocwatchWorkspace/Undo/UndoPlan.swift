@@ -8,11 +8,22 @@ package struct UndoStep {
     case remove(DocumentVersion)
     /// Takes what lies between two versions out of the file, and keeps what came later.
     case revert(before: DocumentVersion, after: DocumentVersion)
-    /// Moves the file back to where this version was.
-    case move(backTo: DocumentVersion)
+    /// Moves the file to the place of an earlier version.
+    case move(to: BytePath, before: DocumentVersion)
+    /// Moves a folder back, with all that is in it by then.
+    case moveFolder(backTo: BytePath)
+    /// Removes a link that history has not recorded, and that stands where a file is to go.
+    case removeLink(BytePath)
     /// Brings back a file that was deleted.
     case restore(DocumentVersion)
     case leave(reason: String)
+
+    var vacatesPath: Bool {
+      switch self {
+      case .remove, .removeLink, .move, .moveFolder: true
+      case .revert, .restore, .leave: false
+      }
+    }
   }
 
   package let path: BytePath
@@ -26,17 +37,20 @@ package struct UndoStep {
 
 /// How to take back what happened between two times.
 package struct UndoPlan {
-  /// A file's times come from a clock that lags by up to one tick of the kernel.
-  static let clockLag: Duration = .milliseconds(10)
-
-  /// In the order in which they are to be taken: removals, edits, moves, restores.
+  /// In the order in which they are to be taken: removals, edits, moves, restores, folders.
   package let steps: [UndoStep]
   let period: ClosedRange<Timestamp>
+  /// Folders that the change has renamed, and whose files go back one by one.
+  let dissolvedFolders: [BytePath]
+  /// What is undone, for people, and its checkpoint if the plan is for all of it.
+  let subject: (name: String, whole: Checkpoint?)
 }
 
-/// What to undo.
-package enum UndoTarget {
-  /// A run, an undo or a restore; or all since a moment.
-  case checkpoint(Checkpoint)
-  case version(DocumentVersion)
+extension ClosedRange<Timestamp> {
+  /// Whether what is at a path was made in this time. Nil where the filesystem does not tell.
+  func hasBirth(of path: BytePath) -> Bool? {
+    (try? FileStatus(of: path))?.born.map {
+      $0 > lowerBound - FileStamp.clockLag && $0 <= upperBound
+    }
+  }
 }

@@ -18,15 +18,17 @@ extension Workspace {
     _ kind: Checkpoint.Kind, named name: String? = nil, command: String? = nil,
     undoing: Checkpoint? = nil
   ) throws -> Checkpoint {
-    try requireCurrentPicture(to: "make a checkpoint of", folder)
+    try requireUpToDate(to: "make a checkpoint of", folder)
     return try store.write {
       try $0.addCheckpoint(kind, named: name, command: command, undoes: undoing?.number)
     }
   }
 
   /// Marks the end of a command. `program` becomes the author of its versions.
+  @discardableResult
   package func finish(_ checkpoint: Checkpoint, by program: String? = nil) throws -> Checkpoint {
-    try store.write { try $0.finish(checkpoint, by: program) }
+    try requireUpToDate(to: "record the end of", BytePath(checkpoint.name))
+    return try store.write { try $0.finish(checkpoint, by: program) }
   }
 
   package func remove(_ checkpoint: Checkpoint) throws {
@@ -63,10 +65,9 @@ extension Workspace {
     return run
   }
 
-  /// If the whole container is gone, history has taken none of its files for deleted, which is no reason to
-  /// doubt it.
-  func requireCurrentPicture(to action: String, _ path: BytePath) throws {
-    guard isStale, (try? FileStatus(of: record.root)) != nil else { return }
-    throw DocwatchError(.busy, cannot: action, path, "history does not know what is there now")
+  package func requireUpToDate(to action: String, _ path: BytePath) throws {
+    if isStale {
+      throw DocwatchError(.busy, cannot: action, path, "history does not know what is there now")
+    }
   }
 }

@@ -2,7 +2,6 @@ import DocwatchEngine
 import DocwatchHistory
 import DocwatchStorage
 import DocwatchSystem
-import FoundationEssentials
 
 /// What a step of an undo has done, or would do.
 package struct UndoOutcome {
@@ -11,8 +10,8 @@ package struct UndoOutcome {
   package var save: SaveResult?
   /// Whether the file is any different for it.
   package var hasChanged: Bool = true
-  /// The lines, from 1, in which a later edit overlaps. Nil if none does, and empty if that is the whole file.
-  package var overlaps: [ClosedRange<Int>]?
+  /// Why a part of the change is still there.
+  package var remainder: String?
   /// The step has not been taken.
   package var failure: DocwatchError?
 }
@@ -23,65 +22,71 @@ extension Workspace {
   /// What the plan would do. Steps that would change nothing are left out.
   package func preview(_ plan: UndoPlan) throws -> [UndoOutcome] {
     try plan.steps.compactMap { step in
-      var outcome = UndoOutcome(step: step)
       switch step.action {
-      case .revert(let before, let after):
-        let change = FileDifference(before: before, after: after)
-        outcome.hasChanged = revertedRights(of: step.path, change) != nil
-        if change.hasOtherContent {
-          let current = try editor.files.read(step.path)?.content
-          let merge = try reverseMerge(step.path, holding: current, from: after, to: before)
-          outcome.overlaps = merge.overlaps
-          if merge.content != current { outcome.hasChanged = true }
-        }
-        return outcome.hasChanged || outcome.overlaps != nil ? outcome : nil
-      case .leave: outcome.hasChanged = false
-      case .remove, .move, .restore: break
+      case .revert(let before, let after): try revert(step, from: after, to: before, isDryRun: true)
+      case .leave(let reason): UndoOutcome(step: step, hasChanged: false, remainder: reason)
+      case .remove, .removeLink, .move, .moveFolder, .restore: UndoOutcome(step: step)
       }
-      return outcome
     }
   }
 
-  /// Takes the steps, and tells `report` of each that has changed or left something.
-  package func perform(_ plan: UndoPlan, report: (UndoOutcome) -> Void) {
+  /// Takes the steps between two checkpoints, and tells `report` of each that has changed or left something.
+  /// Returns the checkpoint, by which this can be undone.
+  package func perform(_ plan: UndoPlan, report: (UndoOutcome, Checkpoint) -> Void) throws
+    -> Checkpoint
+  {
+    let checkpoint = try begin(.undo, command: plan.subject.name, undoing: plan.subject.whole)
     let emptied = EmptiedFolders(for: plan, in: record.root)
     // Where the files are that have made room for others.
     var parked: [BytePath: BytePath]?
+    var hasFailed = false
     for step in plan.steps {
-      var outcome = UndoOutcome(step: step)
       do {
-        switch step.action {
-        case .remove(let version): try remove(step.path, ifStill: version)
-        case .revert(let before, let after): outcome = try revert(step, from: after, to: before)
-        case .move(let before):
-          parked = parked ?? parkBlockedFiles(of: plan)
-          try move(
-            parked?[step.path] ?? step.path, to: place(of: before), as: before,
-            at: plan.period.lowerBound)
-        case .restore(let before):
-          step.path.removeEmptyFolders()
-          guard (try? FileStatus(of: step.path)) == nil else { throw Refusal.placeTaken }
-          outcome.save = try putBack(before, at: step.path, asOf: plan.period.lowerBound)
-        case .leave: outcome.hasChanged = false
-        }
+        if case .move = step.action, parked == nil { parked = parkBlockedFiles(of: plan) }
+        if case .moveFolder = step.action { emptied.remove() }
+        let outcome = try take(step, at: parked?[step.path], asOf: plan.period.lowerBound)
+        outcome.map { report($0, checkpoint) }
       } catch {
         let failure = DocwatchError(cannot: "undo the change of", shown(step.path), error)
-        outcome.failure =
+        let explained =
           parked?[step.path].map { failure.adding("The file is now \(shown($0)).") } ?? failure
-        outcome.hasChanged = false
+        report(UndoOutcome(step: step, hasChanged: false, failure: explained), checkpoint)
+        hasFailed = true
       }
-      if case .revert = step.action, !outcome.hasChanged, outcome.overlaps == nil,
-        outcome.failure == nil
-      {
-        continue
-      }
-      report(outcome)
     }
     emptied.remove()
+    if hasFailed { try store.write { try $0.noteIncomplete(checkpoint) } }
+    return try finish(checkpoint)
   }
 
-  private func place(of version: DocumentVersion) -> BytePath {
-    record.root.appending(version.bytePath)
+  /// `parked` is where the file is, if it has made room. Nil if there was nothing to do.
+  private func take(_ step: UndoStep, at parked: BytePath?, asOf time: Timestamp) throws
+    -> UndoOutcome?
+  {
+    switch step.action {
+    case .remove(let version): try remove(step.path, ifStill: version)
+    case .removeLink(let target):
+      guard try editor.removeLink(step.path, to: target) else { throw Refusal.changedMeanwhile }
+    case .revert(let before, let after):
+      return try revert(step, from: after, to: before, isDryRun: false)
+    case .move(let place, let before):
+      let file = parked ?? step.path
+      // Later text must not leave a private folder for more people to read.
+      if let now = try store.read({ try $0.newest(at: historyPath(of: file)) }),
+        now.hash != before.hash, now.link == nil
+      {
+        try narrow(file, toReadersOf: now, at: place)
+      }
+      try move(file, to: place, as: before.bytePath, at: time)
+    case .moveFolder(let place):
+      try move(step.path, to: place, as: historyPath(of: place), at: time)
+    case .restore(let before):
+      step.path.removeEmptyFolders()
+      guard (try? FileStatus(of: step.path)) == nil else { throw Refusal.placeTaken }
+      return UndoOutcome(step: step, save: try putBack(before, at: step.path, asOf: time))
+    case .leave(let reason): return UndoOutcome(step: step, hasChanged: false, remainder: reason)
+    }
+    return UndoOutcome(step: step)
   }
 
   private func remove(_ path: BytePath, ifStill version: DocumentVersion) throws {
@@ -94,78 +99,47 @@ extension Workspace {
     }
   }
 
-  private func revert(_ step: UndoStep, from after: DocumentVersion, to before: DocumentVersion)
-    throws -> UndoOutcome
-  {
-    var outcome = UndoOutcome(step: step, hasChanged: false)
-    let (change, file) = (
-      FileDifference(before: before, after: after), try step.path.followingLinks()
-    )
-    let rights = revertedRights(of: file, change)
-    // The earlier content must not be open to more people for a moment, nor be kept out by `chmod a-w`.
-    if let rights, let present = file.permissions, change.hasOtherContent {
-      try file.setPermissions(present & rights.permissions | (present | rights.permissions) & 0o700)
-    }
-    if change.hasOtherContent {
-      outcome.save = try editor.save(step.path, as: .restore, undo: .required) { [self] current in
-        guard let current else { return nil }
-        let merge = try reverseMerge(step.path, holding: current, from: after, to: before)
-        outcome.overlaps = merge.overlaps
-        return merge.content
-      }
-      outcome.hasChanged = outcome.save != .unchanged
-    }
-    if let rights {
-      try rights.apply(to: file)
-      try editor.recordAsItIs(step.path)
-      outcome.hasChanged = true
-    }
-    return outcome
-  }
-
-  /// Nil unless the change set the rights that the file still has.
-  private func revertedRights(of path: BytePath, _ change: FileDifference) -> AccessRights? {
-    change.hasOtherRights && AccessRights(of: path) == change.after?.rights
-      ? change.before?.rights : nil
-  }
-
   /// Two files can have changed places, and a file can be in the folder that took its place. So each file whose
   /// place is not free yet waits under another name. Returns those names.
   private func parkBlockedFiles(of plan: UndoPlan) -> [BytePath: BytePath] {
-    var blocked: [(file: BytePath, before: DocumentVersion)] = []
+    var blocked: [(file: BytePath, place: BytePath, before: DocumentVersion)] = []
     for step in plan.steps {
-      guard case .move(let before) = step.action else { continue }
-      let nearest = sequence(first: place(of: before), next: \.parent).first {
-        (try? FileStatus(of: $0)) != nil
-      }
-      if nearest == place(of: before)
-        || nearest.flatMap({ try? FileStatus(of: $0).kind }) != .folder
-      {
-        blocked.append((step.path, before))
+      guard case .move(let place, let before) = step.action else { continue }
+      let nearest = ([place] + place.folders).first { (try? FileStatus(of: $0)) != nil }
+      if nearest == place || nearest.flatMap({ try? FileStatus(of: $0).kind }) != .folder {
+        blocked.append((step.path, place, before))
       }
     }
     var parked: [BytePath: BytePath] = [:]
-    for (file, before) in blocked {
+    for (file, place, before) in blocked {
       // Outside of a folder that has to go.
-      let folder = file.isWithin(place(of: before)) ? place(of: before).parent : file.parent
-      let spot = folder.appending("docwatch-undo-\(before.id)")
-      if (try? move(file, to: spot, as: before, at: plan.period.lowerBound)) != nil {
+      let spot = (file.isWithin(place) ? place : file).parent.appending(
+        "docwatch-undo-\(before.id)")
+      if (try? move(file, to: spot, as: before.bytePath, at: plan.period.lowerBound)) != nil {
         parked[file] = spot
       }
     }
     return parked
   }
 
-  private func move(
-    _ file: BytePath, to place: BytePath, as before: DocumentVersion, at time: Timestamp
-  ) throws {
+  /// Moves a file or a folder. `former` is the path in history whose folders are the model for missing ones.
+  private func move(_ source: BytePath, to place: BytePath, as former: BytePath, at time: Timestamp)
+    throws
+  {
+    let isWatched = record.watchFilter()
+    let files = try store.read { try $0.newest(in: historyPath(of: source), after: .distantPast) }
+      .filter { $0.size != nil && isWatched($0.bytePath) }.map {
+        record.root.appending($0.bytePath)
+      }
     place.removeEmptyFolders()
-    try createFolders(above: place, as: before.bytePath, at: time)
+    try createFolders(above: place, as: former, at: time)
     try place.parent.createFolders(permissions: 0o777)
-    guard place.parent.canonical() == place.parent, try file.move(toFree: place) else {
+    guard place.parent.canonical() == place.parent, try source.move(toFree: place) else {
       throw Refusal.placeTaken
     }
-    try editor.recordAsItIs(place, movedFrom: file)
+    for file in files {
+      try editor.recordAsItIs(place.appending(file.relative(to: source) ?? ""), movedFrom: file)
+    }
   }
 }
 

@@ -27,8 +27,3 @@ extension Command {
   /// For the operands other than a verb.
   var completion: Completion { Completion(label: operands) }
 }
-
-extension String {
-  /// As one word for bash or zsh.
-  var shellQuoted: String { "'\(replacing("'", with: #"'\''"#))'" }
-}

@@ -40,16 +40,12 @@ extension Command {
     if steps.isEmpty, !invocation.has(.json) {
       Terminal.output.write("Nothing has changed since then.\n")
     }
-    let changes =
-      !invocation.has(.dryRun)
-      && steps.contains { if case .skip = $0.action { false } else { true } }
+    let when = invocation[.at] ?? invocation[.versionID] ?? ""
     let checkpoint =
-      changes
-      ? try workspace.begin(
-        .restore,
-        command:
-          "\(workspace.shown(path).text) --at \((invocation[.at] ?? invocation[.versionID] ?? "").text)"
-      ) : nil
+      invocation.has(.dryRun)
+      ? nil
+      : try workspace.beginRestore(
+        steps, command: "\(workspace.shown(path).text) --at \(when.text)")
     var status = ExitStatus.done
     for step in steps {
       do {
@@ -59,7 +55,7 @@ extension Command {
         status = .failure
       }
     }
-    if let checkpoint { try invocation.finish(checkpoint, in: workspace) }
+    if let checkpoint { invocation.sayHowToUndo(try workspace.finish(checkpoint), in: workspace) }
     return status
   }
 

@@ -19,7 +19,7 @@ extension Option {
     name: "--no-keep-all", summary: "Thin them out again")
   fileprivate static let noGitignore: Option = Option(
     name: "--no-gitignore", summary: "Record what .gitignore files name again")
-  static let from: Option = Option(
+  fileprivate static let from: Option = Option(
     name: "--from", argument: .one("OLD"),
     summary: "Take over the history of the folder that was at this path")
   fileprivate static let noNotify: Option = Option(
@@ -52,12 +52,14 @@ extension Command {
   private static func runAdd(_ invocation: Invocation) throws -> ExitStatus {
     let root = try Invocation.resolved(invocation.folder())
     var record = try ContainerRecord(root, in: Places.requireState())
-    let predecessor = try predecessor(of: record, invocation)
+    let predecessor = try record.predecessor(at: invocation[.from], warn: Terminal.errors.warn)
     try check(record, replacing: predecessor)
-    if let predecessor {
+    if var predecessor {
       // A slip in the arguments must be found before anything has moved.
       try configure(&record, invocation)
-      try takeOver(predecessor, for: &record)
+      try predecessor.unregister(warn: Terminal.errors.warn)
+      try record.takeOver(predecessor)
+      Terminal.errors.report("Took over the history of \(predecessor.root).")
     }
     record.isRegistered = true
     try configure(&record, invocation)

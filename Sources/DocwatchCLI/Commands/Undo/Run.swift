@@ -40,8 +40,7 @@ extension Command {
     do {
       program = try ChildProgram(words)
     } catch {
-      return cannotRun(
-        error, exists: words[0].name != words[0] && (try? FileStatus(of: words[0])) != nil)
+      return cannotRun(error)
     }
     let run = try workspace.begin(
       .run, named: name, command: words.map(\.text.asShellWord).joined(separator: " "))
@@ -50,29 +49,29 @@ extension Command {
       status = try program.runInForeground()
     } catch {
       try workspace.remove(run)
-      return cannotRun(error, exists: true)
+      return cannotRun(error)
     }
     do {
       // The command may have changed the folder's settings.
       let workspace = try Workspace(workspace.folder)
       try workspace.refresh()
-      guard !workspace.isStale else {
-        throw Refusal(.busy, "history does not know what is there now")
-      }
       try summarize(
         workspace.finish(run, by: words[0].name.text), status: status, in: workspace, invocation)
     } catch {
+      let advice =
+        (try? FileStatus(of: workspace.record.root)) == nil
+        ? "`docwatch restore \(workspace.folder.text.asShellWord) --at \(run.name.asShellWord)` brings the folder back."
+        : "`docwatch undo \(run.name.asShellWord)` takes back all since its start, your later edits too."
       Terminal.errors.warn(
-        DocwatchError(cannot: "record the end of", BytePath(run.name), error)
-          .adding("`docwatch restore --at \(run.name.asShellWord)` goes back to its start."))
+        DocwatchError(cannot: "record the end of", BytePath(run.name), error).adding(advice))
     }
     return ExitStatus(rawValue: status)
   }
 
   /// The statuses are a shell's.
-  private static func cannotRun(_ error: DocwatchError, exists: Bool) -> ExitStatus {
+  private static func cannotRun(_ error: DocwatchError) -> ExitStatus {
     Terminal.errors.warn(error)
-    return ExitStatus(rawValue: exists ? 126 : 127)
+    return ExitStatus(rawValue: error.code == .notFound ? 127 : 126)
   }
 
   private static func summarize(

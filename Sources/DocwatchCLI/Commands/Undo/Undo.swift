@@ -29,7 +29,7 @@ extension Command {
       workspace = other
     }
     try workspace.requireHistory()
-    let named = try invocation.operands.first.flatMap { try undoTarget(named: $0, in: workspace) }
+    let named = try invocation.operands.first.flatMap { try workspace.undoTarget(named: $0.text) }
     let paths = try invocation.operands.indices.dropFirst(named == nil ? 0 : 1).map { index in
       let path = try invocation.targetPath(operand: index)
       guard try workspace.isFolder(path) || !workspace.versions(of: path).isEmpty,
@@ -57,34 +57,11 @@ extension Command {
       }
       return status
     }
-    let checkpoint: Checkpoint
-    switch target {
-    case .checkpoint(let undone):
-      let isWhole = paths.isEmpty && workspace.folder == workspace.record.root
-      checkpoint = try workspace.begin(.undo, command: undone.name, undoing: isWhole ? undone : nil)
-    case .version(let version):
-      checkpoint = try workspace.begin(.undo, command: "version \(version.id)")
+    let checkpoint = try workspace.perform(plan) {
+      status = max(status, report($0, of: $1, in: workspace, invocation))
     }
-    workspace.perform(plan) {
-      status = max(status, report($0, of: checkpoint, in: workspace, invocation))
-    }
-    try invocation.finish(checkpoint, in: workspace)
+    invocation.sayHowToUndo(checkpoint, in: workspace)
     return status
-  }
-
-  /// Nil if it is to be taken for a path.
-  private static func undoTarget(named word: BytePath, in workspace: Workspace) throws
-    -> UndoTarget?
-  {
-    guard let number = Int(word.text) else {
-      return try workspace.checkpoint(named: word.text).map(UndoTarget.checkpoint)
-    }
-    guard let version = try workspace.store.read({ try $0.version(number) }) else {
-      throw DocwatchError(
-        .notFound, cannot: "find version \(number) in", workspace.folder,
-        "`docwatch log` lists those there are")
-    }
-    return .version(version)
   }
 
   private static func report(
@@ -98,32 +75,29 @@ extension Command {
       return .failure
     }
     let (name, isDry) = (workspace.shown(outcome.step.path), invocation.has(.dryRun))
-    var (destination, reason): (BytePath?, String?)
+    let reason = outcome.remainder
+    var destination: BytePath?
     let action: String
     var lines: [StyledText] = []
     switch outcome.step.action {
     case .remove:
       action = "remove"
       lines = ["\(isDry ? "Would remove" : "Removed") \(name)"]
+    case .removeLink(let target):
+      action = "remove"
+      lines = ["\(isDry ? "Would remove" : "Removed") \(name), a link to \(target)"]
     case .revert:
       action = outcome.hasChanged ? "revert" : "skip"
       if outcome.hasChanged { lines = ["\(isDry ? "Would revert" : "Reverted") \(name)"] }
-      reason = outcome.overlaps.map {
-        "a later edit overlaps" + ($0.isEmpty ? "" : " at \(describe(lines: $0))")
-      }
-    case .move(let before):
+    case .move(let place, _), .moveFolder(let place):
       action = "move"
-      destination = workspace.shown(before.bytePath)
-      lines = [
-        "\(isDry ? "Would move" : "Moved") \(name) back to \(workspace.shown(before.bytePath))"
-      ]
+      destination = workspace.shown(place)
+      lines = ["\(isDry ? "Would move" : "Moved") \(name) back to \(workspace.shown(place))"]
     case .restore(let version):
       action = "restore"
       lines = ["\(isDry ? "Would restore" : "Restored") \(name)"]
       version.warnIfTorn(in: workspace)
-    case .leave(let why):
-      action = "skip"
-      reason = why
+    case .leave: action = "skip"
     }
     if let reason {
       lines.append(
@@ -141,14 +115,5 @@ extension Command {
       line.add("checkpoint", checkpoint?.name)
     }
     return reason == nil ? status : .found
-  }
-
-  /// Such as `lines 3, 7-9`.
-  private static func describe(lines: [ClosedRange<Int>]) -> String {
-    let ranges = lines.map {
-      $0.count == 1 ? "\($0.lowerBound)" : "\($0.lowerBound)-\($0.upperBound)"
-    }
-    return (lines.count == 1 && lines[0].count == 1 ? "line " : "lines ")
-      + ranges.joined(separator: ", ")
   }
 }

@@ -3,12 +3,27 @@ import DocwatchSystem
 import DocwatchWatcher
 import FoundationEssentials
 
-/// Going back to before `.env` was ignored must not put `.env` into history.
+/// What a change of the ignore rules would do.
 extension Workspace {
+  /// The files in history, by its paths, that following `.gitignore` would leave out, or does.
+  package func recordedFilesThatGitIgnores() throws -> [BytePath] {
+    var (with, without) = (record.ignoreRules, record.ignoreRules)
+    with.usesGitignore = true
+    without.usesGitignore = false
+    let (isKeptWith, isKeptWithout) = (
+      with.filter(in: record.root), without.filter(in: record.root)
+    )
+    return try store.read { try $0.paths(from: "", limit: .max) }.filter {
+      !isKeptWith($0) && isKeptWithout($0)
+    }
+  }
+
   func isIgnoreFile(_ path: BytePath) -> Bool {
     path.name == IgnoreFiles.ownName || (record.usesGitignore && path.name == IgnoreFiles.gitName)
   }
 
+  /// Going back to before `.env` was ignored must not put `.env` into history.
+  ///
   /// Of ignore files that are to get these contents, those that must stay as they are, and why: without them a
   /// file would be recorded that is ignored now, and that history does not have as it is.
   func reasonsToKeep(ignoreFiles changed: [BytePath: Data]) throws -> [BytePath: String] {
