@@ -32,6 +32,8 @@ struct RandomUndoTests {
     var count: Int = 0
     /// The lines that have been edited, and their neighbours.
     var touched: Set<Int> = []
+    /// Lines that edits go to more often, so that enough of them overlap.
+    var attracting: Set<Int> = []
 
     init(seed: UInt64) {
       random = SeededRandom(seed: seed)
@@ -63,7 +65,8 @@ struct RandomUndoTests {
 
     /// Changes, adds or deletes one line of `file`, and does the same to `twin` where that has the line.
     func edit(_ file: inout File, twin: inout File?) {
-      let (index, new, kind) = (random.below(file.lines.count), line(), random.below(3))
+      let near = random.below(3) == 0 ? file.lines.firstIndex { attracting.contains($0.id) } : nil
+      let (index, new, kind) = (near ?? random.below(file.lines.count), line(), random.below(3))
       let id = file.lines[index].id
       touched.formUnion(file.lines[max(index - 1, 0)...].prefix(3).map(\.id) + [new.id])
       func apply(to file: inout File) {
@@ -98,6 +101,10 @@ struct RandomUndoTests {
     try sandbox.write(script(changing: &actual, round), to: "script")
     let (afterRun, touchedByRun) = (actual, round.touched)
     round.touched = []
+    round.attracting = Set(
+      actual.values.flatMap(\.lines).filter { line in
+        !start.values.contains { $0.lines.contains { $0 == line } }
+      }.map(\.id))
     let later = laterEdits(to: &actual, and: &wanted, start: start, round)
     let undo = try await sandbox.attemptInFolder(
       "docwatch run -- sh -e ../script 2> /dev/null\n\(later)docwatch undo --json")

@@ -58,7 +58,10 @@ extension Workspace {
       outcome.hasChanged = merge.content != current
     }
     if outcome.hasChanged, !isDryRun {
-      try narrow(step.path, toReadersOf: before)
+      // Unless it has been renamed again, it is about to move back into its old folder.
+      let goesBack = historyPath(of: step.path) == after.bytePath
+      try narrow(
+        step.path, toReadersOf: before, at: goesBack ? record.root.appending(before.bytePath) : nil)
       outcome.save = try whileWritable(file) {
         try editor.save(step.path, as: .restore, undo: .required) { [self] content in
           guard let content else { return nil }

@@ -44,7 +44,7 @@ extension Command {
     }
     let target = try named ?? .checkpoint(workspace.lastRun())
     let plan = try workspace.planUndo(
-      of: target, limitedTo: paths.isEmpty ? [workspace.folder] : paths)
+      of: target, limitedTo: paths.isEmpty ? [workspace.record.root] : paths)
     let preview = try workspace.preview(plan)
 
     var status = ExitStatus.done
