@@ -31,8 +31,14 @@ let package: Package = Package(
     .target(
       name: "DocwatchSyncthing",
       dependencies: [
-        "CCurl", "CExpat", "DocwatchEngine", "DocwatchFormats", "DocwatchHistory", "DocwatchMerge",
-        "DocwatchService", "DocwatchStorage", "DocwatchSystem", "DocwatchWatcher",
+        "CCurl", "CExpat", "DocwatchEngine", "DocwatchFormats", "DocwatchHistory",
+        "DocwatchService", "DocwatchStorage", "DocwatchSync", "DocwatchSystem", "DocwatchWatcher",
+        "DocwatchWorkspace",
+      ]),
+    .target(
+      name: "DocwatchSync",
+      dependencies: [
+        "DocwatchFormats", "DocwatchHistory", "DocwatchMerge", "DocwatchSystem",
         "DocwatchWorkspace",
       ]),
     .target(
@@ -88,6 +94,13 @@ let package: Package = Package(
     .systemLibrary(name: "CZstd", providers: [.apt(["libzstd-dev"])]),
 
     .target(name: "TestSupport", dependencies: ["Docwatch"], path: "Tests/TestSupport"),
+    .target(
+      name: "SyncModel",
+      dependencies: [
+        "DocwatchFormats", "DocwatchHistory", "DocwatchSync", "DocwatchSystem", "DocwatchWorkspace",
+        "TestSupport",
+      ], path: "Tests/SyncModel"),
+    .executableTarget(name: "SyncSimulator", dependencies: ["SyncModel"], path: "Tests/Simulator"),
     .executableTarget(
       name: "DocwatchProbe", dependencies: ["CLinux", "Docwatch", "TestSupport"],
       path: "Tests/Probe"),
@@ -114,11 +127,18 @@ let package: Package = Package(
       ],
       exclude: ["Fixtures"]),
     .testTarget(
+      name: "DocwatchSyncCoreTests",
+      dependencies: [
+        "DocwatchFormats", "DocwatchHistory", "DocwatchSync", "DocwatchSystem", "DocwatchWorkspace",
+        "SyncModel", "TestSupport",
+      ]),
+    .testTarget(
       name: "DocwatchSyncTests",
       dependencies: [
         "Docwatch", "DocwatchCLI", "DocwatchDaemon", "DocwatchFormats", "DocwatchHistory",
-        "DocwatchService", "DocwatchSyncthing", "DocwatchSystem", "DocwatchWorkspace",
-        "TestSupport",
+        "DocwatchService", "DocwatchSync", "DocwatchSyncthing", "DocwatchSystem",
+        "DocwatchWorkspace",
+        "SyncModel", "TestSupport",
       ]),
     .testTarget(
       name: "DocwatchTests",

@@ -49,6 +49,10 @@ public struct DocumentVersion: Identifiable, Hashable, Sendable {
   package let isTorn: Bool
   /// The file's modification time. Syncthing carries it to other devices.
   package let modified: Timestamp?
+  /// The other device on which it was written, if it came through sync.
+  package let device: SyncDevice?
+  /// Whether it is a merge against an ancestor that was guessed from the content.
+  package let isInferred: Bool
 
   /// The size in bytes; nil for a deletion.
   public let size: Int?

@@ -97,12 +97,13 @@ package struct ConflictSide: Hashable, Sendable {
   package let hash: ContentHash?
   package var origin: DocumentVersion.Origin
   package var app: String?
-  /// Syncthing's short id of the device, for a conflict between devices.
-  package let device: String?
+  /// For a conflict between devices.
+  package let device: SyncDevice?
   package let time: Timestamp
 
   package init(
-    hash: ContentHash?, origin: DocumentVersion.Origin, app: String? = nil, device: String? = nil,
+    hash: ContentHash?, origin: DocumentVersion.Origin, app: String? = nil,
+    device: SyncDevice? = nil,
     time: Timestamp
   ) {
     self.hash = hash
@@ -113,6 +114,8 @@ package struct ConflictSide: Hashable, Sendable {
   }
 
   package init(_ version: DocumentVersion) {
-    self.init(hash: version.hash, origin: version.origin, app: version.app, time: version.timestamp)
+    self.init(
+      hash: version.hash, origin: version.origin, app: version.app, device: version.device,
+      time: version.timestamp)
   }
 }

@@ -35,7 +35,7 @@ package struct ObservedVersion: Sendable {
     (self.path, self.finding, self.stamp) = (path, finding, stamp)
     timestamp = min(stamp?.changed ?? .distantFuture, .now)
     modified = stamp?.modified
-    let isCoarse = stamp?.changed.nanoseconds.isMultiple(of: 10_000_000) ?? true
+    let isCoarse = stamp?.changed.isCoarse ?? true
     isStampFirm = stamp.map { $0.age > (isCoarse ? .seconds(2) : .milliseconds(20)) } ?? false
   }
 

@@ -14,7 +14,7 @@ from pathlib import Path
 from statistics import median
 from subprocess import DEVNULL, PIPE
 
-from _common import compare, main, milliseconds, percentile, program, read_until, running, scratch, table
+from _common import compare, main, milliseconds, percentile, program, read_until, running, scratch, table, target
 
 SYNCTHING = os.environ.get("DOCWATCH_SYNCTHING", "syncthing")
 CONFIGURE = Path(__file__).resolve().parents[1] / "Tools/configure_syncthing.py"
@@ -79,7 +79,7 @@ def time_saves(with_docwatch, count, pause):
 def latency():
     release = subprocess.check_output([SYNCTHING, "--version"], text=True).split()[1]
     ours, alone = time_saves(True, 15, pause=2), time_saves(False, 3, pause=2)
-    # Syncthing rests for 250 ms after each announcement, and the last save's records make several.
+    # Syncthing rests for 250 ms after each announcement, so this shows whether records hold up saves.
     hurried = time_saves(True, 15, pause=0.5)
     rows = [
         [name, milliseconds(median(times)), milliseconds(percentile(times, 95))]
@@ -88,6 +88,7 @@ def latency():
     table(f"From a save to the observer on another device, Syncthing {release}", ["", "p50", "p95"], rows)
     peer = f"Syncthing {release} alone"
     compare("Save, to the observer on another device", median(ours), peer, median(alone), at_least=50)
+    target(f"Saves half a second apart, Syncthing {release}", median(hurried) * 1000, "ms", at_most=50)
 
 
 main(latency)

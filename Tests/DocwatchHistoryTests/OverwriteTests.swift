@@ -82,7 +82,9 @@ struct OverwriteTests {
   func aStaleSaveFromAnotherDeviceIsFlaggedUnlessThatHasDocwatch(isPlain: Bool) throws {
     #expect(try flags([("a\n", .external), ("a\nb\n", .external), ("a\n", .external)]) == [])
     let (stale, lost) = (ContentHash(of: Data("a\n".utf8)), ContentHash(of: Data("a\nb\n".utf8)))
-    try store.write { try $0.noteDelivery(at: "f", of: stale, replacing: isPlain ? nil : [lost]) }
+    try store.write {
+      try $0.noteDelivery(at: "f", of: stale, from: "PEER", replacing: isPlain ? nil : [lost])
+    }
     #expect(try store.log().map(\.isOverwritten) == [false, isPlain, false])
   }
 

@@ -1,4 +1,6 @@
 import Docwatch
+import DocwatchHistory
+import DocwatchSync
 import Foundation
 import TestSupport
 
@@ -24,10 +26,10 @@ final class Machine {
   }
 
   /// `DOCWATCH_SYNCTHING` names another Syncthing than the one on the path.
-  func startSyncthing() async throws {
+  func startSyncthing(_ options: String = "") async throws {
     let program = ProcessInfo.processInfo.environment["DOCWATCH_SYNCTHING"] ?? "syncthing"
     syncthing = try sandbox.start(
-      "STNOUPGRADE=1 STMONITORED=yes exec \(program) serve --home syncthing --no-browser --no-restart"
+      "STNOUPGRADE=1 STMONITORED=yes exec \(program) serve --home syncthing --no-browser --no-restart \(options)"
     )
     try await eventually("Syncthing") {
       (try? await rest("db/status?folder=notes"))?.contains("\"idle\"") == true
@@ -69,6 +71,16 @@ final class Machine {
   func edit(_ script: String) async throws {
     try await sandbox.run("cd w; \(script)")
     try await rest("db/scan?folder=notes", "-X POST")
+  }
+
+  /// Waits until the daemon's sync has taken in a file as it is.
+  func waitForStep(on name: String) async throws {
+    let store = try sandbox.store()
+    try await eventually("a step on \(name)") {
+      let state = try store.read { try $0.syncState(of: BytePath(name)) }
+      return try state.map { try JSONDecoder().decode(FileState.self, from: $0).current.hash }
+        == sandbox.read("w/\(name)").map { ContentHash(of: Data($0.utf8)) }
+    }
   }
 
   /// The documents and their contents.
@@ -150,12 +162,7 @@ struct Cluster {
     for (name, text) in files { try machines[0].sandbox.write(text, to: "w/\(name)") }
     try await settle { all in files.allSatisfy { all[$0] == $1 } }
     for machine in machines where machine.daemon != nil {
-      let store = try machine.sandbox.store()
-      try await eventually {
-        try store.read { transaction in
-          try files.keys.allSatisfy { try transaction.syncState(of: BytePath($0)) != nil }
-        }
-      }
+      for name in files.keys { try await machine.waitForStep(on: name) }
     }
   }
 

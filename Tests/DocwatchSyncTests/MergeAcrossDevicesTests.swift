@@ -97,26 +97,6 @@ struct MergeAcrossDevicesTests {
     #expect(try await cluster[0].sandbox.log("state.json").count >= 3)
   }
 
-  @Test func aPeerWithoutDocwatchLeavesBothVersions() async throws {
-    let cluster = try await Cluster(enabled: 1)
-    try await cluster.share(["n.md": note])
-    try await cluster.connect(1, false)
-    try await cluster[0].edit("sed -i s/one/ONE/ n.md")
-    try await cluster[1].edit("sed -i s/five/FIVE/ n.md")
-    try await cluster.connect(1, true)
-    try await eventually {
-      cluster[0].daemon?.errors.contains("no common ancestor is known") == true
-    }
-    let files = try await cluster.settle { $0.count == 2 }
-    #expect(
-      Set(files.values) == [
-        note.replacing("one", with: "ONE"), note.replacing("five", with: "FIVE"),
-      ])
-    #expect(
-      try await cluster[0].sandbox.run("docwatch -C w sync status").contains("without Docwatch"))
-  }
-
-  /// The loser's daemon sees neither the delivery that it built on, nor its own edit.
   @Test func aStaleSaveOnAPeerWithoutDocwatchIsFlaggedHere() async throws {
     let cluster = try await Cluster(enabled: 1)
     try await cluster.share(["n.md": note])
@@ -129,6 +109,7 @@ struct MergeAcrossDevicesTests {
     }
   }
 
+  /// The loser's daemon sees neither the delivery that it built on, nor its own edit.
   @Test func editsMadeWhileTheDaemonsWereDownAreMerged() async throws {
     let cluster = try await Cluster()
     try await cluster.share(["n.md": note, "resolved": note])
@@ -143,12 +124,8 @@ struct MergeAcrossDevicesTests {
     try await cluster[1].edit("sed -i /passing/d n.md; echo six >> resolved")
     try await cluster.connect(1, true)
     try await eventually { cluster[0].files.count == 4 }
-
-    // Without the winner's record it waits.
-    try await cluster[0].startDaemon()
-    try await eventually { cluster[0].records.count { $0.hasPrefix(cluster[0].device) } == 2 }
-    #expect(cluster[0].files.count == 4)
     try await cluster[0].sandbox.run("docwatch -C w resolve resolved --mine")
+    try await cluster[0].startDaemon()
     try await cluster[1].startDaemon()
     try await cluster.settle {
       $0 == ["n.md": note.replacing("one", with: "ONE"), "resolved": note + "six\n"]
@@ -166,7 +143,9 @@ struct MergeAcrossDevicesTests {
     try await cluster[0].edit(
       "cp -p put* ../backup; echo regret >> put*; sed -i s/one/ONE/ toggled locked")
     try await cluster[1].edit("sed -i s/one/ONE/ toggled")
-    try await eventually { cluster[0].records.count >= 3 && !cluster[1].records.isEmpty }
+    for (machine, name) in [(cluster[0], "put back"), (cluster[1], "toggled")] {
+      try await machine.waitForStep(on: name)
+    }
     try await cluster[0].edit("cp -p ../backup put*; rm mode twice*")
     try await cluster[1].edit(
       "sed -i s/one/ONE/ put*; sed -i s/ONE/one/ toggled; rm twice*; echo six >> locked; chmod 444 locked"

@@ -7,8 +7,9 @@ extension Command {
     name: "conflicts", summary: "List the documents that have conflict copies", operands: "",
     operandCount: 0...0, options: [.json],
     details: """
-      Lists Docwatch's copies and Syncthing's, each after its document. The exit status is 1 if
-      there are any. See `docwatch resolve`.
+      Lists Docwatch's copies and Syncthing's, each after its document, and for a conflict between
+      devices who wrote each side and when. The exit status is 1 if there are any.
+      See `docwatch resolve`.
       """,
     run: runConflicts)
 
@@ -19,28 +20,18 @@ extension Command {
     for conflict in conflicts {
       let (document, copy) = (workspace.shown(conflict.document), workspace.shown(conflict.copy))
       let origins = try workspace.origins(of: conflict)
-      invocation.report("\(document)  <>  \(copy)") { line in
+      let (mine, theirs) = try workspace.sides(of: conflict)
+      invocation.report("\(document)\(mine.byline)  <>  \(copy)\(theirs.byline)") { line in
         line.add("path", bytes: document.bytes)
         line.add("copy", bytes: copy.bytes)
         line.add("base", origins?.baseVersion?.id)
-        line.add("mine", origins?.mine.json)
-        line.add("theirs", origins?.theirs.json)
+        line.add("mine", mine?.json)
+        line.add("theirs", theirs?.json)
       }
     }
     if conflicts.isEmpty, !invocation.has(.json), Terminal.output.isInteractive {
       Terminal.output.write("No conflicts.\n")
     }
     return conflicts.isEmpty ? .done : .found
-  }
-}
-
-extension ConflictSide {
-  fileprivate var json: JSONLine {
-    JSONLine { line in
-      line.add("origin", origin.description)
-      line.add("app", app)
-      line.add("device", device)
-      line.add("time", time.date.asTimestamp)
-    }
   }
 }

@@ -11,6 +11,9 @@ extension DocumentVersion {
       line.add("size", size ?? 0)
       line.add("origin", origin.description)
       line.add("app", app)
+      line.add("device", device?.id)
+      line.add("device_name", device?.name)
+      if isInferred { line.add("inferred", true) }
       line.add("event", event.rawValue)
       line.add(event == .moved ? "to" : "from", bytes: otherPath.map(workspace.shown)?.bytes)
       line.add("parent", parent)
@@ -22,8 +25,11 @@ extension DocumentVersion {
     }
   }
 
-  /// Such as `app (Notes)`.
-  var author: String { origin.description + (app.map { " (\(BytePath($0)))" } ?? "") }
+  /// Such as `app (Notes)` or `sync (phone)`.
+  var author: String {
+    origin.description
+      + ((device?.description ?? app.map { BytePath($0).description }).map { " (\($0))" } ?? "")
+  }
 
   func warnIfTorn(in workspace: Workspace) {
     guard isTorn else { return }
@@ -45,6 +51,7 @@ extension DocumentVersion {
       size != nil && !hasContent ? terminal.paint("[too large to keep]", .faint) : nil,
       link.map { terminal.paint("[link to \($0)]", .faint) },
       isTorn ? terminal.paint("[in use, may be torn]", .red) : nil,
+      isInferred ? terminal.paint("[inferred]", .yellow) : nil,
       isOverwritten ? terminal.paint("[overwritten]", .red) : nil,
     ]
     return "\(StyledText(columns.compactMap { $0 }, separator: "  "))\n"

@@ -66,6 +66,12 @@ package final class ContainerHistory: Sendable {
     document.relative(to: root).map(canonicalRoot.appending) ?? document
   }
 
+  /// Read afresh, since sync can be enabled while an app runs.
+  var isSynced: Bool {
+    guard let record = journal.record else { return false }
+    return (try? ContainerRecord(record.root, in: record.stateFolder))?.sync != nil
+  }
+
   /// Nil while history is off.
   package var sink: VersionSink? {
     guard journal.record != nil else { return nil }

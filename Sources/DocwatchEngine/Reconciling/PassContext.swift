@@ -19,6 +19,9 @@ package struct PassContext {
   /// Told how each conflict copy came about.
   var remember: (_ copy: BytePath, ConflictAncestry) -> Void = { _, _ in }
 
+  /// Whether the document's container is synced with other devices.
+  var isSynced: () -> Bool = { false }
+
   /// How the file merges. It may read the container's rules.
   var syntax: () -> FileSyntax = { FileSyntax(.text) }
 

@@ -55,6 +55,7 @@ extension Reconciler {
     let theirs = try decode(taken)
     note(codec.warnings(for: taken, at: path))
     let syntax = context.sink() == nil ? context.syntax().keepingBoth : context.syntax()
+    try waitIfBaseHasLost(to: theirs, as: syntax)
     // The copy is written between two tries, since an edit must never wait for the disk.
     var isKept = false
     while true {

@@ -23,6 +23,8 @@ package final class Reconciler<Value: Equatable & Sendable> {
   private var backoff: Backoff = Backoff(from: .milliseconds(250), upTo: .seconds(30))
   /// After a failure, nothing is written before this unless it is urgent.
   private var nextTry: Instant?
+  /// The base that has lost a conflict in Syncthing, and until when its merge is waited for.
+  var awaitedMerge: (base: Data, deadline: Instant)?
 
   var codec: Codec<Value> { memory.codec }
   var path: BytePath { file.path }

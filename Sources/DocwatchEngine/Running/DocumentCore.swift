@@ -183,7 +183,10 @@ package final class DocumentCore<Value: Equatable & Sendable>: OpenDocument, @un
     var context = PassContext(
       limits: host.options.watching.limits, clock: host.scheduler, warn: host.warn)
     context.locate = { [weak self] in self?.tracker?.locate($0) }
-    if let history = host.backend.history { context.sink = { history.sink } }
+    if let history = host.backend.history {
+      context.sink = { history.sink }
+      context.isSynced = { history.isSynced }
+    }
     context.remember = host.remember
     let path = path
     context.syntax = { [weak self, backend = host.backend] in backend.syntax(of: self?.path ?? path)

@@ -37,6 +37,11 @@ extension FileSyntax {
     return merged.hasConflict ? nil : merged.value
   }
 
+  /// Whether a content has every change that leads from `base` to `edited`.
+  package func content(_ content: Data, hasEditFrom base: Data, to edited: Data) -> Bool {
+    mergeCleanly(base: base, content, edited) == content
+  }
+
   /// `files` are the base, mine and theirs. A conflict in binary content, which includes text with
   /// NUL bytes, returns mine.
   package func merge(_ files: [[UInt8]], options: MergeOptions) -> MergedText {

@@ -12,7 +12,8 @@ final class Salvage {
       "id, path, time, event, origin, app, size, content, other_path, stale_base, mtime, mode"
     /// Those that the first release lacks.
     static let laterColumns: [String] = [
-      "owner", "owning_group", "access_list", "link", "is_torn", "is_spared",
+      "owner", "owning_group", "access_list", "link", "is_torn", "is_spared", "device",
+      "is_inferred",
     ]
 
     let id: Int
@@ -30,6 +31,8 @@ final class Salvage {
     let link: BytePath?
     let isTorn: Int?
     let isSpared: Int?
+    let device: String?
+    let isInferred: Int?
 
     init(_ row: Database.Row) {
       id = row.int(0)
@@ -47,6 +50,8 @@ final class Salvage {
       link = row.optionalPath(15)
       isTorn = row.optionalInt(16)
       isSpared = row.optionalInt(17)
+      device = row.optionalText(18)
+      isInferred = row.optionalInt(19)
     }
   }
 
@@ -154,12 +159,14 @@ final class Salvage {
     let number = try new.database.insert(
       """
       INSERT INTO versions (
-        id, path, time, event, origin, app, size, content, other_path, stale_base, mtime, is_torn, is_spared)
+        id, path, time, event, origin, app, size, content, other_path, stale_base, mtime, is_torn, is_spared,
+        device, is_inferred)
       VALUES (?, (SELECT id FROM paths WHERE name = ?), ?, ?, ?, ?, ?, ?, (SELECT id FROM paths WHERE name = ?),
-        ?, ?, ?, ?)
+        ?, ?, ?, ?, ?, ?)
       """, keepingNumber ? row.id : nil, path, row.time, row.event, row.origin, row.app, row.size,
       content, other,
-      row.staleBase.flatMap { numbers[$0] }, row.modified, row.isTorn, row.isSpared)
+      row.staleBase.flatMap { numbers[$0] }, row.modified, row.isTorn, row.isSpared, row.device,
+      row.isInferred)
     if let rights = row.rights {
       try new.setMetadata(
         HistoryTransaction.Metadata(rights: rights, link: row.link), of: number)

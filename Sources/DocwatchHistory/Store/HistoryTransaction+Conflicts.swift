@@ -27,12 +27,16 @@ extension HistoryTransaction {
   /// Nil for a copy that was made where history did not hear of it.
   package func origins(ofCopy copy: BytePath) throws -> ConflictOrigins? {
     let query =
-      "SELECT role, document, hash, origin, app, device, time FROM conflicts WHERE copy = ?"
+      """
+      SELECT role, document, hash, origin, app, device, time, (SELECT name FROM devices WHERE id = device)
+      FROM conflicts WHERE copy = ?
+      """
     let rows = try database.rows(query, copy) { row in
       let side = ConflictSide(
         hash: row.isNull(2) ? nil : ContentHash(stored: row.data(2)),
         origin: DocumentVersion.Origin(description: row.text(3)), app: row.optionalText(4),
-        device: row.optionalText(5), time: row.timestamp(6))
+        device: row.optionalText(5).map { SyncDevice($0, name: row.optionalText(7)) },
+        time: row.timestamp(6))
       return (role: Role(rawValue: row.text(0)), document: row.path(1), side: side)
     }
     func find(_ role: Role) throws -> (side: ConflictSide, version: DocumentVersion?)? {
@@ -94,7 +98,7 @@ extension HistoryTransaction {
     for (role, side) in sides {
       try database.run(
         "INSERT INTO conflicts VALUES (?, ?, ?, ?, ?, ?, ?, ?)", conflict.copy, role.rawValue,
-        conflict.document, side.hash?.bytes, side.origin.description, side.app, side.device,
+        conflict.document, side.hash?.bytes, side.origin.description, side.app, side.device?.id,
         side.time)
     }
   }

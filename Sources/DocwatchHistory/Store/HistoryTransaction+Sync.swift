@@ -1,3 +1,4 @@
+import DocwatchStorage
 import DocwatchSystem
 import FoundationEssentials
 
@@ -52,7 +53,8 @@ extension HistoryTransaction {
   /// A device with Docwatch flags its own stale saves. For such a one, `known` are the contents that sync has
   /// in hand, so that replacing one of them loses nothing. It is nil for a device without Docwatch.
   package func noteDelivery(
-    at path: BytePath, of hash: ContentHash?, replacing known: Set<ContentHash>?
+    at path: BytePath, of hash: ContentHash?, from device: String,
+    replacing known: Set<ContentHash>?
   ) throws {
     guard
       let delivered = try timeline(of: path, from: .distantPast, limit: 16).last(where: {
@@ -61,8 +63,8 @@ extension HistoryTransaction {
       delivered.origin == .external
     else { return }
     try database.run(
-      "UPDATE versions SET origin = ? WHERE id = ?", DocumentVersion.Origin.sync.description,
-      delivered.number)
+      "UPDATE versions SET origin = ?, device = ? WHERE id = ?",
+      DocumentVersion.Origin.sync.description, device, delivered.number)
     try reviewSuccessor(of: delivered)
     guard let parent = try delivered.parent.flatMap(Int.init).flatMap(version) else { return }
     if let known {
@@ -85,12 +87,51 @@ extension HistoryTransaction {
       """, copy)
   }
 
-  package func isResolved(_ hash: ContentHash, modified: Timestamp) throws -> Bool {
-    let condition = """
-      v.content = (SELECT id FROM contents WHERE hash = ?1) AND v.mtime = ?2 AND v.origin = 'merge'
-        AND p.is_conflict
+  /// Says that the newest merge with this content was against a guessed ancestor, and returns it.
+  @discardableResult
+  package func noteInferredMerge(at path: BytePath, of hash: ContentHash) throws -> DocumentVersion?
+  {
+    let merge = try timeline(of: path, from: .distantPast, limit: 16).last { $0.hash == hash }
+    try database.run("UPDATE versions SET is_inferred = 1 WHERE id = ?", merge?.number)
+    return merge
+  }
+
+  package func setNames(of devices: [SyncDevice]) throws {
+    for device in devices where try self.device(device.id) != device {
+      try database.run("INSERT OR REPLACE INTO devices VALUES (?, ?)", device.id, device.name ?? "")
+    }
+  }
+
+  package func device(_ id: String) throws -> SyncDevice {
+    let names = try database.rows("SELECT name FROM devices WHERE id = ?", id) { $0.text(0) }
+    return SyncDevice(id, name: names.first)
+  }
+
+  /// What has been recorded of Syncthing's conflict copies of a file after the version `number`, oldest first.
+  package func copyVersions(of path: BytePath, after number: Int) throws -> [DocumentVersion] {
+    let start = path.parent.appending(ConflictName.startOfSyncthingCopies(of: path.name))
+    return try versions(
+      where: "p.name > ?1 AND p.name < CAST(?1 || x'FF' AS BLOB) AND +v.id > ?2 ORDER BY +v.id",
+      start, number
+    ).filter { ConflictName.document(ofSyncthingCopy: $0.bytePath.name) == path.name }
+  }
+
+  /// Some of the other paths that have had a content.
+  package func paths(thatHaveHeld hash: ContentHash, besides path: BytePath) throws -> [BytePath] {
+    try database.rows(
       """
-    return try !versions(where: condition, hash.bytes, modified).isEmpty
+      SELECT DISTINCT p.name FROM versions v JOIN paths p ON p.id = v.path
+      WHERE v.content = (SELECT id FROM contents WHERE hash = ?) AND p.name != ? AND NOT p.is_conflict LIMIT 8
+      """, hash.bytes, path
+    ) { $0.path(0) }
+  }
+
+  /// The states that have a field of this name.
+  package func syncStates(with field: String) throws -> [(path: BytePath, state: Data)] {
+    try database.rows(
+      "SELECT name, state FROM sync_states WHERE instr(state, ?) ORDER BY name",
+      Data("\"\(field)\":".utf8)
+    ) { ($0.path(0), $0.data(1)) }
   }
 
   package func dismissOverwrites(at path: BytePath, of hash: ContentHash) throws {

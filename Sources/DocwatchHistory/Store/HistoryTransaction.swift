@@ -65,7 +65,8 @@ package final class HistoryTransaction {
           WHERE path = iif(v.event = 'renamed', v.other_path, v.path) AND time < v.time
             AND iif(v.event = 'renamed', size IS NOT NULL, event != 'moved')
           ORDER BY time DESC LIMIT 1),
-        v.mtime, v.link, v.is_torn, v.mode, v.owner, v.owning_group, v.access_list
+        v.mtime, v.link, v.is_torn, v.mode, v.owner, v.owning_group, v.access_list,
+        v.device, (SELECT name FROM devices WHERE id = v.device), v.is_inferred
       FROM versions v JOIN paths p ON p.id = v.path WHERE \(condition)
       """
     return try database.rows(query, first, second, third) { row in
@@ -75,7 +76,9 @@ package final class HistoryTransaction {
         otherPath: row.optionalPath(4),
         hash: row.isNull(5) ? nil : ContentHash(stored: row.data(5)), staleBase: row.optionalInt(6),
         rights: row.rights(from: 14), link: row.optionalPath(12), isTorn: row.int(13) != 0,
-        modified: row.isNull(11) ? nil : row.timestamp(11), size: row.optionalInt(7),
+        modified: row.isNull(11) ? nil : row.timestamp(11),
+        device: row.optionalText(18).map { SyncDevice($0, name: row.optionalText(19)) },
+        isInferred: row.int(20) != 0, size: row.optionalInt(7),
         origin: DocumentVersion.Origin(description: row.text(8)),
         app: row.optionalText(9), parent: row.optionalInt(10).map(String.init))
     }

@@ -84,6 +84,11 @@ enum Schema {
       DELETE FROM stored_facts WHERE name = old.name;
     END;
     """,
+    """
+    ALTER TABLE versions ADD device TEXT;
+    ALTER TABLE versions ADD is_inferred INTEGER;
+    CREATE TABLE devices (id TEXT PRIMARY KEY, name TEXT NOT NULL) WITHOUT ROWID;
+    """,
   ]
 
   /// Brings a database up to date, in one transaction, so that a kill leaves it as it was. A later

@@ -22,20 +22,26 @@ package struct SyncStatus: Codable {
     /// `connected`, `disconnected` or `paused`.
     package let state: String
     package let hasDocwatch: Bool
+    /// Whether it gets the folder encrypted.
+    package let isUntrusted: Bool
     package let toSend: Int?
 
     private enum CodingKeys: String, CodingKey {
       case name, state
       case id = "device"
       case hasDocwatch = "docwatch"
+      case isUntrusted = "untrusted"
       case toSend = "to_send"
     }
 
-    package init(id: String, name: String, state: String, hasDocwatch: Bool, toSend: Int?) {
+    package init(
+      id: String, name: String, state: String, hasDocwatch: Bool, isUntrusted: Bool, toSend: Int?
+    ) {
       self.id = id
       self.name = name
       self.state = state
       self.hasDocwatch = hasDocwatch
+      self.isUntrusted = isUntrusted
       self.toSend = toSend
     }
   }

@@ -5,6 +5,7 @@ import FoundationEssentials
 /// after the time if that name is taken.
 package enum ConflictName {
   private static let marker: [UInt8] = Array(".conflict-".utf8)
+  private static let syncthingMarker: [UInt8] = Array(".sync-conflict-".utf8)
   /// The marker, the time and a counter.
   private static let room: Int = 32
 
@@ -23,7 +24,12 @@ package enum ConflictName {
   /// The document's name, for one of Syncthing's copies:
   /// `notes.sync-conflict-20260105-100000-DEVICE7.md`.
   package static func document(ofSyncthingCopy name: BytePath) -> BytePath? {
-    removing(Array(".sync-conflict-".utf8), from: name) { $0.map(\.count) == [7] }
+    removing(syncthingMarker, from: name) { $0.map(\.count) == [7] }
+  }
+
+  /// How the names of Syncthing's copies of a document begin.
+  package static func startOfSyncthingCopies(of name: BytePath) -> BytePath {
+    BytePath(name.bytes[..<(name.bytes.lastIndex(of: dot) ?? name.bytes.count)] + syncthingMarker)
   }
 
   /// As `key(ofCopy:)`, for Syncthing's copies too.

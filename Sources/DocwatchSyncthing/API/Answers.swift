@@ -1,3 +1,5 @@
+import DocwatchHistory
+import DocwatchSync
 import DocwatchSystem
 
 /// A time as Syncthing prints it: RFC 3339, with up to nine digits after the second.
@@ -24,6 +26,8 @@ struct IndexEntry: Decodable {
     let modified: SyncthingTime
     let modifiedBy: Device
     let size: Int
+    /// Rises with each change of the index.
+    let sequence: Int
     /// Such as `ABCDEFG:17`.
     let version: [String]?
 
@@ -46,6 +50,17 @@ struct IndexEntry: Decodable {
   let local: File
   /// The version that wins among all devices.
   let global: File
+  private let availability: [Holder]?
+
+  private struct Holder: Decodable {
+    let id: String
+  }
+
+  /// The connected devices that have the version which wins.
+  var holders: [Device] { availability?.map { Device(full: $0.id) } ?? [] }
+
+  /// Whether the file here is to be replaced.
+  var isBehind: Bool { global.vector != local.vector && !local.invalid }
 }
 
 /// A change that Syncthing has found or made on disk.
@@ -53,10 +68,10 @@ struct DiskEvent: Decodable {
   struct Details: Decodable {
     let folder: String
     let path: BytePath
+    let action: String
     let modifiedBy: Device
   }
 
-  let id: Int
   let time: SyncthingTime
   let type: String
   let data: Details
@@ -73,6 +88,15 @@ struct SystemStatus: Decodable {
 struct FolderSettings: Decodable {
   struct Share: Decodable {
     let deviceID: String
+    private let encryptionPassword: String?
+
+    /// Whether the device gets the folder encrypted, and so cannot edit it.
+    var isUntrusted: Bool { encryptionPassword?.isEmpty == false }
+  }
+
+  struct Versioning: Decodable {
+    let type: String
+    let fsPath: BytePath?
   }
 
   let id: String
@@ -84,4 +108,21 @@ struct FolderSettings: Decodable {
   /// Since Syncthing 2.
   let pullerDelayS: Double?
   let devices: [Share]
+  let markerName: BytePath
+  let versioning: Versioning
+}
+
+struct DeviceSettings: Decodable {
+  let deviceID: String
+  private let name: String
+  let paused: Bool
+
+  var device: SyncDevice { SyncDevice(Device(full: deviceID), name: name) }
+}
+
+extension Device {
+  /// From an id with all its characters.
+  init(full id: String) {
+    self.init(id.prefix(7))
+  }
 }

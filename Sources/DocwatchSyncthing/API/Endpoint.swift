@@ -27,7 +27,8 @@ struct Endpoint {
       .notFound, cannot: "find", "Syncthing's config.xml", "name its folder with --syncthing-home")
   }
 
-  init(home: BytePath) throws(DocwatchError) {
+  /// `override` is an address from Syncthing's command line, which may name its scheme.
+  init(home: BytePath, address override: String?) throws(DocwatchError) {
     let file = home.appending("config.xml")
     let gui: GUISection
     do {
@@ -41,8 +42,13 @@ struct Endpoint {
     } catch {
       throw DocwatchError(cannot: "use", file, error)
     }
-    var address = Substring(gui.values["address"] ?? "")
-    let usesTLS = gui.values["tls"] == "true" || address.hasPrefix("unixs://")
+    var address = Substring(override ?? gui.values["address"] ?? "")
+    let usesTLS =
+      (override == nil && gui.values["tls"] == "true") || address.hasPrefix("unixs://")
+      || address.hasPrefix("https://")
+    if address.hasPrefix("http"), address.contains("://") {
+      address = address.drop { $0 != "/" }.dropFirst(2).prefix { $0 != "/" }
+    }
     if address.hasPrefix("/") || address.hasPrefix("unix") && address.contains("://") {
       socket = BytePath(
         String(address.hasPrefix("/") ? address : address.drop { $0 != "/" }.dropFirst(2)))

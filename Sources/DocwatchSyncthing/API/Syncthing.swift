@@ -1,3 +1,4 @@
+import DocwatchSync
 import DocwatchSystem
 import FoundationEssentials
 
@@ -16,6 +17,8 @@ final class Syncthing {
   let folder: FolderSettings
   /// The folder's path, without links.
   let folderRoot: BytePath
+  /// When it was started, to the second.
+  let startedAt: Timestamp
   private let http: HTTPClient
   /// The container's path within the folder.
   private let prefix: BytePath
@@ -25,23 +28,122 @@ final class Syncthing {
   init(home: BytePath, container: BytePath, isCancelled: @escaping () -> Bool = { false })
     throws(Unavailable)
   {
+    let process = SyncthingProcess(home: home)
     do {
-      http = HTTPClient(try Endpoint(home: home), isCancelled: isCancelled)
+      http = HTTPClient(
+        try Endpoint(home: home, address: process?.guiAddress), isCancelled: isCancelled)
     } catch {
       throw Unavailable(description: error.description)
     }
     let status: SystemStatus = try http.get("system/status")
     let folders: [FolderSettings] = try http.get("config/folders")
     let places = folders.compactMap { folder -> (FolderSettings, BytePath, BytePath)? in
-      let root = (folder.path.relative(to: "~").map(status.tilde.appending) ?? folder.path)
-        .canonical()
+      let path = folder.path.relative(to: "~").map(status.tilde.appending) ?? folder.path
+      let found =
+        path.bytes.first == UInt8(ascii: "/")
+        ? path : process?.workingFolder?.appending(path) ?? Self.root(of: folder, around: container)
+      guard let root = found?.canonical() else { return nil }
       return container.relative(to: root).map { (folder, root, $0) }
     }
     guard let place = places.max(by: { $0.1.bytes.count < $1.1.bytes.count }) else {
       throw http.failure("none of its folders holds \(container)")
     }
     (folder, folderRoot, prefix) = place
-    device = Device(status.myID.prefix(7))
+    device = Device(full: status.myID)
+    startedAt = status.startTime.timestamp
+  }
+
+  /// For a relative path, if Syncthing's working folder cannot be seen: the folder that has the marker, and
+  /// whose path ends like that.
+  private static func root(of folder: FolderSettings, around container: BytePath) -> BytePath? {
+    let names = folder.path.components.filter { $0 != "." && $0 != ".." }
+    return sequence(first: container) { $0.parent == $0 ? nil : $0.parent }.first {
+      $0.components.suffix(names.count) == names[...]
+        && (try? FileStatus(of: $0.appending(folder.markerName))) != nil
+    }
+  }
+
+  /// Where Syncthing archives the container's files, if it does.
+  var versionsFolder: BytePath? {
+    guard ["trashcan", "simple", "staggered"].contains(folder.versioning.type) else { return nil }
+    let path = folder.versioning.fsPath.flatMap { $0.isEmpty ? nil : $0 } ?? ".stversions"
+    return folderRoot.appending(path).appending(prefix)
+  }
+
+  /// Nil for a path in Syncthing's folder that lies outside the container.
+  func containerPath(of path: BytePath) -> BytePath? {
+    prefix.isEmpty ? path : path.relative(to: prefix)
+  }
+
+  /// All that this Syncthing knows, itself too.
+  func devices() throws(Unavailable) -> [DeviceSettings] { try get("config/devices") }
+
+  /// Since when each device that is connected has been.
+  func connections() throws(Unavailable) -> [Device: Timestamp] {
+    struct Answer: Decodable {
+      struct Connection: Decodable {
+        let connected: Bool
+        let startedAt: SyncthingTime?
+      }
+
+      let connections: [String: Connection]
+    }
+    let answer: Answer = try get("system/connections")
+    return Dictionary(
+      answer.connections.filter(\.value.connected).map {
+        (Device(full: $0.key), $0.value.startedAt?.timestamp ?? .distantPast)
+      }, uniquingKeysWith: max)
+  }
+
+  /// The first of the files that Syncthing has yet to fetch.
+  func neededFiles() throws(Unavailable) -> [BytePath] {
+    struct Answer: Decodable {
+      struct File: Decodable {
+        let name: BytePath
+        let deleted: Bool
+      }
+
+      let progress: [File]?
+      let queued: [File]?
+      let rest: [File]?
+    }
+    let answer: Answer = try get("db/need", [("perpage", "500")])
+    return [answer.progress, answer.queued, answer.rest].flatMap { $0 ?? [] }.filter { !$0.deleted }
+      .compactMap { containerPath(of: $0.name) }
+  }
+
+  /// The files of which a device lacks the version that wins, by what it has last announced. Nil if they are
+  /// too many. This goes through the folder's whole index.
+  func filesNeeded(by deviceID: String) throws(Unavailable) -> Set<BytePath>? {
+    struct Answer: Decodable {
+      struct File: Decodable {
+        let name: BytePath
+      }
+
+      let files: [File]?
+    }
+    let most = 1000
+    let answer: Answer = try get(
+      "db/remoteneed", [("device", BytePath(deviceID)), ("perpage", BytePath("\(most)"))])
+    let files = answer.files ?? []
+    return files.count < most ? Set(files.compactMap { containerPath(of: $0.name) }) : nil
+  }
+
+  /// The highest `sequence` in the index here.
+  func lastSequence() throws(Unavailable) -> Int {
+    struct Answer: Decodable {
+      let sequence: Int
+    }
+    return try (get("db/status") as Answer).sequence
+  }
+
+  /// A time of the last connection to each device, by its whole id: the start on Syncthing 1.19, later the end.
+  func lastContacts() throws(Unavailable) -> [String: Timestamp] {
+    struct Statistics: Decodable {
+      let lastSeen: SyncthingTime
+    }
+    let answer: [String: Statistics] = try get("stats/device")
+    return answer.mapValues(\.lastSeen.timestamp)
   }
 
   func get<Answer: Decodable>(_ path: String, _ query: [(name: String, value: BytePath)] = [])
@@ -69,19 +171,11 @@ final class Syncthing {
     }
   }
 
-  /// What happened to a file on this device, oldest first, and since when that is all. Syncthing
-  /// keeps its last thousand events, and none over a restart.
-  func events(of path: BytePath) throws(Unavailable) -> (events: [DiskEvent], since: Timestamp) {
+  /// What Syncthing has found or done in the folder, oldest first. It keeps its last thousand events, and none
+  /// over a restart.
+  func events() throws(Unavailable) -> [DiskEvent] {
     let all: [DiskEvent] = try http.get("events/disk", [("since", "0"), ("timeout", "0")])
-    let status: SystemStatus = try http.get("system/status")
-    // The time of its start is rounded down to a second.
-    let since =
-      all.first.flatMap { $0.id > 1 ? $0.time.timestamp : nil } ?? status.startTime.timestamp
-      + .seconds(1)
-    return (
-      all.filter { $0.data.folder == folder.id && $0.data.path == prefix.appending(path) },
-      since
-    )
+    return all.filter { $0.data.folder == folder.id }
   }
 }
 

@@ -2,14 +2,28 @@ import DocwatchEngine
 import DocwatchHistory
 import DocwatchService
 import DocwatchStorage
+import DocwatchSync
 import DocwatchSystem
 import DocwatchWatcher
 import DocwatchWorkspace
 import FoundationEssentials
 
-/// One round of work on a batch of files: has Syncthing scan what changed here, places each file's
-/// version in its graph, merges, and publishes the records.
+/// One round of work on a batch of files: has Syncthing scan what changed here, takes a `Step` for each file, and
+/// carries out the effects.
 final class SyncPass {
+  /// What one pass hands to the next.
+  struct Memory {
+    /// Since when history has had every save.
+    var watchedSince: Timestamp = .now
+    /// The reads that wait for a writer or a lock.
+    var reads: [BytePath: WholeRead] = [:]
+    /// For a file that another device may have renamed, the new file.
+    var twins: [BytePath: FileObservation.Twin] = [:]
+    /// The files that have refused a merge.
+    var readOnly: Set<BytePath> = []
+    var absentDevice: AbsentDevice?
+  }
+
   /// How long Syncthing is given to enter a file that it has just delivered into its index.
   static let deliveryTime: Duration = .seconds(3)
 
@@ -18,78 +32,66 @@ final class SyncPass {
   let records: RecordFolder
   let peers: [Device]
   let editor: FileEditor
-  let startedAt: Timestamp = .now
+  var memory: Memory
   lazy var isWatched: (BytePath) -> Bool = store.record.watchFilter()
   private(set) var failures: [BytePath: DocwatchError] = [:]
-  /// The reads that wait for a writer or a lock, for the next pass to go on with.
-  private(set) var unfinishedReads: [BytePath: WholeRead] = [:]
-  private let earlierReads: [BytePath: WholeRead]
+  /// The files to come back to shortly.
+  var waiting: Set<BytePath> = []
+  /// The files to come back to after a time.
+  var wakes: [BytePath: Duration] = [:]
+  /// The records and copies that this pass has written or removed, for Syncthing to scan.
+  var written: [BytePath] = []
   private var copiesByFolder: [BytePath: [BytePath: [BytePath]]] = [:]
-  private var documentsWithCopies: Set<BytePath> = []
-  private var hasAskedApps: Bool = false
+  private var events: [DiskEvent]?
+  private var needed: [BytePath]?
 
   var device: Device { syncthing.device }
   var root: BytePath { store.record.root }
 
-  /// `earlierReads` are the `unfinishedReads` of earlier passes.
-  init(_ syncthing: Syncthing, store: HistoryStore, earlierReads: [BytePath: WholeRead]) {
-    self.earlierReads = earlierReads
+  init(_ syncthing: Syncthing, store: HistoryStore, memory: Memory) {
     editor = FileEditor(
       DiskStore(sizeLimit: store.record.limits.fileSize), history: store, app: "docwatchd",
       warn: Log.warn)
-    (self.syncthing, self.store) = (syncthing, store)
+    (self.syncthing, self.store, self.memory) = (syncthing, store, memory)
     records = RecordFolder(root: store.record.root, device: syncthing.device)
     peers = records.peers
   }
 
-  /// Returns the paths to come back to shortly, of those that are not among the `failures`.
-  func run(_ paths: [BytePath]) throws -> [BytePath] {
+  func run(_ paths: [BytePath]) throws {
     // An unmounted disk is not the deletion of every file.
     try ContainerRecorder(store, warn: Log.warn).checkRoot()
-    let states = try store.read { transaction in
-      try paths.map { try FileState.load($0, from: transaction) }
+    let files = try store.read { transaction in
+      try paths.map { SyncedFile($0, state: try FileState.load($0, from: transaction), in: self) }
     }
-    let files = zip(paths, states).map { SyncedFile($0, state: $1, in: self) }
+    var changed: [SyncedFile] {
+      files.filter { if case .changed = $0.finding { true } else { false } }
+    }
     try each(files) { try $0.look() }
-    try each(files.filter { $0.finding == .changed }) {
-      try $0.identify()
-    }
-    let unscanned = files.filter { $0.finding == .changed }
-    try syncthing.scan(unscanned.map(\.path))
-    try each(unscanned) { try $0.identifyAfterScan() }
-
+    try each(changed) { try $0.identify() }
+    try syncthing.scan(changed.map(\.path))
+    try each(changed) { try $0.identifyAfterScan() }
     try recordObservations(of: files)
-    try each(files) { try $0.advance() }
-    for copy in try store.read({ try $0.conflictCopies() }) {
-      ConflictName.document(ofSyncthingCopy: copy.name).map {
-        _ = documentsWithCopies.insert(copy.parent.appending($0))
-      }
-    }
-    try each(files) { try $0.reconcile() }
-    let changed = zip(files, states).filter { $0.state != $1 || $0.hasStoredIntent }.map(\.0)
-    if !changed.isEmpty {
-      try store.write { transaction in for file in changed { try file.save(in: transaction) } }
-    }
 
-    var written: [BytePath] = []
-    try each(files.filter { $0.finding != .pending }) { file in
-      written += file.touchedFiles
-      if let record = try records.publish(file.record, of: file.path) { written.append(record) }
+    try each(files) { file in
+      if case .pending = file.finding { waiting.insert(file.path) } else { try file.decide() }
+      try file.carryOutEffects()
     }
+    if files.contains(where: { !$0.effects.isEmpty }) {
+      try store.write { transaction in for file in files { try file.storeState(in: transaction) } }
+    }
+    try each(files) { try $0.carryOutEffects() }
     try syncthing.scan(written)
-    return files.filter { $0.finding == .pending || $0.needsAnotherPass && $0.finding != .failed }
-      .map(
-        \.path)
+    waiting.subtract(failures.keys)
   }
 
   /// Nil if the file has gone, or has to be waited for. It never blocks.
   func readIfWhole(_ path: BytePath) throws -> JudgedReading? {
     let files = editor.files
     var read =
-      earlierReads[path]
+      memory.reads.removeValue(forKey: path)
       ?? WholeRead(files.storage(for: root.appending(path), permissions: nil), limits: files.limits)
     if case .done(let reading) = try read.step(now: .now) { return reading }
-    unfinishedReads[path] = read
+    memory.reads[path] = read
     return nil
   }
 
@@ -105,33 +107,75 @@ final class SyncPass {
     return (copiesByFolder[path.parent]?[path.name] ?? []).sorted()
   }
 
-  /// Whether history knows of a copy, which spares a listing of the folder.
-  func mayHaveCopies(of path: BytePath) -> Bool { documentsWithCopies.contains(path) }
+  /// What Syncthing's log has of a file and its copies since a time, with paths within the container.
+  func events(of path: BytePath, since time: Timestamp) throws -> [(
+    path: BytePath, event: DiskEvent
+  )] {
+    let all = try events ?? syncthing.events()
+    events = all
+    return all.compactMap { event in
+      guard event.time.timestamp > time, let file = syncthing.containerPath(of: event.data.path),
+        file == path || Self.isCopy(file, of: path)
+      else { return nil }
+      return (file, event)
+    }
+  }
 
-  /// Has running apps write their saves to history.
-  func askApps() {
-    if !hasAskedApps { _ = RunningApp.all(in: root, stateFolder: store.record.stateFolder) }
-    hasAskedApps = true
+  func isFetchingCopy(of path: BytePath) throws -> Bool {
+    let names = try needed ?? syncthing.neededFiles()
+    needed = names
+    return names.contains { Self.isCopy($0, of: path) }
+  }
+
+  /// The devices without Docwatch that have only just connected. Syncthing 2 waits a second before it fetches, so
+  /// those that come back together lose in the same second. A single other device has either won or made the copy.
+  func newcomers() throws -> [Device] {
+    guard syncthing.folder.pullerDelayS != nil, syncthing.folder.devices.count > 2,
+      !plainDevices.isEmpty
+    else {
+      return []
+    }
+    let connections = try syncthing.connections()
+    return plainDevices.filter { connections[$0].map { .now - $0 < .seconds(60) } == true }
+  }
+
+  /// The other devices with which this one shares the folder, and that can read it.
+  var neighbours: [Device] {
+    syncthing.folder.devices.filter { !$0.isUntrusted }.map { Device(full: $0.deviceID) }.filter {
+      $0 != device
+    }
+  }
+
+  var plainDevices: [Device] { neighbours.filter { !peers.contains($0) } }
+
+  private static func isCopy(_ copy: BytePath, of path: BytePath) -> Bool {
+    copy.parent == path.parent && ConflictName.document(ofSyncthingCopy: copy.name) == path.name
   }
 
   private func recordObservations(of files: [SyncedFile]) throws {
-    let observedNode = files.filter { $0.observedNode != nil }
-    if observedNode.contains(where: { $0.state != nil }) { askApps() }
-    if !observedNode.isEmpty {
+    let read = files.filter {
+      if case .identified = $0.finding { $0.observation != nil } else { false }
+    }
+    // Running apps write their saves to history when they are asked.
+    if read.contains(where: { $0.state != nil }) {
+      _ = RunningApp.all(in: root, stateFolder: store.record.stateFolder)
+    }
+    if !read.isEmpty {
       try store.write { transaction in
-        for file in observedNode { try file.recordObservation(in: transaction) }
+        for file in read { try file.recordObservation(in: transaction) }
       }
     }
   }
 
   /// Trouble with one file holds up no other.
   private func each(_ files: [SyncedFile], _ step: (SyncedFile) throws -> Void) throws {
-    for file in files where file.finding != .failed {
+    for file in files where failures[file.path] == nil {
       do {
         try step(file)
       } catch let error where !(error is Syncthing.Unavailable) {
         failures[file.path] = DocwatchError(cannot: "sync", root.appending(file.path), error)
-        file.finding = .failed
+        file.finding = .pending
+        file.effects = []
       }
     }
   }

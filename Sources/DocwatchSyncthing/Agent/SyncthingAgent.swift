@@ -1,6 +1,7 @@
 import DocwatchHistory
 import DocwatchService
 import DocwatchStorage
+import DocwatchSync
 import DocwatchSystem
 import DocwatchWatcher
 import DocwatchWorkspace
@@ -18,7 +19,8 @@ package final class SyncthingAgent: SyncAgent, @unchecked Sendable {
   }
 
   private static let batchSize: Int = 200
-  private static let whileWaiting: Backoff = Backoff(from: .milliseconds(4), upTo: .seconds(2))
+  private static let tidyDelay: Duration = .seconds(10)
+  private static let whileWaiting: Backoff = Backoff(from: .milliseconds(4), upTo: .seconds(30))
   private static let afterFailure: Backoff = Backoff(from: .milliseconds(500), upTo: .seconds(300))
 
   private let shared: Guarded<Shared> = Guarded(Shared())
@@ -35,7 +37,11 @@ package final class SyncthingAgent: SyncAgent, @unchecked Sendable {
   private var isBackingOff: Bool = false
   /// The paths that have had to wait.
   private var waits: [BytePath: Backoff] = [:]
-  private var reads: [BytePath: WholeRead] = [:]
+  private var memory: SyncPass.Memory = SyncPass.Memory()
+  /// When the earliest step that each file has asked for is due.
+  private var alarms: [BytePath: Instant] = [:]
+  /// The folders to clear of leftovers; nil unless that is scheduled.
+  private var untidyFolders: Set<BytePath>?
   /// The paths that have failed, and whether the next try of each is scheduled.
   private var retries: [BytePath: (backoff: Backoff, isDue: Bool)] = [:]
 
@@ -91,6 +97,7 @@ package final class SyncthingAgent: SyncAgent, @unchecked Sendable {
       (records.read($0) ?? records.read(own.appending($0.name)))?.path
     }
     if !paths.isEmpty { note(paths) }
+    queue.run { [self] in tidyLater([]) }
   }
 
   private func wake() {
@@ -120,10 +127,15 @@ package final class SyncthingAgent: SyncAgent, @unchecked Sendable {
         String(validating: $0.bytes, as: UTF8.self) != nil
       }
       if !batch.isEmpty {
-        let pass = SyncPass(syncthing, store: store, earlierReads: reads)
-        for path in batch { reads[path] = nil }
-        comeBack(to: try pass.run(batch.sorted()), of: batch)
-        reads.merge(pass.unfinishedReads) { $1 }
+        let pass = SyncPass(syncthing, store: store, memory: memory)
+        try pass.run(batch.sorted())
+        memory = pass.memory
+        memory.reads = memory.reads.filter {
+          !batch.contains($0.key) || pass.waiting.contains($0.key)
+        }
+        comeBack(to: pass.waiting, of: batch)
+        for (path, delay) in pass.wakes { setAlarm(for: path, after: delay) }
+        if !pass.written.isEmpty { tidyLater(batch.map(\.parent)) }
         retry(pass.failures, of: batch)
       }
       backlog.removeLast(min(backlog.count, Self.batchSize))
@@ -146,6 +158,8 @@ package final class SyncthingAgent: SyncAgent, @unchecked Sendable {
       throw Syncthing.Unavailable(
         description: "Syncthing has a new device id; run `docwatch sync enable` again.")
     }
+    let devices = try syncthing.devices().map(\.device)
+    try store.write { try $0.setNames(of: devices) }
     return syncthing
   }
 
@@ -156,12 +170,34 @@ package final class SyncthingAgent: SyncAgent, @unchecked Sendable {
     needsBacklog = false
   }
 
-  private func comeBack(to waiting: [BytePath], of batch: Set<BytePath>) {
+  private func comeBack(to waiting: Set<BytePath>, of batch: Set<BytePath>) {
     for path in batch.subtracting(waiting) { waits[path] = nil }
     let byDelay = Dictionary(grouping: waiting) {
       waits[$0, default: Self.whileWaiting].nextDelay()
     }
     for (delay, paths) in byDelay { queue.run(after: delay) { [self] in note(paths) } }
+  }
+
+  private func setAlarm(for path: BytePath, after delay: Duration) {
+    let time = Instant.now + delay
+    guard alarms[path].map({ time < $0 }) ?? true else { return }
+    alarms[path] = time
+    queue.run(after: delay) { [self] in
+      guard alarms[path] == time else { return }
+      alarms[path] = nil
+      note([path])
+    }
+  }
+
+  private func tidyLater(_ folders: [BytePath]) {
+    let isScheduled = untidyFolders != nil
+    untidyFolders = (untidyFolders ?? []).union(folders)
+    if isScheduled { return }
+    queue.run(after: Self.tidyDelay) { [self] in
+      guard let folders = untidyFolders.take(), let syncthing, !shared.withLock({ $0.isStopped })
+      else { return }
+      try? Leftovers(syncthing: syncthing, root: store.record.root).clear(alsoIn: folders)
+    }
   }
 
   private func retry(_ failures: [BytePath: DocwatchError], of batch: Set<BytePath>) {

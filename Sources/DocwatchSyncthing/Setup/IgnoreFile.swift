@@ -33,11 +33,21 @@ struct IgnoreFile {
     return Self.split(content).contains { Self.index(of: $0) == Self.lines.count - 1 }
   }
 
-  /// They go first, since the first pattern that matches decides.
+  /// They go first, since the first pattern that matches decides. Only `#escape=` must come before every pattern,
+  /// or Syncthing 2 stops the folder.
   func addLines() throws {
-    if hasLines { return }
     try change { mark, rest in
-      mark + Data((Self.lines.joined(separator: "\n") + "\n").utf8) + rest
+      var lines = Self.split(rest)
+      let escape = lines.firstIndex { $0.starts(with: "#escape".utf8) }
+      if let own = lines.lastIndex(where: { Self.index(of: $0) == Self.lines.count - 1 }),
+        own > escape ?? -1
+      {
+        return mark + rest
+      }
+      lines.removeAll { Self.index(of: $0) != nil }
+      let place = lines.firstIndex { $0.starts(with: "#escape".utf8) }.map { $0 + 1 } ?? 0
+      lines.insert(contentsOf: Self.lines.map { Data($0.utf8) }, at: place)
+      return mark + Data(lines.joined(separator: [UInt8(ascii: "\n")]))
     }
   }
 

@@ -1,5 +1,6 @@
 import DocwatchHistory
 import DocwatchService
+import DocwatchSync
 import DocwatchSystem
 import DocwatchWorkspace
 
@@ -16,19 +17,22 @@ struct StatusCheck {
     var count: Int { needItems + needDeletes }
   }
 
-  private struct Connections: Decodable {
-    struct Connection: Decodable {
-      let connected: Bool
+  private struct FolderState: Decodable {
+    let state: String
+    let error: String?
+  }
+
+  private struct Failures: Decodable {
+    struct Failure: Decodable {
+      let path: BytePath
+      let error: BytePath
     }
 
-    let connections: [String: Connection]
+    let errors: [Failure]?
   }
 
-  private struct DeviceSettings: Decodable {
-    let deviceID: String
-    let name: String
-    let paused: Bool
-  }
+  /// How many files are named for one kind of problem.
+  private static let mostFiles: Int = 10
 
   private let syncthing: Syncthing
   private let record: ContainerRecord
@@ -47,10 +51,13 @@ struct StatusCheck {
       device: syncthing.device)
     report.toReceive = try need(of: nil)
     report.unconfirmed = records.files.count { file in
-      file.parent.name.text == syncthing.device && records.read(file)?.nodes.isEmpty == false
+      file.parent.name.text == syncthing.device && records.read(file)?.asksForAnswer == true
     }
     report.peers = try peers()
-    report.problems = try settingProblems() + peerProblems(report.peers)
+    let failures = try failures()
+    report.problems =
+      try failures + settingProblems(hasFailures: !failures.isEmpty) + fileProblems()
+      + peerProblems()
     return report
   }
 
@@ -62,30 +69,77 @@ struct StatusCheck {
   }
 
   private func peers() throws -> [SyncStatus.Peer] {
-    let (connections, devices): (Connections, [DeviceSettings]) = (
-      try syncthing.get("system/connections"), try syncthing.get("config/devices")
-    )
-    let shared = Set(syncthing.folder.devices.map(\.deviceID))
-    return try devices.filter {
-      shared.contains($0.deviceID) && !$0.deviceID.hasPrefix(syncthing.device)
-    }.map { peer in
-      let (id, isConnected) = (
-        Device(peer.deviceID.prefix(7)), connections.connections[peer.deviceID]?.connected == true
-      )
+    let connections = try syncthing.connections()
+    return try syncthing.devices().compactMap { peer in
+      let id = peer.device.id
+      guard id != syncthing.device,
+        let share = syncthing.folder.devices.first(where: { $0.deviceID == peer.deviceID })
+      else { return nil }
       return SyncStatus.Peer(
-        id: id, name: peer.name,
-        state: peer.paused ? "paused" : isConnected ? "connected" : "disconnected",
-        hasDocwatch: records.peers.contains(id), toSend: try need(of: peer.deviceID))
+        id: id, name: peer.device.name ?? "",
+        state: peer.paused ? "paused" : connections[id] == nil ? "disconnected" : "connected",
+        hasDocwatch: records.peers.contains(id), isUntrusted: share.isUntrusted,
+        toSend: try need(of: peer.deviceID))
     }
   }
 
-  private func settingProblems() throws -> [SyncStatus.Problem] {
+  /// What Syncthing itself reports.
+  private func failures() throws -> [SyncStatus.Problem] {
+    if syncthing.folder.paused { return [] }
+    let folder: FolderState = try syncthing.get("db/status")
+    if folder.state == "error" {
+      return [
+        SyncStatus.Problem(
+          "Syncthing has stopped the folder: \(BytePath(folder.error ?? "")).",
+          fix: "Mend that, and have Syncthing rescan the folder.")
+      ]
+    }
+    let failures: Failures = try syncthing.get("folder/errors")
+    let own = (failures.errors ?? []).compactMap { failure in
+      syncthing.containerPath(of: failure.path).map { (path: $0, reason: failure.error) }
+    }
+    let problems = own.prefix(Self.mostFiles).map { path, reason in
+      SyncStatus.Problem(
+        "Syncthing cannot sync \(path): \(reason).",
+        fix: reason.text.contains("permission denied")
+          ? "Let the user who runs Syncthing read and write it, and its folder."
+          : "Syncthing tries again by itself. If this stays, mend the cause.")
+    }
+    guard own.count > problems.count else { return problems }
+    return problems + [
+      SyncStatus.Problem(
+        "Syncthing cannot sync \(own.count - problems.count) more.",
+        fix: "Its page lists them as Failed Items.")
+    ]
+  }
+
+  private func fileProblems() throws -> [SyncStatus.Problem] {
+    let store = HistoryStore(record, warn: Log.warn)
+    guard store.exists else { return [] }
+    // Two strings are equal if they differ only in how an accent is encoded.
+    let accented = try store.read { try $0.syncedPaths() }.filter { path in
+      path.bytes.contains { $0 >= 0x80 } && record.currentStamp(of: path) != nil
+    }
+    let twins = Dictionary(grouping: accented, by: \.text).values.filter { $0.count > 1 }.map {
+      $0[0]
+    }.sorted()
+    return try FileState.Suspicion.problems(in: store)
+      + twins.prefix(Self.mostFiles).map {
+        SyncStatus.Problem(
+          "Two files are called \($0), with their accents encoded differently, and Syncthing syncs only one.",
+          fix:
+            "Combine them under one name. The program that saves the other should spell it in NFC.")
+      }
+  }
+
+  /// `hasFailures` says whether Syncthing has given a reason for what it does not sync.
+  private func settingProblems(hasFailures: Bool) throws -> [SyncStatus.Problem] {
     let folder = syncthing.folder
     let advanced = "In Syncthing, under Actions, Advanced, Folders, \(BytePath(folder.id)), set"
     let announcement =
       record.sync == nil || folder.paused ? nil : SyncLayout.announcement(of: syncthing.device)
-    let isShared =
-      try announcement.map { try syncthing.entry(of: $0)?.local.isTracked == true } ?? true
+    let isIgnored =
+      try announcement.map { try syncthing.entry(of: $0)?.local.isTracked != true } ?? false
     return [
       (folder.paused, "The folder is paused.", "Resume it in Syncthing."),
       (
@@ -112,21 +166,17 @@ struct StatusCheck {
         "Syncthing syncs Docwatch's temporary files.", "Run `docwatch sync enable` again."
       ),
       (
-        !isShared, "Syncthing does not sync \(SyncLayout.folder), so nothing can be merged.",
+        isIgnored && !hasFailures,
+        "Syncthing does not sync \(SyncLayout.folder), so devices cannot compare notes.",
         "Put the line !\(SyncLayout.folder) at the top of .stignore."
       ),
     ].filter(\.0).map { SyncStatus.Problem($1, fix: $2) }
   }
 
-  private func peerProblems(_ peers: [SyncStatus.Peer]) -> [SyncStatus.Problem] {
-    peers.filter { !$0.hasDocwatch }.map {
+  private func peerProblems() -> [SyncStatus.Problem] {
+    records.newerPeers.map {
       SyncStatus.Problem(
-        "Conflicts with \(BytePath($0.name)) (\($0.id)) cannot be merged.",
-        fix: "Run `docwatch sync enable` there.")
+        "Device \(BytePath($0)) has a later release of Docwatch.", fix: "Upgrade this one.")
     }
-      + records.newerPeers.map {
-        SyncStatus.Problem(
-          "Device \(BytePath($0)) has a later release of Docwatch.", fix: "Upgrade this one.")
-      }
   }
 }

@@ -33,13 +33,23 @@ package struct SyncSetup {
   private mutating func enable() throws -> SyncReport {
     let syncthing = try Syncthing(home: home(), container: record.root)
     if let old = record.sync, old.device != syncthing.device { _ = try disable() }
+    let wasEnabled = record.sync != nil
+    do {
+      return try enable(with: syncthing)
+    } catch {
+      if !wasEnabled { _ = try? disable() }
+      throw error
+    }
+  }
+
+  private mutating func enable(with syncthing: Syncthing) throws -> SyncReport {
+    record.sync = ContainerRecord.Sync(home: try home(), device: syncthing.device)
     // First, so that no temporary file of the next steps is synced.
     let ignoreFile = IgnoreFile(inFolder: syncthing.folderRoot)
     try ignoreFile.addLines()
     let announcement = try RecordFolder(root: record.root, device: syncthing.device).announce()
-    record.sync = ContainerRecord.Sync(home: try home(), device: syncthing.device)
-    try record.save()
     if !syncthing.folder.paused { try syncthing.scan([announcement]) }
+    try record.save()
     var report = SyncReport()
     report.status = try StatusCheck(syncthing, record).report()
     report.files = [record.root.appending(announcement.parent), ignoreFile.path]

@@ -17,10 +17,13 @@ extension BytePath {
     try systemCall("chmod") { withCString { chmod($0, permissions) } }
   }
 
-  /// Sets the modification time to now. Follows no link.
-  package func touch() throws(SystemError) {
+  /// Sets the modification time. Nil stands for now, which needs only the right to write. Follows no link.
+  package func touch(_ time: Timestamp? = nil) throws(SystemError) {
+    let times = time.map {
+      [timespec](repeating: timespec(clamping: .nanoseconds($0.nanoseconds)), count: 2)
+    }
     try systemCall("utimensat") {
-      withCString { utimensat(AT_FDCWD, $0, nil, AT_SYMLINK_NOFOLLOW) }
+      withCString { utimensat(AT_FDCWD, $0, times, AT_SYMLINK_NOFOLLOW) }
     }
   }
 

@@ -24,6 +24,9 @@ package struct Timestamp: Hashable, Comparable, Sendable {
     nanoseconds = Int(min(max(date.timeIntervalSince1970, -9e9), 9e9) * 1e9)
   }
 
+  /// Whether it looks like a time from a filesystem that keeps only seconds, or hundredths.
+  package var isCoarse: Bool { nanoseconds.isMultiple(of: 10_000_000) }
+
   package var date: Date { Date(timeIntervalSince1970: Double(nanoseconds) / 1e9) }
 
   package static func + (time: Timestamp, duration: Duration) -> Timestamp {

@@ -18,7 +18,8 @@ extension Command {
       goes back through its renames, and is there after its deletion.
 
       [overwritten] marks a version that another program seems to have saved over unseen. See
-      `docwatch rescue`.
+      `docwatch rescue`. [inferred] marks a merge against an ancestor that was guessed from the
+      content; `docwatch undo VERSION` takes it back.
       """,
     run: runLog)
 

@@ -20,7 +20,8 @@ extension Command {
     ],
     details: """
       The daemon has Syncthing scan each change as soon as it is made, and merges edits that were
-      made on several devices at once. Enable it on every device, for the same folder.
+      made on several devices at once. One device with Docwatch is enough: it merges the
+      edits of a phone too.
       """,
     run: runSync)
 
@@ -71,7 +72,8 @@ extension Command {
     guard let syncthing = status.syncthing else { return [] }
     let peers = status.peers.map { peer in
       let facts = [
-        peer.state, peer.hasDocwatch ? "with Docwatch" : "without Docwatch",
+        peer.state,
+        peer.isUntrusted ? "untrusted" : peer.hasDocwatch ? "with Docwatch" : "without Docwatch",
         peer.toSend.map { "\($0.counting("item")) to send" },
       ]
       return (

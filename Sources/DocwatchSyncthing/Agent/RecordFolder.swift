@@ -1,4 +1,6 @@
 import DocwatchHistory
+import DocwatchStorage
+import DocwatchSync
 import DocwatchSystem
 import DocwatchWorkspace
 import FoundationEssentials
@@ -8,8 +10,6 @@ struct RecordFolder {
   private struct Header: Codable {
     let format: Int
   }
-
-  static let sizeLimit: Int = 64 << 20
 
   let root: BytePath
   let device: Device
@@ -35,7 +35,7 @@ struct RecordFolder {
   func read(_ file: BytePath) -> Record? {
     let place = root.appending(file)
     guard (try? FileStatus(of: place))?.kind == .file,
-      let data = try? place.contents(limit: Self.sizeLimit),
+      let data = try? place.contents(limit: Record.sizeLimit),
       let record = try? JSONDecoder().decode(Record.self, from: data),
       record.format == Record.format,
       file == SyncLayout.record(of: record.path, by: file.parent.name.text),
@@ -55,7 +55,7 @@ struct RecordFolder {
       return file
     }
     if read(file) == record { return nil }
-    try write(record, to: file)
+    try write(record, to: file, like: root.appending(path))
     return file
   }
 
@@ -64,8 +64,9 @@ struct RecordFolder {
   func announce() throws -> BytePath {
     let file = SyncLayout.announcement(of: device)
     if (try? FileStatus(of: root.appending(file))) == nil {
-      try write(Header(format: Record.format), to: file)
+      try write(Header(format: Record.format), to: file, like: root)
     }
+    share(root.appending(file), like: root)
     return file
   }
 
@@ -78,7 +79,7 @@ struct RecordFolder {
     }
   }
 
-  private func write(_ value: some Encodable, to file: BytePath) throws {
+  private func write(_ value: some Encodable, to file: BytePath, like model: BytePath) throws {
     let place = root.appending(file)
     let encoder = JSONEncoder()
     encoder.outputFormatting = [.sortedKeys, .withoutEscapingSlashes]
@@ -91,6 +92,22 @@ struct RecordFolder {
       try place.replace(with: encoder.encode(value) + [UInt8(ascii: "\n")], isPrivate: true)
     } catch {
       throw DocwatchError(cannot: "write", place, error)
+    }
+    share(place, like: model)
+  }
+
+  /// Syncthing may run as another user. A record can hold a document's text, so it is open to those who can read
+  /// that document, and its folders to those who can use the container.
+  private func share(_ file: BytePath, like model: BytePath) {
+    guard let folders = AccessRights(of: root) else { return }
+    var rights = AccessRights(of: model) ?? folders
+    rights.permissions = rights.permissions & 0o666 | 0o600
+    for (place, wanted) in [(file.parent.parent, folders), (file.parent, folders), (file, rights)] {
+      let found = AccessRights(of: place)
+      // The other devices' Syncthings set the mode of `.docwatch` too, so it is only ever widened.
+      let isEnough =
+        found?.group == wanted.group && found.map { wanted.permissions & ~$0.permissions } == 0
+      if !isEnough { try? wanted.apply(to: place) }
     }
   }
 

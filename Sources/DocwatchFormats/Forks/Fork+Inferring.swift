@@ -1,0 +1,190 @@
+import DocwatchMerge
+import FoundationEssentials
+
+/// Merging where nothing proves what the two versions started from. A guess must never cost text.
+extension Fork {
+  /// An earlier version of one side, which the other side may have started from.
+  package struct Candidate {
+    package enum Past {
+      /// It was written in one go, so the other side has had all of it or none.
+      case oneSave
+      /// These came before it, and there may have been versions between that are not known.
+      case after([Data])
+      /// The file was created with it.
+      case none
+    }
+
+    let content: Data
+    let past: Past
+
+    package init(_ content: Data, past: Past) {
+      (self.content, self.past) = (content, past)
+    }
+  }
+
+  /// A base that can be tried.
+  private struct Guess {
+    let content: Data
+    /// The words that one side has and the other lacks, and that a merge from this base would drop.
+    let dropped: Set<UInt64>
+    /// How many letters the other side would have written and deleted since.
+    let distance: Int
+    /// False for one that is made up of lines, in a file that could not be read like that.
+    let isUsable: Bool
+  }
+
+  /// How many bases are tried before the edits count as overlapping.
+  private static let attempts: Int = 3
+
+  /// Merges against the ancestor that the content points to. Say that the laptop has saved `a`, then
+  /// `a b`, then `a b c`, and the phone's version turns up:
+  ///
+  /// | Phone   | Plausible ancestors | Result    | Why                                              |
+  /// |---------|---------------------|-----------|--------------------------------------------------|
+  /// | `a b p` | `a b`               | `a b c p` | It cannot have written `b` by chance             |
+  /// | `b p`   | `a b`               | `b c p`   | Each plausible ancestor has `a`: it was deleted  |
+  /// | `a p`   | `a`, `a b`          | `a b c p` | It may have deleted `b`, or never had it: kept   |
+  ///
+  /// - Parameters:
+  ///   - winners: The winner's ancestors, oldest first, from the last that both sides are known to share.
+  ///   - losers: The same for the loser.
+  ///   - shared: That last one, if there is one.
+  ///   - areBothNew: Whether each side is known to have created the file.
+  package func merge(
+    inferringFrom winners: [Candidate], _ losers: [Candidate] = [], shared: Data? = nil,
+    areBothNew: Bool = false
+  ) -> Outcome {
+    guard !syntax.isWhole, let mine = Self.text(winner), let theirs = Self.text(loser) else {
+      return unmerged()
+    }
+    let phrases = [Phrases(mine), Phrases(theirs)]
+    let disputed = phrases[0].words.symmetricDifference(phrases[1].words)
+    var searches = [(winners, theirs, phrases[1]), (losers, mine, phrases[0])].map {
+      all, text, phrases in
+      (first: all.first, found: Self.plausible(all, for: phrases), text: text, phrases: phrases)
+    }
+    // Where one list has led beyond the shared ancestor, it says nothing that the other has not.
+    let hasLed = searches.map { $0.found.first?.content != $0.first?.content }
+    if hasLed[0] != hasLed[1] { searches.remove(at: hasLed[0] ? 1 : 0) }
+
+    var guesses: [Guess] = []
+    for search in searches {
+      func add(_ content: Data, isUsable: Bool) {
+        let own = Phrases(Self.text(content) ?? [])
+        let distance =
+          search.phrases.letters(missingFrom: own) + own.letters(missingFrom: search.phrases)
+        guesses.append(
+          Guess(
+            content: content, dropped: disputed.intersection(own.words), distance: distance,
+            isUsable: isUsable))
+      }
+      for candidate in search.found {
+        if case .none = candidate.past, !areRelated(Self.text(candidate.content) ?? [], search.text)
+        {
+          return unmerged()
+        }
+        add(candidate.content, isUsable: true)
+        for text in unrecorded(
+          before: candidate, on: search.text, shared: shared, areBothNew: areBothNew)
+        {
+          add(Data(text), isUsable: text.isEmpty || isProse && Self.isPlain(candidate.content))
+        }
+      }
+    }
+    guard let nearest = guesses.min(by: { $0.distance < $1.distance }) else { return unmerged() }
+    let agreed = guesses.reduce(nearest.dropped) { $0.intersection($1.dropped) }
+    let safe = guesses.reversed().filter { $0.isUsable && $0.dropped == agreed }
+    let known = Set(nearest.content.split(separator: .lineFeed).map { [UInt8]($0)[...].trimmed })
+    var outcomes: [Outcome] = []
+    for guess in safe.sorted(by: { $0.distance < $1.distance }).prefix(Self.attempts) {
+      let outcome = merge(from: guess.content) {
+        $0.letterCount >= (known.contains($0) ? 1 : Phrases.coincidence)
+      }
+      if outcome.isComplete { return outcome }
+      outcomes.append(outcome)
+    }
+    return outcomes.first ?? unmerged()
+  }
+
+  /// Merges two versions of which nothing earlier is known: shared lines once, and all others of both.
+  ///
+  /// - Parameter areBothNew: Whether each side has created the file, as from one template. If not, two lines
+  ///   that are much alike are an old and a new wording, and nobody can tell which is which.
+  package func mergeWithoutAncestor(areBothNew: Bool) -> Outcome {
+    guard !syntax.isWhole, let mine = Self.text(winner), let theirs = Self.text(loser),
+      areRelated(mine, theirs)
+    else { return unmerged() }
+    if mine[...].isBlank || theirs[...].isBlank {
+      return merge(from: theirs[...].isBlank ? loser : winner)
+    }
+    guard isProse || [.lines, .csv].contains(syntax.kind) else { return merge(from: Data()) }
+    let lines = SharedLines(mine, theirs)
+    guard Self.isPlain(winner), Self.isPlain(loser), areBothNew || !lines.haveAnEditedLine else {
+      return unmerged()
+    }
+    return merge(from: Data(lines.ancestor())) { $0.letterCount > 0 }
+  }
+
+  /// The candidates that leave the least of a text unexplained, give or take a coincidence. One is left out
+  /// if an earlier one explains more: a line that was deleted here has not been typed again there.
+  private static func plausible(_ candidates: [Candidate], for text: Phrases) -> [Candidate] {
+    let unexplained = candidates.map { candidate in
+      Self.text(candidate.content).map { text.letters(missingFrom: Phrases($0)) }
+    }
+    guard let least = unexplained.compactMap({ $0 }).min() else { return [] }
+    var earlier: Set<Set<UInt64>> = []
+    return zip(candidates, unexplained).compactMap { candidate, letters in
+      guard let letters, letters < least + least / 50 + Phrases.coincidence else { return nil }
+      let missing = text.triples(missingFrom: Phrases(Self.text(candidate.content) ?? []))
+      if earlier.contains(where: missing.isStrictSuperset) { return nil }
+      earlier.insert(missing)
+      return candidate
+    }
+  }
+
+  /// What the other side may have started from instead: the candidate with only a part of what it has
+  /// brought, or the template that it was made from.
+  private func unrecorded(
+    before candidate: Candidate, on other: [UInt8], shared: Data?, areBothNew: Bool
+  )
+    -> [[UInt8]]
+  {
+    guard let text = Self.text(candidate.content) else { return [] }
+    switch candidate.past {
+    case .oneSave: return []
+    case .none:
+      guard isProse else { return areBothNew ? [[]] : [] }
+      let lines = SharedLines(text, other)
+      return areBothNew || lines.shareOnlyATemplate ? [lines.ancestor()] : []
+    case .after(let parents):
+      let (lines, phrases) = (SharedLines(text, other), Phrases(other))
+      let certain = (shared.flatMap(Self.text) ?? [])[...].lines.map(\.trimmed)
+      return parents.map { parent in
+        let old = Self.text(parent) ?? []
+        let (oldLines, oldPhrases) = (Set(old[...].lines.map(\.trimmed) + certain), Phrases(old))
+        // The other side has had a new line if it has much of its wording, and not just a common phrase.
+        return lines.ancestor { line in
+          if oldLines.contains(line.trimmed) { return true }
+          let new = Phrases(Array(line)).triples.filter { oldPhrases.triples[$0.key] == nil }
+          let had = new.filter { phrases.triples[$0.key] != nil }.values.reduce(0, +)
+          return had >= Phrases.coincidence && 2 * had >= new.values.reduce(0, +)
+        }
+      }
+    }
+  }
+
+  private func areRelated(_ first: [UInt8], _ second: [UInt8]) -> Bool {
+    if SharedLines(first, second).areRelated { return true }
+    // All of a file with keys can be on one line, and so can a short note.
+    let (mine, theirs) = (Phrases(first).words, Phrases(second).words)
+    let (shared, fewest) = (mine.intersection(theirs).count, min(mine.count, theirs.count))
+    return isProse ? 3 * shared >= 2 * fewest : 3 * shared >= fewest
+  }
+
+  private static func text(_ content: Data) -> [UInt8]? { FileDiff.text(of: [UInt8](content)) }
+
+  /// Whether a text that is put together from its lines has the same encoding.
+  private static func isPlain(_ content: Data) -> Bool {
+    [.utf8, .utf8WithMark].contains(TextEncoding(of: [UInt8](content)))
+  }
+}

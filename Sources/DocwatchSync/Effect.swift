@@ -1,0 +1,37 @@
+import DocwatchHistory
+import DocwatchSystem
+import FoundationEssentials
+
+/// Something that a step wants done. Effects are carried out in order; a failure or a kill may end that at
+/// any point, and the next step finds out how far it came.
+package enum Effect: Equatable {
+  /// Two versions that could not be merged whole.
+  package struct Conflict: Equatable {
+    /// The file that has the winner.
+    package let path: BytePath
+    package let winner: Version
+    package let loser: Version
+    /// What both started from, if that is known.
+    package let base: ContentHash?
+  }
+
+  /// Writes a merge into a file, unless that no longer holds what it replaces. Nil stands for no file.
+  case write(BytePath, Data?, replacing: ContentHash?, isInferred: Bool)
+  /// Gives the file a new modification time, and so a new version, if it is still what was observed.
+  case touch
+  /// Puts the loser beside the file, unless a copy with that content is there.
+  case keepCopy(Conflict)
+  /// Has history remember how one of Syncthing's copies came about.
+  case describe(copy: BytePath, Conflict)
+  /// Removes one of Syncthing's copies, if it still holds what was observed.
+  case remove(copy: BytePath)
+  /// Sets the modification time of one of those, on the same condition.
+  case setTime(copy: BytePath, Timestamp)
+  /// Tells history that a version has lost a conflict and is dealt with, and was not overwritten unseen.
+  case dismissOverwrite(ContentHash)
+  case store(FileState)
+  /// Nil withdraws this device's record.
+  case publish(Record?)
+  /// Asks for another step, even if nothing changes.
+  case wake(after: Duration)
+}

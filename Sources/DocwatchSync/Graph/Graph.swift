@@ -1,0 +1,118 @@
+/// The ancestry of a file's versions, from what all devices know. A version's parent comes from:
+///
+/// | Source          | Example                                         | Is that all its ancestry? |
+/// |-----------------|-------------------------------------------------|---------------------------|
+/// | Its author      | Docwatch has saved it over `v`                  | Yes                       |
+/// | One counter     | The phone's `{A:5, P:9}` follows `{A:5}`        | Yes                       |
+/// | Several         | `{A:5, B:7, P:9}` comes some way after `{A:5}`  | No: a gap                 |
+/// | Nothing         | A conflict copy that a phone has made           | No: a gap                 |
+///
+/// The winner of a conflict gets the loser's counters with the next save on the loser's device. So that one
+/// vector covers another proves nothing: a counter leads only to the version that has that very counter,
+/// and not to one that has lost, whose device may have used the counter again.
+struct Graph {
+  private(set) var nodes: [Version.ID: Version] = [:]
+  private(set) var parents: [Version.ID: [Version.ID]] = [:]
+  /// The versions that may have more ancestors than are known.
+  private(set) var gaps: Set<Version.ID> = []
+
+  /// Several devices can each have recorded a version.
+  init(_ records: [Version]) {
+    for node in records { nodes[node.id, default: node].complete(from: node) }
+    let counted = nodes.values.filter { $0.vector != nil }.sorted { $0.id < $1.id }
+    for node in nodes.values {
+      var found = node.includes + node.notes.partly
+      let after = node.after.flatMap { nodes[$0] }
+      let direct = Self.directParent(of: node, among: counted)
+      if let after, node.isExact {
+        found.append(after.id)
+        // Its author has dropped saves from between the two, and another device knows one of them.
+        if let direct, direct.author == node.author, direct.id != after.id {
+          found.append(direct.id)
+        }
+      } else {
+        found += direct.map { [$0.id] } ?? Self.named(by: node, among: counted)
+        if direct == nil { gaps.insert(node.id) }
+      }
+      parents[node.id] = found.filter { nodes[$0] != nil }
+    }
+  }
+
+  /// The version from which only its author's counter has risen, if there is just one.
+  private static func directParent(of node: Version, among counted: [Version]) -> Version? {
+    guard let vector = node.vector else { return nil }
+    let earlier = counted.filter { vector.follows($0.vector ?? [:], on: node.author) }
+    let own = earlier.filter { $0.author == node.author }
+    if !own.isEmpty {
+      // After a loss its device can get the version before back, and save on that. Docwatch would tell.
+      return latest(of: own).flatMap { $0.notes.hasLost && $0.isExact ? nil : $0 }
+    }
+    let standing = earlier.filter { !$0.notes.hasLost }
+    return standing.count == 1 ? standing[0] : nil
+  }
+
+  /// The versions whose own counters a version still has.
+  private static func named(by node: Version, among counted: [Version]) -> [Version.ID] {
+    guard let vector = node.vector else { return [] }
+    return vector.keys.sorted().filter { $0 != node.author }.compactMap { author in
+      let found = counted.filter {
+        $0.author == author && $0.vector?[author] == vector[author]
+          && vector.covers($0.vector ?? [:])
+      }
+      return found.count == 1 && !found[0].notes.hasLost ? found[0].id : nil
+    }
+  }
+
+  /// Of one author's versions. Nil if it has used the highest counter twice.
+  private static func latest(of versions: [Version]) -> Version? {
+    let highest = versions.compactMap { $0.vector?[$0.author] }.max()
+    let found = versions.filter { $0.vector?[$0.author] == highest }
+    return found.count == 1 ? found.first : nil
+  }
+
+  /// With the versions themselves, the nearest first.
+  func ancestorsInOrder(of ids: [Version.ID], avoiding avoided: Set<Version.ID> = []) -> [Version
+    .ID]
+  {
+    var (seen, found, index) = (avoided.union(ids), ids, 0)
+    while index < found.count {
+      found += (parents[found[index]] ?? []).filter { seen.insert($0).inserted }
+      index += 1
+    }
+    return found
+  }
+
+  /// With the versions themselves.
+  func ancestors(of ids: [Version.ID]) -> Set<Version.ID> { Set(ancestorsInOrder(of: ids)) }
+
+  /// Whether one of two versions descends from the other.
+  func areInLine(_ first: Version.ID, _ second: Version.ID) -> Bool {
+    ancestors(of: [first]).contains(second) || ancestors(of: [second]).contains(first)
+  }
+
+  /// Those that are no ancestor of another, in the same order on every device. Of versions that
+  /// include each other, which have the same content, one stays.
+  func newest(among ids: Set<Version.ID>) -> [Version.ID] {
+    var remaining = ids
+    // Each search crosses out whole lines of ancestors, so few are needed if the late come first.
+    for id in ids.sorted(by: >) where remaining.contains(id) {
+      remaining.subtract(ancestorsInOrder(of: [id]).dropFirst())
+    }
+    return remaining.sorted()
+  }
+
+  /// The lowest common ancestors that are known.
+  func bases(of first: [Version.ID], _ second: [Version.ID]) -> [Version.ID] {
+    newest(among: ancestors(of: first).intersection(ancestors(of: second)))
+  }
+
+  /// The versions that lead to one of two sides only.
+  func between(_ first: [Version.ID], _ second: [Version.ID]) -> Set<Version.ID> {
+    ancestors(of: first).symmetricDifference(ancestors(of: second))
+  }
+
+  /// Those among the ancestors that a person has written.
+  func edits(in ids: [Version.ID]) -> Set<Version.ID> {
+    ancestors(of: ids).filter { nodes[$0]?.notes.isMerge != true }
+  }
+}

@@ -1,0 +1,60 @@
+import DocwatchFormats
+
+/// A conflict copy has no vector, and so no parent in the graph. Other things can still show an ancestor.
+extension GraphMerge {
+  /// The ancestors of a copy that are also those of `heads`; nil if none shows.
+  func evidentAncestors(of copy: Version.ID, in heads: [Version.ID]) -> [Version.ID]? {
+    guard graph.parents[copy] == [] else { return nil }
+    let ancestors = graph.ancestors(of: heads)
+    let own = ownEarlierVersions(of: copy)
+    let found = ancestors.intersection(
+      own.isEmpty ? [loggedParent(of: copy)].compactMap { $0 } : own)
+    return found.isEmpty ? nil : graph.newest(among: found)
+  }
+
+  /// Times prove nothing across machines, so the copy has to have that version's edit too.
+  private func loggedParent(of copy: Version.ID) -> Version.ID? {
+    guard let likely = graph.nodes[copy]?.notes.likelyParent,
+      let before = graph.parents[likely]?.last,
+      case let contents = [before, likely, copy].compactMap(content), contents.count == 3
+    else { return nil }
+    return syntax.content(contents[2], hasEditFrom: contents[0], to: contents[1])
+      ? likely : nil
+  }
+
+  /// What the phone that has made a copy has written before, and has had in its file since. What it has had of
+  /// the others' does not count: its editor may have saved over that unseen.
+  private func ownEarlierVersions(of copy: Version.ID) -> [Version.ID] {
+    guard isAllTold, let phone = onlyPlainDevice, graph.nodes[copy]?.author == phone else {
+      return []
+    }
+    let counted = graph.nodes.values.filter { $0.vector != nil }
+    // A device that has never written the file may be a hub, which makes copies of what others have written.
+    let writers = Set(counted.flatMap { ($0.vector ?? [:]).keys })
+    guard writers.subtracting(peers + [device]) == [phone] else { return [] }
+    let held = counted.filter { node in
+      guard !node.notes.hasLost, node.id.modified < copy.modified else { return false }
+      // The copy has lost to a later version, so it was made after all of these were there.
+      return node.author == phone
+        || node.notes.wasOnPlainDevice
+          && graph.ancestors(of: [node.id]).allSatisfy { $0.modified < copy.modified }
+    }
+    guard let last = held.sorted(by: { $0.id > $1.id }).first(where: { !hasRival($0, on: phone) })
+    else { return [] }
+    let leftOut = Set(graph.nodes.values.flatMap { $0.notes.keeps + $0.notes.settles })
+    return graph.ancestorsInOrder(of: [last.id], avoiding: leftOut).filter {
+      graph.nodes[$0]?.author == phone
+    }
+  }
+
+  /// Whether a concurrent version could have taken one's place on the phone.
+  private func hasRival(_ version: Version, on phone: Device) -> Bool {
+    graph.nodes.values.contains { other in
+      let isPhonesCopy = other.author == phone && other.vector == nil
+      let couldWin =
+        other.id.modified >= version.id.modified
+        || other.vector?.covers(version.vector ?? [:]) == true
+      return couldWin && !isPhonesCopy && !graph.areInLine(other.id, version.id)
+    }
+  }
+}

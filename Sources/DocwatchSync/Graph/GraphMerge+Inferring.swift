@@ -1,0 +1,133 @@
+import DocwatchFormats
+import DocwatchHistory
+import DocwatchSystem
+import DocwatchWorkspace
+import FoundationEssentials
+
+/// Where the graph has a gap, it lists the versions that can be the ancestor, and the content chooses.
+extension GraphMerge {
+  /// `bases` are the lowest common ancestors that are known, and `base` is their content.
+  func infer(
+    _ fork: Fork, _ version: Version.ID, _ heads: [Version.ID], above bases: [Version.ID],
+    base: Data?
+  )
+    -> Result
+  {
+    let sides = [heads, [version]]
+    let history = archive.versions()
+    // A version that is not known to have lost can be the ancestor itself, if the vectors allow that.
+    let (winner, loser) = (graph.nodes[heads[0]], graph.nodes[version])
+    let mayBeIncluded =
+      loser?.notes.hasLost == false && winner?.vector?.covers(loser?.vector ?? [:]) == true
+    // History follows the side that has been on this device's disk.
+    let followsLoser = history.contains { $0.id == version }
+    var lists = [
+      candidates(
+        of: heads, for: [version], above: bases, leavingOut: heads.count == 1 ? heads[0] : nil,
+        history: followsLoser ? [] : history),
+      candidates(
+        of: [version], for: heads, above: bases, leavingOut: mayBeIncluded ? nil : version,
+        history: followsLoser ? history : []),
+    ]
+    if let base { lists = lists.map { [Fork.Candidate(base, past: .oneSave)] + $0 } }
+
+    let counters = sides.map { side in
+      Set(side.flatMap { Array((graph.nodes[$0]?.vector ?? [:]).keys) })
+    }
+    let areBothNew =
+      bases.isEmpty && !counters.contains([]) && counters[0].isDisjoint(with: counters[1])
+    let outcome =
+      lists.joined().isEmpty
+      ? fork.mergeWithoutAncestor(areBothNew: areBothNew || history.first?.isNew == true)
+      : fork.merge(inferringFrom: lists[0], lists[1], shared: base, areBothNew: areBothNew)
+    return Result(outcome: outcome, isInferred: true)
+  }
+
+  /// The ancestors of one side from which the other can descend, oldest first. `history` adds those that the
+  /// graph has forgotten.
+  private func candidates(
+    of side: [Version.ID], for other: [Version.ID], above bases: [Version.ID],
+    leavingOut excluded: Version.ID?, history: [PastVersion]
+  ) -> [Fork.Candidate] {
+    let shared = graph.ancestors(of: bases)
+    let others = graph.ancestors(of: other).subtracting(shared).compactMap { graph.nodes[$0] }
+    let latestGap = others.map(\.id).filter(graph.gaps.contains).max()
+    // A version is written after its ancestors. If a clock is wrong, an older ancestor is taken, which is safe.
+    // A coarse time is up to two seconds early.
+    let written = latestGap?.modified ?? .distantPast
+    func isInTime(_ id: Version.ID) -> Bool {
+      latestGap != nil && id.modified < written + (written.isCoarse ? .seconds(2) : .zero)
+    }
+    // What a side has kept in a copy, or a person has rejected, is not in it.
+    let leftOut = Set(graph.nodes.values.flatMap { $0.notes.keeps + $0.notes.settles }).subtracting(
+      side)
+    let own = Set(graph.ancestorsInOrder(of: side, avoiding: leftOut)).subtracting(shared)
+    let ranked: [(rank: Int, node: Version)] = own.compactMap { id in
+      guard let node = graph.nodes[id], id != excluded else { return nil }
+      // A series of saves on one device can pass through a version that only a copy has told of.
+      let isSkipped =
+        node.vector == nil && others.contains { $0.author == node.author && !$0.isExact }
+      let ancestors = graph.ancestors(of: [id])
+      let isAbove = graph.gaps.contains(id) || ancestors.isSuperset(of: bases)
+      return isAbove && (isSkipped || isInTime(id)) ? (ancestors.count, node) : nil
+    }
+    let start = bases.isEmpty ? 0 : history.lastIndex { bases.contains($0.id) } ?? history.count
+    let end = history.lastIndex { own.contains($0.id) } ?? history.count
+    let known = Set(graph.nodes.keys.map(\.hash))
+    let forgotten = history[min(start, end)..<end].filter {
+      !known.contains($0.hash) && isInTime($0.id)
+    }
+    let merged = Set(graph.nodes.values.filter(\.notes.isMerge).flatMap(\.includes))
+    let copies = graph.nodes.values.filter {
+      $0.notes.hasLost && !merged.contains($0.id) && !other.contains($0.id)
+    }
+    .map { (id: $0.id, lines: lines(of: $0.id)) }
+    let recorded = Dictionary(history.map { ($0.id, $0) }) { first, _ in first }
+    let possible = shared.union(ranked.map(\.node.id))
+    let versions = ranked.sorted { ($0.rank, $0.node.id) < ($1.rank, $1.node.id) }.map { _, node in
+      let isWhole = node.after.map(possible.contains) == true && bringsBack(node, textOf: others)
+      return describe(
+        node, after: isWhole ? node.includes : graph.parents[node.id] ?? [],
+        recorded: recorded[node.id], copies: copies, mayBeLater: node.id.modified >= written)
+    }
+    return PastVersion.candidates(
+      forgotten + versions, after: Set(shared.compactMap(\.hash)), content: archive.content)
+  }
+
+  /// `copies` are the conflict copies from which people may have taken lines by hand.
+  private func describe(
+    _ node: Version, after parents: [Version.ID], recorded: PastVersion?,
+    copies: [(id: Version.ID, lines: Set<Data>)], mayBeLater: Bool
+  ) -> PastVersion {
+    if parents.isEmpty, let recorded, recorded.isNew || node.vector?.count == 1 { return recorded }
+    // That the other side has a text which a merge has brought does not show that it has had that merge.
+    let new =
+      copies.isEmpty || node.notes.isMerge
+      ? [] : lines(of: node.id).subtracting(parents.flatMap(lines))
+    let isPasted = copies.contains { $0.id != node.id && !$0.lines.isDisjoint(with: new) }
+    let mayBeMerge = isPasted || mayBeLater || (peers.contains(node.author) && !node.isExact)
+    return PastVersion(
+      node.id.hash, modified: node.id.modified,
+      after: parents.isEmpty || mayBeMerge ? [nil] : parents.map(\.hash),
+      isOneSave: node.notes.isOneSave,
+      isNew: parents.isEmpty && node.vector?.count == 1)
+  }
+
+  /// Whether a version is the one merge through which an earlier version by the author of `others` can have come
+  /// back to that device. If it has some of that text again, it has had all of it.
+  private func bringsBack(_ node: Version, textOf others: [Version]) -> Bool {
+    guard isAllTold, node.notes.isMerge, node.notes.keeps.isEmpty, node.includes.count == 1,
+      let author = graph.nodes[node.includes[0]]?.author
+    else { return false }
+    return others.allSatisfy { $0.author == author }
+      && graph.nodes.values.allSatisfy { !$0.notes.isMerge || graph.areInLine($0.id, node.id) }
+  }
+
+  private func lines(of version: Version.ID) -> Set<Data> {
+    Set(content(of: version)?.split(separator: UInt8(ascii: "\n")) ?? [])
+  }
+}
+
+extension PastVersion {
+  fileprivate var id: Version.ID { Version.ID(hash: hash, modified: modified) }
+}

@@ -1,0 +1,121 @@
+import DocwatchHistory
+import DocwatchSystem
+
+/// The first seven characters of a device's id, by which Syncthing's index knows it.
+package typealias Device = String
+
+/// Syncthing's version vector. A scan sets its device's counter to the time in seconds, or to one
+/// more than the replaced file had if that is higher. So a device that has lost a conflict can use
+/// a counter again, and one vector can cover another without descending from it.
+package typealias Vector = [Device: UInt64]
+
+/// One version of a file.
+package struct Version: Codable, Equatable, Sendable {
+  /// What a version has on every device, and in a conflict copy.
+  package struct ID: Codable, Hashable, Comparable, Sendable {
+    /// Nil for a deletion.
+    package let hash: ContentHash?
+    /// The modification time.
+    package let modified: Timestamp
+
+    package init(hash: ContentHash?, modified: Timestamp) {
+      (self.hash, self.modified) = (hash, modified)
+    }
+
+    package static func < (first: ID, second: ID) -> Bool {
+      guard first.modified == second.modified else { return first.modified < second.modified }
+      guard let left = first.hash, let right = second.hash else { return second.hash != nil }
+      return left < right
+    }
+  }
+
+  /// What the first release does not know of a version, and passes over in a record.
+  package struct Notes: Codable, Equatable, Sendable {
+    /// Whether a daemon has written it by merging, so that it has no edit of its own.
+    var isMerge: Bool = false
+    /// Whether its author has seen that no other version came between its parent and it.
+    var isOneSave: Bool = false
+    /// Whether it is known to have lost a conflict on some device.
+    var hasLost: Bool = false
+    /// The versions that could not be merged into it whole. Their conflict copies stay.
+    var keeps: [ID] = []
+    /// Those of them of which it has a part.
+    var partly: [ID] = []
+    /// The content from which the last of those was merged.
+    var base: ContentHash?
+    /// The versions whose conflict a person has settled.
+    var settles: [ID] = []
+    /// Whether the folder's one device without Docwatch is known to have had it.
+    var wasOnPlainDevice: Bool = false
+    /// For a save that its daemon has missed: what Syncthing's log shows to have been delivered before.
+    var likelyParent: ID?
+    /// For a deletion that was a rename, the new path.
+    var movedTo: BytePath?
+  }
+
+  package let id: ID
+  /// The device on which it was written; empty if that is not known.
+  package var author: Device
+  /// Nil unless a daemon has seen it in Syncthing's index.
+  package var vector: Vector?
+  /// What its author had before it.
+  var after: ID?
+  /// Whether that is certainly what it was made from.
+  var isExact: Bool = false
+  /// The versions that were merged into it.
+  var includes: [ID] = []
+  /// In a record: whether it is the last version that all devices had.
+  var isAgreed: Bool = false
+  private var more: Notes?
+
+  var notes: Notes {
+    get { more ?? Notes() }
+    set { more = newValue == Notes() ? nil : newValue }
+  }
+
+  package init(id: ID, author: Device, vector: Vector? = nil) {
+    (self.id, self.author, self.vector) = (id, author, vector)
+  }
+
+  /// Adds what another record knows of the same version.
+  mutating func complete(from other: Version) {
+    if vector == nil, other.vector != nil || (other.isExact && !isExact) || author.isEmpty {
+      author = other.author
+    }
+    // A change of mode gives a version a further vector.
+    if let later = other.vector, later.covers(vector ?? [:]) { vector = later }
+    if !isExact, other.isExact || after == nil { (after, isExact) = (other.after, other.isExact) }
+    includes.add(other.includes)
+    guard let told = other.more else { return }
+    notes.isMerge = notes.isMerge || told.isMerge
+    notes.isOneSave = notes.isOneSave || (told.isOneSave && after == other.after)
+    notes.hasLost = notes.hasLost || told.hasLost
+    notes.keeps.add(told.keeps)
+    notes.partly.add(told.partly)
+    notes.base = notes.base ?? told.base
+    notes.settles.add(told.settles)
+    notes.wasOnPlainDevice = notes.wasOnPlainDevice || told.wasOnPlainDevice
+    notes.likelyParent = notes.likelyParent ?? told.likelyParent
+    notes.movedTo = notes.movedTo ?? told.movedTo
+  }
+}
+
+extension Vector {
+  /// Whether no counter of `other` is higher.
+  package func covers(_ other: Vector) -> Bool {
+    other.allSatisfy { self[$0.key] ?? 0 >= $0.value }
+  }
+
+  /// Whether saves on one device alone lead here from `earlier`.
+  func follows(_ earlier: Vector, on device: Device) -> Bool {
+    self[device] ?? 0 > earlier[device] ?? 0 && covers(earlier)
+      && allSatisfy { $0.key == device || earlier[$0.key] == $0.value }
+  }
+}
+
+extension Array where Element: Equatable {
+  /// Appends those that are not there yet.
+  mutating func add(_ others: [Element]) {
+    for other in others where !contains(other) { append(other) }
+  }
+}

@@ -1,0 +1,140 @@
+import DocwatchFormats
+import DocwatchHistory
+import DocwatchSystem
+import DocwatchWorkspace
+import FoundationEssentials
+
+/// All that a step is told of one file and its surroundings.
+package struct FileObservation {
+  /// A version that history has recorded at the file's path.
+  package struct Save {
+    package let id: Version.ID
+    /// When it came about here.
+    package let time: Timestamp
+    /// Whether it is sure to have been written here, on top of the version before it in history.
+    package let isOnTop: Bool
+    /// Whether it was written here. A file that Syncthing delivers keeps an earlier time.
+    package let isLocal: Bool
+
+    package init(_ id: Version.ID, time: Timestamp, isOnTop: Bool, isLocal: Bool) {
+      (self.id, self.time, self.isOnTop, self.isLocal) = (id, time, isOnTop, isLocal)
+    }
+  }
+
+  /// One of Syncthing's conflict copies of the file, which may be gone.
+  package struct Copy {
+    /// What Syncthing's index has under the copy's name.
+    package struct Entry {
+      let vector: Vector
+      /// The device that has made the copy, or has deleted it.
+      let modifiedBy: Device
+      let isDeleted: Bool
+
+      package init(vector: Vector, modifiedBy: Device, isDeleted: Bool) {
+        (self.vector, self.modifiedBy, self.isDeleted) = (vector, modifiedBy, isDeleted)
+      }
+    }
+
+    private static let year: Duration = .seconds(365 * 86400)
+    /// How far a daemon dates a copy back: see `Step+Namesakes.swift`.
+    static let backdating: Duration = year * 40
+
+    package let name: BytePath
+    /// What it holds or held, with its true time; nil for one that came and went while nothing watched.
+    package let id: Version.ID?
+    let isBackdated: Bool
+    /// How long it has been here; nil if it is gone.
+    package var age: Duration?
+    package var entry: Entry?
+    /// Whether a connected device has it too.
+    package var isShared: Bool = false
+    /// Whether it was there before history began.
+    package var isOld: Bool = false
+    /// If `docwatch resolve` has removed it: the file's version right afterwards.
+    package var resolvedAs: Version.ID?
+
+    package init(name: BytePath, id: Version.ID?, now: Timestamp) {
+      let isBackdated = id.map { Self.isBackdated($0.modified, at: now) } == true
+      (self.name, self.isBackdated) = (name, isBackdated)
+      self.id = id.map {
+        Version.ID(hash: $0.hash, modified: $0.modified + (isBackdated ? Self.backdating : .zero))
+      }
+    }
+
+    static func isBackdated(_ modified: Timestamp, at now: Timestamp) -> Bool {
+      (backdating - year...backdating + year).contains(now - modified)
+    }
+  }
+
+  /// A new file that has come from another device with the content and the time of a version of this one.
+  package struct Twin {
+    let path: BytePath
+    let id: Version.ID
+    let author: Device
+
+    package init(path: BytePath, id: Version.ID, author: Device) {
+      (self.path, self.id, self.author) = (path, id, author)
+    }
+  }
+
+  package let path: BytePath
+  package let device: Device
+  package let now: Timestamp
+  /// What is on disk, as Syncthing's index has it.
+  package let disk: Version
+  /// What the state is to remember of where this observation has got to.
+  package var stamp: Int?
+  package var lastCopyNumber: Int?
+  /// History from the state's `seenAt` up to that version, oldest first.
+  package var saves: [Save] = []
+  /// Whether the daemon has watched all the while, so that history has every save.
+  package var wasWatched: Bool = false
+  /// Whether Syncthing knows a version that is to replace the one on disk.
+  package var isBehind: Bool = false
+  /// Whether another device has the version on disk, and every one with Docwatch that is not behind a hub.
+  package var isSent: Bool = false
+  /// The vector of the version that a save has just replaced, if the one device without Docwatch had that.
+  package var onPlainDevice: Vector?
+  /// Whether Syncthing has further copies yet to fetch.
+  package var isFetching: Bool = false
+  package var isReadOnly: Bool = false
+  /// If the file is gone because it was renamed, its new path.
+  package var movedTo: BytePath?
+  package var twin: Twin?
+  /// From Syncthing's log, if the daemon has not watched: the last delivery before the last save here.
+  package var missedDelivery: (author: Device, time: Timestamp)?
+  package var copies: [Copy] = []
+  /// How many of them Syncthing keeps, if not all.
+  package var copyLimit: Int?
+  /// The other devices that run Docwatch.
+  package var peers: [Device] = []
+  /// The records on this file, this device's own too.
+  package var records: [Device: Record] = [:]
+  /// The devices without Docwatch with which this one shares the folder.
+  package var plainDevices: [Device] = []
+  /// Those of them that may have lost at the same moment as another device, so that Syncthing has dropped a copy.
+  package var newcomers: [Device] = []
+
+  package init(path: BytePath, device: Device, now: Timestamp, disk: Version) {
+    (self.path, self.device, self.now, self.disk) = (path, device, now, disk)
+  }
+}
+
+/// What is too large or too costly to hand to every step. Each answer stays the same throughout a step,
+/// and asking changes nothing.
+package struct Archive {
+  /// Nil if it is not in history.
+  package var content: (ContentHash) -> Data?
+  /// The file's versions in history, oldest first.
+  package var versions: () -> [PastVersion]
+  /// Where the file that was given this path is now, and what it holds.
+  package var file: (BytePath) -> (path: BytePath, content: Data)? = { _ in nil }
+  package var syntax: (BytePath) -> FileSyntax
+
+  package init(
+    content: @escaping (ContentHash) -> Data?, versions: @escaping () -> [PastVersion],
+    syntax: @escaping (BytePath) -> FileSyntax
+  ) {
+    (self.content, self.versions, self.syntax) = (content, versions, syntax)
+  }
+}

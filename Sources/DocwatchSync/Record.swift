@@ -1,0 +1,36 @@
+import DocwatchHistory
+import DocwatchSystem
+import FoundationEssentials
+
+/// What one device tells the others about one file. `docs/sync-design.md` describes the format.
+package struct Record: Codable, Equatable, Sendable {
+  struct Supply: Codable, Equatable {
+    let hash: ContentHash
+    /// Nil if the device does not have it, or may not share it.
+    let content: Data?
+  }
+
+  package static let format: Int = 1
+  package static let sizeLimit: Int = 64 << 20
+
+  package private(set) var format: Int = Self.format
+  package let path: BytePath
+  /// The version that the device has on disk; nil if it does not follow this file.
+  var at: Version.ID?
+  /// For each device that waits, the `at` of its record. This one was written after reading that.
+  var heard: [Device: Version.ID] = [:]
+  /// Whether it has nothing left to merge.
+  package internal(set) var isIdle: Bool = true
+  /// The versions that it has to tell of.
+  package internal(set) var nodes: [Version] = []
+  var wants: [ContentHash] = []
+  var supplies: [Supply] = []
+
+  /// The answer of a device that does not follow the file.
+  package init(path: BytePath) {
+    self.path = path
+  }
+
+  /// Whether every other device is to answer with a record of its own.
+  package var asksForAnswer: Bool { !nodes.isEmpty }
+}

@@ -1,0 +1,204 @@
+import DocwatchHistory
+import DocwatchSystem
+
+/// Syncthing's conflict copies. One that is there holds a version to merge. One that has gone was
+///
+/// | removed by                    | as shown by                                     | so its version is |
+/// |-------------------------------|-------------------------------------------------|-------------------|
+/// | a daemon                      | the graph, in which the file includes it        | done with         |
+/// | a person                      | a deletion whose vector covers the copy's       | settled           |
+/// | Syncthing, for one more copy  | another copy or deletion under the same name    | still to merge    |
+extension Step {
+  typealias Copy = FileObservation.Copy
+
+  mutating func reviewCopies() {
+    var gone = state.copies
+    state.copies = []
+    for copy in seen.copies {
+      guard let id = copy.id else { continue }
+      let known = gone.first { $0.name == copy.name }
+      // What a person has written into a copy is no version of the file.
+      if let known, copy.age != nil, known.id.hash == id.hash || isEdit(of: known, copy) {
+        gone.removeAll { $0 == known }
+        let vector = known.id.hash == id.hash ? copy.entry?.vector : nil
+        state.copies.append(.init(name: copy.name, id: known.id, vector: vector ?? known.vector))
+      } else if known?.id.hash != id.hash {
+        let version = takeIn(copy, id)
+        if copy.age == nil {
+          gone.append(.init(name: copy.name, id: version))
+        } else {
+          state.copies.append(.init(name: copy.name, id: version, vector: copy.entry?.vector))
+        }
+      }
+    }
+    setAside = Set(
+      seen.copies.filter(\.isOld).compactMap { old in
+        state.copies.first { $0.name == old.name }?.id
+      })
+    let present = Set(state.copies.map(\.id.hash))
+    for copy in gone where !present.contains(copy.id.hash) { reviewRemoval(of: copy) }
+    reviewUnseenRemovals()
+    reviewSuspicions()
+  }
+
+  /// Whether there are so many copies that Syncthing deletes the oldest.
+  private var isAtCopyLimit: Bool { Set(seen.copies.map(\.name)).count >= seen.copyLimit ?? .max }
+
+  /// Syncthing too writes over a copy, with another of the same second. Counters are times in seconds.
+  private func isEdit(of known: FileState.KnownCopy, _ copy: Copy) -> Bool {
+    guard let made = known.vector?.values.max(), let vector = copy.entry?.vector else {
+      return false
+    }
+    return vector.covers(known.vector ?? [:]) && vector.values.contains { $0 > made + 5 }
+  }
+
+  /// Returns the version that a new copy holds.
+  private mutating func takeIn(_ copy: Copy, _ id: Version.ID) -> Version.ID {
+    let known = graph().nodes
+    // A copy on a filesystem with coarse times has lost the exact time.
+    let alike = known.keys.filter {
+      id.modified.isCoarse && $0.hash == id.hash
+        && (.seconds(-2)...(.seconds(2))).contains($0.modified - id.modified)
+    }
+    let maker = copy.entry.flatMap { $0.isDeleted ? nil : $0.modifiedBy } ?? ""
+    var node = known[id] ?? alike.max().flatMap { known[$0] } ?? Version(id: id, author: maker)
+    if known[node.id] == nil, maker == device, let delivery = seen.missedDelivery {
+      node.notes.likelyParent = known.values.filter {
+        $0.author == delivery.author && $0.id.modified <= delivery.time
+      }.map(\.id).max()
+    }
+    guardAgainstNamesakes(of: copy, holding: node)
+    node.notes.hasLost = true
+    state.hold(node)
+    // The copy's counter is the time of the loss. Any counter from then on its maker may use again.
+    for version in known.values where version.author == maker {
+      guard let counter = version.vector?[maker], counter >= copy.entry?.vector[maker] ?? .max,
+        version.id.modified <= id.modified
+      else { continue }
+      state[version.id]?.notes.hasLost = true
+    }
+    return node.id
+  }
+
+  private mutating func reviewRemoval(of known: FileState.KnownCopy) {
+    let copy = seen.copies.last { $0.name == known.name }
+    if let copy, copy.id?.hash == known.id.hash, let result = copy.resolvedAs {
+      let version = state[result]?.id ?? state.nodes.last { $0.id.hash == result.hash }?.id
+      return settle(known.id, on: version ?? state.current)
+    }
+    let isKept = self.isKept(known.id)
+    // A version that keeps it may have lost its own place, and be merged back later.
+    if graph().nodes.values.contains(where: { $0.notes.keeps.contains(known.id) }) {
+      state.uncopied.add([known.id])
+    }
+    guard isKept || !graph().ancestors(of: [state.current]).contains(known.id) else { return }
+    if let entry = copy?.entry, entry.isDeleted, !isAtCopyLimit, !known.isBeingRemoved {
+      let remover = entry.modifiedBy
+      if seen.peers.contains(remover) {
+        // That device tells of its merge, or of what a person has decided there.
+        guard answers[remover]?.heard[device] == state.current,
+          answers[remover]?.at?.hash == state.current.hash
+        else {
+          state.copies.append(known)
+          setAside.insert(known.id)
+          isIdle = false
+          return
+        }
+      } else if known.vector.map({ entry.vector.follows($0, on: remover) }) ?? (remover == device) {
+        // Elsewhere, a person may have had another device's merge before them.
+        if remover == device || isKept { return settle(known.id, on: versionAtRemoval) }
+      }
+    }
+  }
+
+  /// What a person had before them who has deleted a copy since the last step. A delivery may have followed.
+  private var versionAtRemoval: Version.ID {
+    seen.wasWatched && seen.disk.author != device ? stored?.current ?? state.current : state.current
+  }
+
+  /// While the daemon was down, this device has made a copy, and a person here has deleted it.
+  private mutating func reviewUnseenRemovals() {
+    let count = seen.copies.count {
+      $0.id == nil && $0.entry?.isDeleted == true && $0.entry?.modifiedBy == device
+        && $0.entry?.vector.count == 1
+    }
+    guard count > 0, !isAtCopyLimit else { return }
+    let (graph, copied) = (graph(), state.copies.map(\.id))
+    let lost = graph.newest(
+      among: Set(state.held).subtracting(graph.ancestors(of: [state.current]))
+    )
+    .filter { !copied.contains($0) }
+    if lost.count <= count { for version in lost { settle(version, on: state.current) } }
+  }
+
+  /// Takes note that a person wants a version as it is, with whatever they have taken from a lost one. The
+  /// decision is a new version after the two, and so stands against a merge that another device has made meanwhile.
+  private mutating func settle(_ lost: Version.ID, on version: Version.ID) {
+    state.hasNews = true
+    state.uncopied.removeAll { $0 == lost }
+    guard !graph().ancestors(of: [version]).contains(lost) else {
+      state[version]?.notes.settles.add([lost])
+      return
+    }
+    var decision = Version(id: Version.ID(hash: version.hash, modified: seen.now), author: device)
+    decision.after = version
+    decision.isExact = true
+    decision.includes = [lost]
+    decision.notes.settles = [lost]
+    state.hold(decision)
+  }
+
+  /// Whether the file has only a part of a version's edits. Coarse times can give one version two ids, so this
+  /// goes by the content.
+  mutating func isLeftOut(_ version: Version.ID) -> Bool {
+    let graph = graph()
+    let kept = graph.ancestors(of: [state.current]).flatMap { graph.nodes[$0]?.notes.keeps ?? [] }
+    return version.hash != state.current.hash && kept.contains { $0.hash == version.hash }
+  }
+
+  /// Whether a version is left out, and no person has looked into that yet.
+  private mutating func isKept(_ version: Version.ID) -> Bool {
+    isLeftOut(version)
+      && !graph().nodes.values.flatMap(\.notes.settles).contains { $0.hash == version.hash }
+  }
+
+  /// Removes the copies of what the file includes, and sees to it that each version which is kept has one.
+  mutating func clearCopies() {
+    let included = graph().ancestors(of: [state.current])
+    var shown: Set<ContentHash?> = []
+    for known in state.copies.sorted(by: { $0.name < $1.name }) {
+      guard let copy = seen.copies.last(where: { $0.name == known.name }), let age = copy.age else {
+        continue
+      }
+      let isEdited = copy.id?.hash != known.id.hash
+      if isKept(known.id), shown.insert(known.id.hash).inserted {
+        effects.last.append(.describe(copy: known.name, conflict(of: known.id)))
+        restoreTime(of: copy, age: age)
+      } else if isKept(known.id) || included.contains(known.id), !isEdited,
+        hasNoNamesake(copy, age: age)
+      {
+        effects.last.append(.remove(copy: known.name))
+        state.copies.firstIndex(of: known).map { state.copies[$0].isBeingRemoved = true }
+      }
+    }
+    guard isIdle else { return }
+    for version in state.uncopied where !shown.contains(version.hash) && isKept(version) {
+      effects.first.append(.keepCopy(conflict(of: version)))
+      state.uncopied.removeAll { $0 == version }
+    }
+  }
+
+  private mutating func conflict(of lost: Version.ID) -> Effect.Conflict {
+    let graph = graph()
+    let keeper = graph.ancestorsInOrder(of: [state.current]).compactMap { graph.nodes[$0] }
+      .last { $0.notes.keeps.contains { $0.hash == lost.hash } }
+    // The side that a person knows is the last edit, not a merge that has been written over it.
+    let edits = sequence(first: keeper ?? state.currentVersion) { node in
+      node.notes.isMerge ? node.after.flatMap { graph.nodes[$0] } : nil
+    }
+    let winner = Array(edits.prefix(graph.nodes.count)).last ?? state.currentVersion
+    return Effect.Conflict(
+      path: seen.path, winner: winner, loser: graph.nodes[lost] ?? Version(id: lost, author: ""),
+      base: keeper?.notes.base)
+  }
+}

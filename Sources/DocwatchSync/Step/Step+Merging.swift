@@ -1,0 +1,193 @@
+import DocwatchFormats
+import DocwatchHistory
+import DocwatchSystem
+import DocwatchWorkspace
+import FoundationEssentials
+
+/// Each device merges the versions that it has held and that the file lacks, whoever wrote them, and whether or
+/// not Syncthing has left a copy: it drops some.
+extension Step {
+  /// A merge so far. It is written once, however many versions go into it.
+  struct Draft {
+    /// Nil for no file.
+    var content: Data?
+    /// The versions that it stands for, the one that it replaces first.
+    var heads: [Version.ID]
+    var notes: Version.Notes = Version.Notes()
+    var isInferred: Bool = false
+
+    var includes: [Version.ID] { heads.dropFirst().filter { !notes.keeps.contains($0) } }
+  }
+
+  mutating func mergeHeldVersions() {
+    linkSuccessors()
+    let lacking = includeWhatBringsNothing()
+    state.waits = lacking.map { version in
+      state.waits.first { $0.version == version } ?? .init(version: version, since: seen.now)
+    }
+    // A version that has only just come holds up no other.
+    let due = state.waits.filter { hasPassed(patience(with: $0.version), since: $0.since) }
+    let (heads, wasIdle) = (due.map(\.version), isIdle)
+    if !lacking.isEmpty { isIdle = false }
+    guard let since = due.map(\.since).min() else { return }
+    if carryOverRename(heads, since: since) { return }
+
+    var draft = Draft(content: state.current.hash.flatMap(archive.content), heads: [state.current])
+    guard (draft.content == nil) == (state.current.hash == nil) else { return }
+    for lost in heads {
+      let before = draft
+      merge(lost, into: &draft, at: seen.path)
+      guard isSuperseded(lost), draft.content != before.content || draft.notes != before.notes
+      else { continue }
+      draft = before
+      let past = graph().ancestors(of: [lost]).subtracting(graph().ancestors(of: draft.heads))
+      state.held.removeAll(where: past.contains)
+    }
+    guard hasPassed(patienceForContent(of: heads), since: since) else { return }
+
+    let hash = draft.content.map(ContentHash.init(of:))
+    // A version cannot include its own descendant, so a person's decision to leave it is written too.
+    let isPassed = graph().ancestors(of: heads).contains(state.current)
+    if hash == state.current.hash, !isPassed || hash == nil || seen.isReadOnly {
+      include(draft)
+      state.waits.removeAll(where: due.contains)
+      isIdle = wasIdle && state.waits.isEmpty
+    } else if hasPassed(delayOfTurn(for: heads), since: since) {
+      draft.notes.isMerge = true
+      intend(draft)
+      effects.last.append(
+        hash == state.current.hash
+          ? .touch
+          : .write(
+            seen.path, draft.content, replacing: state.current.hash, isInferred: draft.isInferred))
+    }
+  }
+
+  /// Whether to take Syncthing's word that the file descends from a version, though it lacks that one's edit.
+  /// Else the last line that a phone added before this device slept would come back after its deletion. This
+  /// device does not take it for its own saves, of which it should have seen what became.
+  private mutating func isSuperseded(_ version: Version.ID) -> Bool {
+    guard let node = graph().nodes[version], let vector = node.vector, !node.notes.hasLost else {
+      return false
+    }
+    return state.currentVersion.vector?.covers(vector) == true
+      && (node.author != device || state.current.hash == nil)
+  }
+
+  /// A version that was replaced with no sign of a conflict is an ancestor if the next one has its edits, whatever
+  /// has been deleted since.
+  private mutating func linkSuccessors() {
+    guard state.current != stored?.current else { return }
+    for (version, next) in zip(state.held, state.held.dropFirst()).reversed() {
+      let graph = graph()
+      let included = graph.ancestors(of: [state.current])
+      guard !included.contains(version), included.contains(next), graph.gaps.contains(next),
+        graph.nodes[version]?.notes.hasLost == false,
+        case let ids = graph.bases(of: [version], [next]) + [version, next], ids.count == 3,
+        case let contents = ids.compactMap({ $0.hash.flatMap(archive.content) }),
+        contents.count == 3,
+        archive.syntax(seen.path).content(contents[2], hasEditFrom: contents[0], to: contents[1])
+      else { continue }
+      state[next]?.includes.add([version])
+    }
+  }
+
+  /// Deals with the versions that have nothing to add, and returns the others.
+  private mutating func includeWhatBringsNothing() -> [Version.ID] {
+    let graph = graph()
+    let included = graph.ancestors(of: [state.current])
+    // A decision that has not reached the file yet is on its way.
+    let decided = graph.nodes.values.flatMap(\.notes.settles)
+    let heads = graph.newest(among: Set(state.held).subtracting(included)).filter {
+      !isLeftOut($0) && !decided.contains($0)
+    }
+    let contents = Set(included.map(\.hash))
+    let empty = heads.filter { lost in
+      if lost.hash == nil { return graph.nodes[lost]?.notes.movedTo == nil }
+      // Of a copy nothing is known but its content.
+      let isUnplaced = graph.nodes[lost]?.vector == nil && graph.gaps.contains(lost)
+      guard lost.hash == state.current.hash || isUnplaced && contents.contains(lost.hash) else {
+        return false
+      }
+      return !graph.ancestors(of: [lost]).contains(state.current)
+        && !(isUnplaced && awaitsRecord(on: lost))
+    }
+    include(Draft(heads: [state.current] + empty))
+    return heads.filter { !empty.contains($0) && !setAside.contains($0) }
+  }
+
+  /// Says that the current version is as good as the draft.
+  mutating func include(_ draft: Draft) {
+    guard draft.heads.count > 1 else { return }
+    var node = Version(id: state.current, author: "")
+    node.includes = draft.includes
+    node.notes = draft.notes
+    state.add(node)
+    state.uncopied.add(draft.notes.keeps)
+    state.hasNews = true
+    dismissOverwrites(in: draft)
+  }
+
+  mutating func intend(_ draft: Draft) {
+    state.intent = FileState.Intent(
+      hash: draft.content.map(ContentHash.init(of:)), replaces: state.current.hash,
+      includes: draft.includes, notes: draft.notes)
+    dismissOverwrites(in: draft)
+  }
+
+  /// To history, a version that has lost a conflict looks like one that a stale writer overwrote.
+  private mutating func dismissOverwrites(in draft: Draft) {
+    effects.last += draft.heads.dropFirst().compactMap(\.hash).map(Effect.dismissOverwrite)
+  }
+
+  mutating func merge(_ lost: Version.ID, into draft: inout Draft, at path: BytePath) {
+    let graph = graph()
+    defer { draft.heads.append(lost) }
+    // An edit stands against a deletion. What `docwatch forget` has erased is not to come back.
+    guard let content = lost.hash.flatMap(archive.content) else { return }
+    guard let merged = draft.content else {
+      let bases = graph.bases(of: [lost], draft.heads)
+      if bases.isEmpty || bases.contains(where: { $0.hash != lost.hash }) {
+        draft.content = content
+      }
+      return
+    }
+    var (archive, missing): (Archive, [ContentHash]) = (archive, [])
+    let supplies = answers.values.flatMap(\.supplies)
+    archive.content = { [own = archive.content] hash in
+      if let content = own(hash) { return content }
+      let supplied = supplies.compactMap { $0.hash == hash ? $0.content : nil }
+      guard let content = supplied.first(where: { ContentHash(of: $0) == hash }) else {
+        missing.add([hash])
+        return nil
+      }
+      return content
+    }
+    defer { ask(for: missing.filter { hash in graph.nodes.keys.contains { $0.hash == hash } }) }
+    let result = GraphMerge(
+      graph: graph, syntax: archive.syntax(path), archive: archive, device: device,
+      peers: seen.peers,
+      onlyPlainDevice: seen.plainDevices.count == 1 ? seen.plainDevices[0] : nil,
+      isAllTold: peers(silentOn: lost).isEmpty
+    )
+    .merge(lost, content, into: merged, of: draft.heads)
+    let isBlocked = seen.isReadOnly && result.outcome.content != merged
+    if !isBlocked { draft.content = result.outcome.content }
+    if result.isInferred, result.outcome.content != merged { draft.isInferred = true }
+    if isBlocked || !result.outcome.isComplete {
+      draft.notes.keeps.append(lost)
+      if draft.content != merged { draft.notes.partly.append(lost) }
+      draft.notes.base = result.outcome.base.map(ContentHash.init(of:))
+    }
+  }
+
+  /// For contents that another device may still supply.
+  private mutating func ask(for missing: [ContentHash]) {
+    let open = missing.prefix(16).filter { hash in
+      !seen.peers.allSatisfy { peer in
+        answers[peer].map { $0.at == nil || $0.supplies.contains { $0.hash == hash } } ?? false
+      }
+    }
+    wants.add(open)
+  }
+}

@@ -1,0 +1,57 @@
+import DocwatchSystem
+
+/// A conflict copy is named after the winner and the second. So two devices that lose together give their copies
+/// one name, and Syncthing drops the older of the two. This device has its own in history, and a phone has not. So
+/// it dates its copy back, until a phone's has had the time to replace it.
+extension Step {
+  /// How long a copy stays once it is merged. Its deletion would take a namesake that is on its way with it.
+  private enum Stay {
+    static let usual: Duration = .seconds(3)
+    static let ifBackdated: Duration = .seconds(12)
+    /// If no connected device has it, none has had the chance to tell of a namesake either.
+    static let ifUnsent: Duration = .seconds(120)
+  }
+
+  /// For a copy that has only just appeared.
+  mutating func guardAgainstNamesakes(of copy: Copy, holding version: Version) {
+    let maker = copy.entry?.modifiedBy ?? device
+    if maker == device, state.held.contains(version.id), !copy.isBackdated,
+      copy.age ?? Stay.usual < Stay.usual,
+      seen.plainDevices.contains(where: { $0 != seen.disk.author }),
+      let modified = copy.id?.modified, Copy.isBackdated(modified - Copy.backdating, at: seen.now)
+    {
+      effects.first.append(.setTime(copy: copy.name, modified - Copy.backdating))
+    }
+
+    let involved = [maker, version.author, seen.disk.author]
+    state.suspicions.removeAll { involved.contains($0.device) }
+    for other in seen.newcomers where !involved.contains(other) && !copy.isOld {
+      let hasCopy = seen.copies.contains { $0.entry?.modifiedBy == other }
+      state.suspicions.removeAll { $0.device == other }
+      if !hasCopy { state.suspicions.append(.init(device: other, time: seen.now)) }
+    }
+  }
+
+  mutating func reviewSuspicions() {
+    state.suspicions.removeAll { !$0.isRecent(at: seen.now) || $0.device == seen.disk.author }
+    for (index, suspicion) in state.suspicions.enumerated()
+    where hasPassed(Stay.ifBackdated, since: suspicion.time) {
+      state.suspicions[index].isFirm = true
+    }
+  }
+
+  /// Whether a namesake would have shown itself by now.
+  mutating func hasNoNamesake(_ copy: Copy, age: Duration) -> Bool {
+    guard copy.isBackdated else { return hasPassed(Stay.usual, since: seen.now - age) }
+    return hasPassed(Stay.ifBackdated, since: seen.now - age) && !seen.isFetching
+      && (copy.isShared || hasPassed(Stay.ifUnsent, since: seen.now - age))
+  }
+
+  /// For a copy that stays.
+  mutating func restoreTime(of copy: Copy, age: Duration) {
+    guard copy.isBackdated, copy.entry?.modifiedBy == device, let id = copy.id,
+      hasNoNamesake(copy, age: age)
+    else { return }
+    effects.last.append(.setTime(copy: copy.name, id.modified))
+  }
+}

@@ -1,0 +1,100 @@
+import DocwatchSystem
+
+/// From what has been on disk since the last step to versions with parents.
+extension Step {
+  /// Syncthing misses a write that keeps the size and the time. And a version that is put back with its old
+  /// time, as by `cp -p`, would be taken for its own ancestor.
+  var needsNewTime: Bool {
+    let (found, last) = (seen.disk, state.currentVersion)
+    if found.id == last.id || found.id.hash == nil { return false }
+    if found.id.modified == last.id.modified, found.vector == last.vector { return true }
+    return found.author == device && isPutBack
+  }
+
+  private var isPutBack: Bool {
+    seen.disk.id != state.current
+      && state[seen.disk.id]?.vector ?? seen.disk.vector != seen.disk.vector
+  }
+
+  /// Whether Syncthing has moved the current version to a copy here, so that a delivery has followed it.
+  private var isSetAside: Bool {
+    seen.copies.contains { $0.id?.hash == state.current.hash }
+  }
+
+  mutating func placeVersions() {
+    var found = seen.disk
+    if let renamed = state.nodes.first(where: {
+      $0.id.hash == found.id.hash && $0.vector == found.vector
+    }) {
+      found = Version(id: renamed.id, author: found.author, vector: found.vector)
+    } else if isPutBack {
+      // Another device has done that. Its counter tells the two versions apart.
+      let offset = Duration.nanoseconds(found.vector?[found.author] ?? 1)
+      let id = Version.ID(hash: found.id.hash, modified: found.id.modified + offset)
+      found = Version(id: id, author: found.author, vector: found.vector)
+    }
+    let last = state.currentVersion
+    if let vector = seen.onPlainDevice, vector == last.vector {
+      state[last.id]?.notes.wasOnPlainDevice = true
+    }
+    let isAllOwn =
+      found.author == device && found.vector?.follows(last.vector ?? [:], on: device) == true
+    if found.id != last.id, found.vector?.covers(last.vector ?? [:]) == false {
+      state[last.id]?.notes.hasLost = true
+    }
+
+    var saves = seen.saves.filter { $0.time > state.seenAt }
+    // If the vector shows a delivery that history lacks, any of the saves may have been made on top of that.
+    let isComplete =
+      seen.wasWatched && saves.contains { !$0.isLocal && $0.id.hash != nil && state[$0.id] == nil }
+    let final = saves.last?.id.hash == found.id.hash ? saves.popLast() : nil
+    for save in saves where save.id.hash != state.current.hash {
+      let isOwn = save.isOnTop || isAllOwn || (isComplete && save.isLocal && !isSetAside)
+      advance(to: Version(id: save.id, author: isOwn ? device : ""), isExact: isOwn)
+    }
+    if let final, final.isOnTop, final.id != found.id, final.id.hash != state.current.hash {
+      // A version with the same bytes has come over this device's save, as when two devices merge.
+      advance(to: Version(id: final.id, author: device), isExact: true)
+    }
+    if found.id == state.current {
+      state.add(found)
+    } else {
+      let isOnTop =
+        final.map {
+          $0.id == found.id && ($0.isOnTop || isComplete && found.author == device && !isSetAside)
+        }
+        == true
+      advance(to: found, isExact: isAllOwn || isOnTop)
+    }
+    state.intent = nil
+    state.seenAt = seen.saves.last.map { max($0.time, state.seenAt) } ?? state.seenAt
+  }
+
+  private mutating func advance(to found: Version, isExact: Bool) {
+    var node = found
+    let before = state.currentVersion
+    // What another device has written did not start from what was here. A vector tells what did.
+    // A copy or a record can have told of this device's own save before history has.
+    let isNew =
+      state[node.id].map { !$0.isExact && !graph().ancestors(of: [before.id]).contains($0.id) }
+      ?? true
+    if isNew, node.author == device {
+      node.after = before.id
+      node.isExact = isExact
+      node.notes.isOneSave = isExact && seen.wasWatched
+    }
+    if let intent = state.intent, isExact, intent.hash == node.id.hash,
+      intent.replaces == before.id.hash
+    {
+      node.includes = intent.includes
+      node.notes = intent.notes ?? Version.Notes()
+      state.uncopied.add(node.notes.keeps)
+      state.intent = nil
+      state.hasNews = true
+    }
+    if node.author == device, before.author != device || !isExact { state.hasNews = true }
+    state.isUnsent = node.author == device
+    state.hold(node)
+    state.current = node.id
+  }
+}

@@ -1,0 +1,99 @@
+import DocwatchHistory
+import DocwatchMerge
+import DocwatchSystem
+
+/// Comparing notes with the other devices. A series of saves on one device needs no record, since its vectors
+/// tell it all. A device writes one if it has news, has to wait, or is asked, and withdraws it once all have
+/// confirmed the same version.
+extension Step {
+  /// Syncthing rests for a quarter of a second after each announcement. So a record that nobody waits for is
+  /// left as it is while saves go on, and holds none of them up.
+  private static let quietTime: Duration = .seconds(1)
+  /// How long a save is given to reach the other devices.
+  private static let sendingTime: Duration = .seconds(3)
+
+  mutating func exchangeRecords() {
+    let (graph, answers) = (graph(), answers)
+    // What the others have told is passed on, and is still known when their records are gone.
+    for id in Set(toldVersions.map(\.id)).sorted() { graph.nodes[id].map { state.add($0) } }
+    breakVectorTie()
+    // A save that has not got out may yet lose, and its copy will not tell what it was made from.
+    if seen.peers.isEmpty || seen.isSent {
+      state.isUnsent = false
+    } else if state.isUnsent, hasPassed(Self.sendingTime, since: state.seenAt) {
+      state.isUnsent = false
+      state.hasNews = true
+    }
+    let isConfirmed = seen.peers.allSatisfy { peer in
+      guard let answer = answers[peer], answer.isIdle else { return false }
+      // Devices can know one version under two times, and one deletion is as good as another.
+      return answer.at.map { $0.hash == state.current.hash } ?? true
+    }
+    if isIdle, isConfirmed {
+      state.agreed = state.current
+      state.hasNews = false
+    }
+    if isIdle { state.trim(graph) }
+
+    let (own, record) = (seen.records[device], record(answering: answers))
+    guard record != own else { return }
+    let isAwaited = !isIdle || own?.isIdle == false || answers.values.contains { !$0.isIdle }
+    let lacksNews = state.hasNews && own?.nodes.contains { $0.id == lastNews(in: graph) } != true
+    guard isAwaited || lacksNews || hasPassed(Self.quietTime, since: state.seenAt) else { return }
+    effects.last.append(.publish(record))
+  }
+
+  private func record(answering answers: [Device: Record]) -> Record? {
+    guard !seen.peers.isEmpty,
+      state.hasNews || !isIdle || answers.values.contains(where: \.asksForAnswer)
+    else { return nil }
+    var record = Record(path: seen.path)
+    record.at = state.current
+    record.heard = answers.compactMapValues { $0.isIdle ? nil : $0.at }
+    record.isIdle = isIdle
+    if state.hasNews || state.agreed != state.current || !isIdle || !record.heard.isEmpty {
+      record.nodes = state.nodes
+      for index in record.nodes.indices {
+        record.nodes[index].isAgreed = record.nodes[index].id == state.agreed
+      }
+    }
+    // A content that has been supplied is dropped as soon as it is not asked for.
+    record.wants = isIdle ? [] : Set(wants + (seen.records[device]?.wants ?? [])).sorted()
+    record.supplies = supplies(for: Set(answers.values.flatMap(\.wants)))
+    return record
+  }
+
+  /// The latest version that is no plain save on top of its author's own.
+  private func lastNews(in graph: Graph) -> Version.ID? {
+    graph.ancestorsInOrder(of: [state.current]).first { id in
+      guard let node = graph.nodes[id], node.author == device else { return false }
+      let parents = graph.parents[id] ?? []
+      return parents.count != 1 || graph.nodes[parents[0]]?.author != device
+    }
+  }
+
+  /// Only versions of this very file, and only text.
+  private func supplies(for wanted: Set<ContentHash>) -> [Record.Supply] {
+    var room = Record.sizeLimit / 2
+    return wanted.sorted().prefix(64).map { hash in
+      guard state.contents.contains(hash), let content = archive.content(hash),
+        content.count <= room,
+        FileDiff.isText([UInt8](content))
+      else { return Record.Supply(hash: hash, content: nil) }
+      room -= content.count
+      return Record.Supply(hash: hash, content: content)
+    }
+  }
+
+  /// Syncthing takes two versions with one vector for the same, and would never bring either.
+  private mutating func breakVectorTie() {
+    let own = state.currentVersion
+    guard own.author == device, own.id.hash != nil, state.intent == nil,
+      answers.values.contains(where: { answer in
+        answer.at != own.id
+          && answer.nodes.contains { $0.id == answer.at && $0.vector == own.vector }
+      })
+    else { return }
+    effects.last.append(.touch)
+  }
+}

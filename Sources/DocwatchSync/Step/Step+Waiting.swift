@@ -1,0 +1,56 @@
+/// What a merge waits for. Each wait ends, so that nobody depends on a machine that is off.
+extension Step {
+  enum Patience {
+    /// For a version or a copy that is on its way, and for a device that shows no sign of life.
+    static let short: Duration = .seconds(8)
+    /// For a device that has a record on the file, and so is likely to tell more.
+    static let forRecord: Duration = .seconds(25)
+    /// For the content of an ancestor, which only another device has.
+    static let forContent: Duration = .seconds(120)
+    /// The devices that could all write one merge take turns, this far apart.
+    static let forTurn: Duration = .seconds(3)
+  }
+
+  mutating func patience(with lost: Version.ID) -> Duration {
+    if awaitsRecord(on: lost) {
+      let isAnswering = peers(silentOn: state.current).contains { answers[$0] != nil }
+      return isAnswering ? Patience.forRecord : Patience.short
+    }
+    return seen.isBehind || seen.isFetching && graph().gaps.contains(lost) ? Patience.short : .zero
+  }
+
+  /// Only a common ancestor is worth a long wait. The versions after it merely help.
+  mutating func patienceForContent(of heads: [Version.ID]) -> Duration {
+    if wants.isEmpty { return .zero }
+    let graph = graph()
+    let bases = heads.flatMap { graph.bases(of: [$0], [state.current]) }.compactMap(\.hash)
+    return bases.contains(where: wants.contains) ? Patience.forContent : Patience.short
+  }
+
+  /// Those that have not answered a record of this device since a version became known here.
+  func peers(silentOn version: Version.ID) -> [Device] {
+    let later = state.nodes.drop { $0.id != version }.map(\.id) + [state.current]
+    return seen.peers.filter { peer in
+      guard let answer = answers[peer] else { return true }
+      return answer.at != nil && answer.heard[device].map(later.contains) != true
+    }
+  }
+
+  /// Whether another device may yet tell more of what lies between a version and the current one. A file can
+  /// arrive before the record that says what it was made from.
+  mutating func awaitsRecord(on lost: Version.ID) -> Bool {
+    let graph = graph()
+    return graph.between([lost], [state.current]).contains { id in
+      guard let node = graph.nodes[id], !node.isExact else { return false }
+      return peers(silentOn: id).contains { graph.gaps.contains(id) || $0 == node.author }
+    }
+  }
+
+  /// The author of a lost version merges at once, and the others in the order of their ids.
+  mutating func delayOfTurn(for heads: [Version.ID]) -> Duration {
+    let graph = graph()
+    let authors = heads.compactMap { graph.nodes[$0]?.author }
+    if authors.contains(device) { return .zero }
+    return Patience.forTurn * seen.peers.count { $0 < device || authors.contains($0) }
+  }
+}

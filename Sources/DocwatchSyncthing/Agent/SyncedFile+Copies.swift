@@ -1,0 +1,106 @@
+import DocwatchHistory
+import DocwatchStorage
+import DocwatchSync
+import DocwatchSystem
+import DocwatchWorkspace
+
+/// Syncthing's conflict copies of a file: those on disk, and those that have gone since the last step.
+extension SyncedFile {
+  private typealias Copy = FileObservation.Copy
+
+  /// `recorded` is what history has had of them since the last step.
+  func observeCopies(_ recorded: [DocumentVersion], in seen: inout FileObservation) throws {
+    let known = state?.copies ?? []
+    seen.lastCopyNumber = recorded.last?.number ?? state?.lastCopyNumber
+    // A version that is concurrent with the last has left a copy, which the watcher may not have reported yet.
+    let isConflict =
+      state?.currentVersion.vector.map { seen.disk.vector?.covers($0) == false } == true
+    guard isConflict || !recorded.isEmpty || !known.isEmpty || !seen.wasWatched && state != nil
+    else { return }
+
+    let present = try readCopies()
+    var gone = known.map { Copy(name: $0.name, id: $0.id, now: .now) }
+    // Sync has not looked at this file before, so what history has of earlier copies is long settled.
+    if state?.lastCopyNumber != nil || recorded.first?.timestamp ?? .now > state?.seenAt ?? .now {
+      gone += try recorded.compactMap(copy)
+    }
+    gone.removeAll { copy in
+      present.contains { $0.name == copy.name && $0.id?.hash == copy.id?.hash }
+    }
+    if !seen.wasWatched, let state {
+      let events = try pass.events(of: path, since: state.seenAt)
+      let deleted = events.filter {
+        $0.path != path && !$0.event.isDelivery && $0.event.data.action == "deleted"
+      }
+      let names = Set(deleted.map(\.path)).subtracting(
+        (gone + present).map(\.name) + recorded.map(\.bytePath))
+      gone += names.sorted().map { Copy(name: $0, id: nil, now: .now) }
+      // A single copy holds the last save that was made here.
+      let own = events.filter { $0.path == path }.map(\.event)
+      if present.count == 1, let save = own.lastIndex(where: { !$0.isDelivery }),
+        let delivery = own[..<save].last(where: \.isDelivery)
+      {
+        seen.missedDelivery = (delivery.data.modifiedBy, delivery.time.timestamp)
+      }
+    }
+    if gone.isEmpty, present.isEmpty { return }
+
+    // Who has deleted a copy shows only once Syncthing has scanned that.
+    try pass.syncthing.scan(gone.map(\.name))
+    seen.copies = try (gone + present).map { found in
+      var copy = found
+      let entry = try pass.syncthing.entry(of: copy.name)
+      copy.isShared = entry?.holders.isEmpty == false
+      copy.entry = entry.flatMap { entry in
+        guard entry.local.isTracked else { return nil }
+        return Copy.Entry(
+          vector: entry.local.vector, modifiedBy: entry.local.modifiedBy,
+          isDeleted: entry.local.deleted)
+      }
+      return copy
+    }
+    seen.copyLimit =
+      pass.syncthing.folder.maxConflicts > 0 ? pass.syncthing.folder.maxConflicts : nil
+    seen.isFetching = try pass.isFetchingCopy(of: path)
+    seen.newcomers = try pass.newcomers()
+  }
+
+  /// What a copy held at a version of its history. Its deletion counts only if `docwatch resolve` was behind it.
+  private func copy(_ version: DocumentVersion) throws -> Copy? {
+    try pass.store.read { history in
+      let last =
+        try version.hasContent ? version : version.parent.flatMap(Int.init).flatMap(history.version)
+      guard let last, version.hasContent || last.origin == .merge else { return nil }
+      var copy = Copy(name: version.bytePath, id: Self.id(of: last), now: .now)
+      if !version.hasContent {
+        copy.resolvedAs = try history.version(of: path, at: version.timestamp).map(Self.id)
+      }
+      return copy
+    }
+  }
+
+  private static func id(of version: DocumentVersion) -> Version.ID {
+    Version.ID(hash: version.hash, modified: version.modified ?? version.timestamp)
+  }
+
+  /// Reads those on disk, and has history keep them.
+  private func readCopies() throws -> [Copy] {
+    try pass.copies(of: path).compactMap { name in
+      guard let reading = try? pass.editor.readCopy(pass.root.appending(name)) else { return nil }
+      copies[name] = reading
+      let hash = ContentHash(of: reading.content)
+      if try pass.store.read({ try $0.newest(at: name) })?.hash != hash {
+        var observation = ObservedVersion(name, .content(reading.content), stamp: reading.stamp)
+        observation.origin = .sync
+        observation.isNew = true
+        try pass.store.write { try $0.record(observation) }
+      }
+      var copy = Copy(
+        name: name, id: Version.ID(hash: hash, modified: reading.stamp.modified), now: .now)
+      copy.age = max(reading.stamp.age, .zero)
+      copy.isOld =
+        try pass.store.read { try $0.version(of: name, after: .distantPast) }?.event == .found
+      return copy
+    }
+  }
+}

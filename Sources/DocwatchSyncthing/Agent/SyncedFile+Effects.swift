@@ -1,0 +1,142 @@
+import DocwatchEngine
+import DocwatchHistory
+import DocwatchService
+import DocwatchSync
+import DocwatchSystem
+import DocwatchWorkspace
+import FoundationEssentials
+
+/// Carries out what a `Step` has decided.
+extension SyncedFile {
+  /// Stops before the state is to be stored, which a pass does for all its files at once.
+  func carryOutEffects() throws {
+    while let effect = effects.first {
+      if case .store = effect { return }
+      effects.removeFirst()
+      if try !carryOut(effect) { effects = [] }
+    }
+  }
+
+  func storeState(in transaction: HistoryTransaction) throws {
+    guard case .store(let state) = effects.first else { return }
+    effects.removeFirst()
+    try transaction.setSyncState(state.stored(), of: path)
+    for suspicion in state.suspicions
+    where suspicion.isFirm && self.state?.suspicions.contains(suspicion) != true {
+      Log.write("warning: \(try suspicion.problem(of: place, in: transaction).message)")
+    }
+  }
+
+  /// Returns false if the file has changed since the step, so that the rest does not hold.
+  private func carryOut(_ effect: Effect) throws -> Bool {
+    switch effect {
+    case .write(let target, let content, let replaced, let isInferred):
+      pass.waiting.formUnion([path, target])
+      do {
+        return try content.map { try write($0, to: target, over: replaced, isInferred: isInferred) }
+          ?? remove(target, holding: replaced)
+      } catch let error as DocwatchError where [.readOnly, .permissionDenied].contains(error.code) {
+        pass.memory.readOnly.insert(path)
+        return false
+      }
+    case .touch:
+      pass.waiting.insert(path)
+      guard try unlessAbsent({ try FileStatus(of: place) })?.stamp == stamp else { return false }
+      try place.touch()
+    case .keepCopy(let conflict): try keepCopy(of: conflict)
+    case .describe(let copy, let conflict):
+      guard try pass.store.read({ try $0.origins(ofCopy: copy) }) == nil else { break }
+      pass.editor.note(try record(of: conflict, copy: pass.root.appending(copy)))
+      Log.write("Kept both versions of \(place): not all could be merged")
+    case .remove(let copy):
+      guard let reading = copies[copy] else { break }
+      pass.waiting.insert(path)
+      if try pass.editor.remove(pass.root.appending(copy), holding: reading, undo: .required) {
+        pass.written.append(copy)
+      }
+    case .setTime(let copy, let time):
+      let file = pass.root.appending(copy)
+      guard try unlessAbsent({ try FileStatus(of: file) })?.stamp == copies[copy]?.stamp else {
+        break
+      }
+      try file.touch(time)
+      pass.waiting.insert(path)
+      try pass.syncthing.scan([copy])
+    case .dismissOverwrite(let hash):
+      try pass.store.write { try $0.dismissOverwrites(at: path, of: hash) }
+    case .publish(let record):
+      pass.written += try pass.records.publish(record, of: path).map { [$0] } ?? []
+    case .wake(let delay): pass.wakes[path] = delay
+    case .store: break
+    }
+    return true
+  }
+
+  private func write(
+    _ content: Data, to target: BytePath, over replaced: ContentHash?, isInferred: Bool
+  )
+    throws -> Bool
+  {
+    let file = pass.root.appending(target)
+    let mode = try pass.store.read { try $0.timeline(of: target, from: .distantPast, limit: 8) }
+      .compactMap(\.rights?.permissions).last
+    // If Syncthing delivers a version during this save, that one stands and our merge is dropped. It
+    // may be a peer's merge of the same edits, and merging the two could double them.
+    let result = try pass.editor.save(
+      file, as: .merge, undo: .ifRecorded, permissions: mode, givesWay: true
+    ) {
+      $0.map(ContentHash.init(of:)) == replaced ? content : nil
+    }
+    for copy in result.copies { Log.write("Another edit of \(file) is kept as \(copy)") }
+    guard result == .written else { return false }
+    let inferred =
+      try isInferred
+      ? pass.store.write { try $0.noteInferredMerge(at: target, of: ContentHash(of: content)) }
+      : nil
+    Log.write(
+      "Merged concurrent edits of \(file)"
+        + (inferred.map { ", from an inferred ancestor; `docwatch undo \($0.id)` takes that back" }
+          ?? ""))
+    return true
+  }
+
+  private func remove(_ target: BytePath, holding hash: ContentHash?) throws -> Bool {
+    let file = pass.root.appending(target)
+    guard let reading = try pass.editor.files.read(file), ContentHash(of: reading.content) == hash,
+      try pass.editor.remove(file, holding: reading, undo: .required, origin: .merge)
+    else { return false }
+    Log.write("Removed \(file), whose edits have followed its rename")
+    return true
+  }
+
+  private func keepCopy(of conflict: Effect.Conflict) throws {
+    let document = pass.root.appending(conflict.path)
+    guard let hash = conflict.loser.id.hash,
+      let content = try pass.store.read({ try $0.content(hash) }),
+      !document.parent.entries.contains(where: {
+        $0 != document && Conflict(copy: $0).document == document
+          && (try? pass.editor.readCopy($0))?.content == content
+      })
+    else { return }
+    let record = try record(of: conflict, copy: document)
+    _ = try pass.editor.keepConflict(
+      content, of: document, base: record.base, mine: record.mine, theirs: record.theirs)
+    Log.write("Kept both versions of \(document): not all could be merged")
+  }
+
+  private func record(of conflict: Effect.Conflict, copy: BytePath) throws -> ConflictRecord {
+    try pass.store.read { history in
+      let sides = try [conflict.winner, conflict.loser].map { version in
+        ConflictSide(
+          hash: version.id.hash, origin: version.author == device ? .external : .sync,
+          device: try version.author.isEmpty ? nil : history.device(version.author),
+          time: version.id.modified)
+      }
+      var record = ConflictRecord(
+        document: pass.root.appending(conflict.path), copy: copy,
+        base: try conflict.base.flatMap(history.content), mine: sides[0], theirs: sides[1])
+      record.merged = try history.newest(at: conflict.path)?.hash.flatMap(history.content)
+      return record
+    }
+  }
+}

@@ -1,0 +1,112 @@
+import DocwatchEngine
+import DocwatchFormats
+import DocwatchHistory
+import DocwatchStorage
+import DocwatchSystem
+import FoundationEssentials
+
+/// Settling a conflict by a merge. It needs no sync, only history.
+extension Workspace {
+  package struct CopyMerge {
+    package let result: SaveResult
+    /// Whether all was merged, and the copy is removed.
+    package let isComplete: Bool
+    /// Whether the ancestor was guessed from the content.
+    package let isInferred: Bool
+  }
+
+  /// Merges a copy into its document. If the two overlap, all else is merged and the copy stays.
+  package func merge(_ conflict: Conflict, seen: JudgedReading) throws -> CopyMerge {
+    let undo = undoForResolving(conflict)
+    guard let document = try editor.files.read(conflict.document)?.content else {
+      let result = try editor.resolve(conflict, seen: seen, as: .theirs, undo: undo)
+      return CopyMerge(result: result, isComplete: true, isInferred: false)
+    }
+    let fork = Fork(document, against: seen.content, syntax: editor.syntax(of: conflict.document))
+    let base = try base(of: conflict)
+    let outcome =
+      try document == seen.content
+      ? fork.unmerged() : base.map(fork.merge(from:)) ?? infer(fork, of: conflict, seen: seen)
+    let isChanged = outcome.content != document
+    let resolution =
+      isChanged ? FileEditor.Resolution.combined(outcome.content, from: document) : .mine
+    let result = try editor.apply(resolution, to: conflict, seen: seen, undo: undo)
+    let isInferred = base == nil && isChanged
+    if isInferred, editor.keepsHistory(of: conflict.document, undo) {
+      let (path, hash) = (historyPath(of: conflict.document), ContentHash(of: outcome.content))
+      try editor.writeHistory(.ifRecorded) { try $0.noteInferredMerge(at: path, of: hash) }
+    }
+    if outcome.isComplete { try editor.removeCopy(of: conflict, seen: seen, undo: undo) }
+    return CopyMerge(result: result, isComplete: outcome.isComplete, isInferred: isInferred)
+  }
+
+  /// What lets one device's side stand where the two overlap. The other's other edits stay, if the ancestor is
+  /// known. Nil if neither side, or each, is that device's.
+  package func resolution(of conflict: Conflict, seen: JudgedReading, for device: String) throws
+    -> FileEditor.Resolution?
+  {
+    let sides = try sides(of: conflict)
+    let (isMine, isTheirs) = (
+      sides.mine?.device?.isCalled(device) == true, sides.theirs?.device?.isCalled(device) == true
+    )
+    guard isMine != isTheirs else { return nil }
+    guard let base = try base(of: conflict),
+      let document = try editor.files.read(conflict.document)?.content
+    else { return isMine ? .mine : .theirs }
+    let (chosen, other) = isMine ? (document, seen.content) : (seen.content, document)
+    let merged = editor.syntax(of: conflict.document).merge(base: base, mine: chosen, theirs: other)
+    return .combined(merged.value, from: document)
+  }
+
+  /// Who wrote the document and the copy, and when, as far as history knows.
+  package func sides(of conflict: Conflict) throws -> (mine: ConflictSide?, theirs: ConflictSide?) {
+    if let origins = try origins(of: conflict) { return (origins.mine, origins.theirs) }
+    guard store.exists else { return (nil, nil) }
+    let sides = try [conflict.document, conflict.copy].map { file in
+      try store.read { history -> ConflictSide? in
+        guard let hash = try history.newest(at: historyPath(of: file))?.hash else { return nil }
+        // The document's own history knows best who has written the copy's content.
+        let versions = try [file, conflict.document].flatMap {
+          try history.timeline(of: historyPath(of: $0), from: .distantPast, limit: 100)
+        }
+        guard let version = versions.last(where: { $0.hash == hash }) else { return nil }
+        let isOwn =
+          version.origin != .sync && version.event != .found
+          && version.bytePath == historyPath(of: conflict.document)
+        return ConflictSide(
+          hash: hash, origin: version.origin, app: version.app,
+          device: try version.device
+            ?? (isOwn ? record.sync.map { try history.device($0.device) } : nil),
+          time: version.modified ?? version.timestamp)
+      }
+    }
+    return (sides[0], sides[1])
+  }
+
+  private func base(of conflict: Conflict) throws -> Data? {
+    try origins(of: conflict)?.base.flatMap { hash in try store.read { try $0.content(hash) } }
+  }
+
+  private func infer(_ fork: Fork, of conflict: Conflict, seen: JudgedReading) throws
+    -> Fork.Outcome
+  {
+    guard store.exists else { return fork.mergeWithoutAncestor(areBothNew: false) }
+    let isKnownOverlap = try origins(of: conflict) != nil
+    return try store.read { history in
+      let timeline = try history.timeline(
+        of: historyPath(of: conflict.document), from: .distantPast)
+      let (hash, time) = (ContentHash(of: seen.content), seen.stamp.modified)
+      let all = PastVersion.all(in: timeline)
+      // If the copy's version has been in the file here, what follows it in history is the other side.
+      let own = all.lastIndex { $0.hash == hash && $0.modified == time }
+      let earlier = all.prefix(own.map { $0 + (isKnownOverlap ? 0 : 1) } ?? max(all.count - 1, 0))
+      let versions = earlier.filter { $0.modified <= time + .seconds(2) }
+      let candidates = try PastVersion.candidates(versions, content: history.content)
+      if candidates.isEmpty {
+        return fork.mergeWithoutAncestor(areBothNew: timeline.first?.event == .created)
+      }
+      return own == nil
+        ? fork.merge(inferringFrom: candidates) : fork.merge(inferringFrom: [], candidates)
+    }
+  }
+}

@@ -1,0 +1,153 @@
+import DocwatchFormats
+import Foundation
+import Testing
+
+/// Merges for which nothing proves the ancestor. A text is given as its lines, with blanks between.
+struct ForkTests {
+  /// Each letter stands for a line that is too long to be written twice by chance. A word stands for itself.
+  private func text(_ lines: String) -> Data {
+    let long = lines.split(separator: " ").map {
+      $0.count == 1 ? "- \($0)-is-a-thought-written-down" : "- \($0)"
+    }
+    return Data(long.map { $0 + "\n" }.joined().utf8)
+  }
+
+  private func fork(_ winner: Data, _ loser: Data, name: String = "n.md") -> Fork {
+    Fork(winner: winner, loser: loser, isWinnerFirst: true, syntax: FileSyntax(fileName: name))
+  }
+
+  private func merge(_ history: [Data], _ loser: Data, name: String = "n.md") -> Fork.Outcome {
+    let candidates = history.dropLast().enumerated().map {
+      Fork.Candidate($1, past: $0 == 0 ? .none : .oneSave)
+    }
+    return fork(history[history.count - 1], loser, name: name).merge(inferringFrom: candidates)
+  }
+
+  @Test(arguments: [
+    (["a", "a b", "a b c"], "a b p", "a b c p"),
+    (["a z", "a z b", "a z b c"], "z b p", "z b c p"),
+    // It may have deleted `b`, or never had it.
+    (["a", "a b", "a b c"], "a p", "a b c p"),
+    // It has `c`, which came after `b`.
+    (["a", "a b", "a b c", "a b c d"], "a c", "a c d"),
+    // A line that was deleted here has not been typed again there.
+    (["a milk b", "a b", "a b c"], "p a milk b", "p a b c"),
+    // Both have thought of milk, which does not show that it has had the eggs.
+    (["a b", "a eggs b", "a eggs b milk", "c a eggs b milk"], "a b milk", "c a eggs b milk"),
+    // It has the eggs, so it may have put the milk back.
+    (["a milk b", "a b eggs", "c a b eggs"], "a milk b eggs", "c a milk b eggs"),
+    (["a b", "a b c", "a b c d"], "a b", "a b c d"),
+  ])
+  func aGuessCostsNoText(history: [String], loser: String, result: String) {
+    let outcome = merge(history.map(text), text(loser))
+    #expect(outcome.isComplete && outcome.content == text(result))
+  }
+
+  @Test func aParagraphThatWasAutosavedWordByWordTakesAnEdit() {
+    let words =
+      "The committee met on Tuesday and agreed to repaint the northern fence before winter came"
+      .split(separator: " ")
+    let saves = (3...words.count).map {
+      Data(("# Minutes\n\n" + words[..<$0].joined(separator: " ") + "\n").utf8)
+    }
+    let loser = String(decoding: saves[7], as: UTF8.self).replacing("Tuesday", with: "Monday")
+    let outcome = merge(saves, Data(loser.utf8))
+    let expected = String(decoding: saves[saves.count - 1], as: UTF8.self).replacing(
+      "Tuesday", with: "Monday")
+    #expect(outcome.isComplete && outcome.content == Data(expected.utf8))
+  }
+
+  @Test(arguments: ["n.md", "n.json"])
+  func aValueThatEitherSideMayHaveChangedLastIsAConflict(name: String) {
+    let versions = ["10, \"b\": 1", "20, \"b\": 1", "20, \"b\": 2", "15, \"b\": 1"].map {
+      Data("{\"size\": \($0)}\n".utf8)
+    }
+    let outcome = merge(Array(versions[..<3]), versions[3], name: name)
+    #expect(!outcome.isComplete && outcome.content == versions[2])
+  }
+
+  @Test func aVersionThatNobodyRecordedMayHaveHadOnlyAPartOfWhatTheNextBrought() {
+    let candidates = [
+      Fork.Candidate(text("a"), past: .none),
+      Fork.Candidate(text("a b c"), past: .after([text("a")])),
+    ]
+    #expect(
+      fork(text("d a b c"), text("a b p")).merge(inferringFrom: candidates).content
+        == text("d a b c p"))
+  }
+
+  @Test func aCommonPhraseDoesNotShowThatTheOtherSideHasHadALine() {
+    func lines(_ names: String...) -> Data {
+      Data(names.map { "- ask \($0) to come along\n" }.joined().utf8)
+    }
+    let candidate = Fork.Candidate(lines("Ada", "Bob"), past: .after([Data()]))
+    let outcome = fork(lines("Eve", "Ada", "Bob"), lines("Ada", "Joe")).merge(inferringFrom: [
+      candidate
+    ])
+    #expect(outcome.content == lines("Eve", "Ada", "Bob", "Joe"))
+  }
+
+  @Test func oneOverlapDoesNotCancelTheMerge() {
+    let (base, winner, loser) = (
+      "size 10\n\nb\n\nc\n", "size 20\n\nB\n\nc\n", "size 15\n\nb\n\nC\n"
+    )
+    for isFirst in [true, false] {
+      let outcome = Fork(
+        winner: Data(winner.utf8), loser: Data(loser.utf8), isWinnerFirst: isFirst,
+        syntax: FileSyntax(.text)
+      ).merge(from: Data(base.utf8))
+      #expect(!outcome.isComplete && outcome.content == Data("size 20\n\nB\n\nC\n".utf8))
+    }
+  }
+
+  @Test func aParagraphThatWasPastedElsewhereIsNotDoubled() {
+    let (base, new) = ("One.\n\nTwo.\n\nThree.\n", "This sentence was written on the desktop.\n")
+    let outcome = fork(Data((new + "\n" + base).utf8), Data((base + "\n" + new).utf8)).merge(
+      from: Data(base.utf8))
+    #expect(!outcome.isComplete && outcome.content == Data((new + "\n" + base).utf8))
+  }
+
+  private static let template: String = "# Monday\n\nMood:\n\n## Tasks\n- [ ] stretch\n\n## Notes\n"
+
+  @Test func notesFromOneTemplateShareItsLinesOnce() {
+    let laptop = Self.template.replacing("Mood:", with: "Mood: good") + "- from the laptop\n"
+    let phone =
+      Self.template.replacing("[ ] stretch\n", with: "[x] stretch\n- [ ] call\n")
+      + "- from the phone\n"
+    let both =
+      "# Monday\n\nMood: good\n\n## Tasks\n- [x] stretch\n- [ ] call\n\n## Notes\n- from the laptop\n- from the phone\n"
+    let pair = fork(Data(laptop.utf8), Data(phone.utf8))
+    #expect(
+      String(decoding: pair.mergeWithoutAncestor(areBothNew: true).content, as: UTF8.self) == both)
+
+    // The laptop has saved twice, and its first save is no ancestor of the phone's note.
+    let outcome = merge([Data(laptop.utf8), Data((laptop + "- more\n").utf8)], Data(phone.utf8))
+    #expect(
+      String(decoding: outcome.content, as: UTF8.self)
+        == both.replacing("laptop\n", with: "laptop\n- more\n"))
+  }
+
+  @Test(arguments: [template, "", "\n"])
+  func aBlankTemplateNeverBeatsAWrittenNote(blank: String) {
+    let written = Data((Self.template.replacing("Mood:", with: "Mood: good") + "- a note\n").utf8)
+    for pair in [fork(Data(blank.utf8), written), fork(written, Data(blank.utf8))] {
+      let outcome = pair.mergeWithoutAncestor(areBothNew: true)
+      #expect(outcome.isComplete && outcome.content == written)
+    }
+  }
+
+  @Test(arguments: [
+    ("a\n", "b\n"), ("# Soup\n\nBoil the water.\n", "# Trip\n\nBook the train.\n"),
+    ("\0one", "\0two"),
+  ])
+  func unrelatedFilesStayAConflict(winner: String, loser: String) {
+    let outcome = fork(Data(winner.utf8), Data(loser.utf8)).mergeWithoutAncestor(areBothNew: true)
+    #expect(!outcome.isComplete && outcome.content == Data(winner.utf8))
+  }
+
+  @Test func twoWordingsOfALineAreNotBothKeptIfTheFileIsOld() {
+    let (old, new) = ("# Trip\nBook the train on Monday.\n", "# Trip\nBook the train on Friday.\n")
+    #expect(
+      !fork(Data(old.utf8), Data(new.utf8)).mergeWithoutAncestor(areBothNew: false).isComplete)
+  }
+}

@@ -1,0 +1,67 @@
+import Foundation
+import TestSupport
+import Testing
+
+/// `resolve --merge`, in a folder without sync.
+struct ResolveByMergeTests {
+  private let note: String = "# Trip\n\nBook the train.\nPack the bags.\nWater the plants.\n"
+  private let mark: String = ".sync-conflict-20260101-100000-ABCDEFG"
+
+  @Test func eachCopyIsMergedAgainstItsAncestorInHistory() async throws {
+    let sandbox = try Sandbox()
+    try await sandbox.run("mkdir w/sub")
+    for name in ["clean", "same", "overlap", "sub/gone"] {
+      try sandbox.write(note, to: "w/\(name).md")
+    }
+    try await sandbox.run(
+      """
+      cd w; docwatch add; sed -i /Pack/d *.md; docwatch status; sed -i s/train/bus/ *.md; rm sub/gone.md; docwatch status
+      """)
+    let copies = [
+      "clean": note.replacing("plants", with: "roses"), "same": note, "sub/gone": note + "More.\n",
+      "overlap": note.replacing("train", with: "ferry") + "Lock up.\n",
+    ]
+    for (name, text) in copies { try sandbox.write(text, to: "w/\(name)\(mark).md") }
+
+    #expect(try await sandbox.attempt("docwatch -C w resolve --all --merge sub").status == 0)
+    #expect(
+      sandbox.names(in: "w/sub") == ["gone.md"] && sandbox.read("w/sub/gone.md") == note + "More.\n"
+    )
+    let all = try await sandbox.attempt("docwatch -C w resolve --all --merge")
+    #expect(all.status == 1 && all.output.contains("It stays, since the rest overlaps."))
+    let own = "# Trip\n\nBook the bus.\nWater the plants.\n"
+    #expect(sandbox.names() == ["clean.md", "overlap.md", "overlap\(mark).md", "same.md", "sub"])
+    #expect(sandbox.read("w/clean.md") == own.replacing("plants", with: "roses"))
+    #expect(sandbox.read("w/same.md") == own)
+    #expect(sandbox.read("w/overlap.md") == own + "Lock up.\n")
+
+    // A second try neither doubles what was merged, nor takes the overlap for settled.
+    #expect(try await sandbox.attempt("docwatch -C w resolve overlap.md --merge").status == 1)
+    #expect(sandbox.read("w/overlap.md") == own + "Lock up.\n")
+
+    #expect(try await sandbox.run("docwatch -C w log clean.md").contains("[inferred]"))
+    try await sandbox.run(
+      "cd w; docwatch undo $(docwatch log clean.md -n 1 --json | jq -r 'select(.inferred).version')"
+    )
+    #expect(sandbox.read("w/clean.md") == own)
+  }
+
+  @Test func withoutHistoryOnlyWhatIsSurelyAnAdditionIsMerged() async throws {
+    let sandbox = try Sandbox()
+    let files = [
+      "a.md": note + "One more.\n", "a\(mark).md": "Title\n" + note,
+      "b.md": note, "b\(mark).md": note.replacing("train", with: "bus"),
+    ]
+    for (name, text) in files { try sandbox.write(text, to: "w/\(name)") }
+    #expect(try await sandbox.attempt("docwatch -C w resolve --all --merge").status == 1)
+    #expect(sandbox.names() == ["a.md", "b.md", "b\(mark).md"])
+    #expect(
+      sandbox.read("w/a.md") == "Title\n" + note + "One more.\n" && sandbox.read("w/b.md") == note)
+  }
+
+  @Test(arguments: ["--all --mine", "--merge", "--merge --theirs f"])
+  func aMuddledRequestIsRefused(arguments: String) async throws {
+    let result = try await Sandbox().attempt("docwatch -C w resolve \(arguments)")
+    #expect(result.status == 2 && result.errors.contains("--merge"))
+  }
+}

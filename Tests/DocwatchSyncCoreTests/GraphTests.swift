@@ -1,0 +1,60 @@
+import Testing
+
+@testable import DocwatchSync
+
+/// The orders of events that real devices bring about only now and then.
+struct GraphTests {
+  @Test func vectorsPlaceWhatNoAuthorHasRecorded() {
+    let first = version(1, by: "A", ["A": 1])
+    let (second, third) = (version(2, by: "A", ["A": 2]), version(3, by: "A", ["A": 3]))
+    let other = version(4, by: "B", ["A": 2, "B": 1])
+    let graph = Graph([other, third, first, second])
+    #expect(graph.bases(of: [third.id], [other.id]) == [second.id])
+    #expect(!graph.gaps.contains(other.id))
+    #expect(Graph([other, third, first]).gaps.contains(other.id))
+  }
+
+  @Test func aCounterThatWasUsedTwiceTakesTheAuthorsWord() {
+    let base = version(1, by: "B", ["B": 1])
+    let lost = version(2, by: "A", ["A": 5, "B": 1], after: base)
+    let winner = version(3, by: "B", ["B": 2], after: base)
+    let again = version(4, by: "A", ["A": 5, "B": 2], after: winner)
+    let known = [base, lost, winner, again]
+    let observed = version(5, by: "B", ["A": 5, "B": 3])
+    let stated = version(5, by: "B", ["A": 5, "B": 3], after: again)
+    #expect(!Graph(known + [observed]).ancestors(of: [observed.id]).contains(lost.id))
+    #expect(Graph(known + [observed, stated]).bases(of: [lost.id], [observed.id]) == [base.id])
+  }
+
+  @Test func aVectorDoesNotLeadToAVersionThatHasLost() {
+    var own = version(1, by: "A", ["A": 5])
+    let later = version(2, by: "B", ["A": 5, "B": 9])
+    #expect(Graph([own, later]).parents[later.id] == [own.id])
+    own.notes.hasLost = true
+    #expect(Graph([own, later]).parents[later.id] == [])
+  }
+
+  @Test func aLongRunIsTrimmedAndStillHasWhatAnotherDeviceBuiltOn() {
+    var last = version(1, by: "A", ["A": 1])
+    var state = FileState(last, seenAt: .distantPast)
+    for time in 2...300 {
+      last = version(time, by: "A", ["A": UInt64(time)], after: last)
+      state.hold(last)
+      state.current = last.id
+      if state.nodes.count > 96 { state.trim(Graph(state.nodes)) }
+    }
+    #expect(state.nodes.count <= 96 && state[version(1, by: "A").id] != nil)
+    let observed = version(50, by: "A", ["A": 50])
+    let edit = version(600, by: "B", after: observed)
+    let graph = Graph(state.nodes + [observed, edit])
+    #expect(graph.bases(of: [last.id], [edit.id]) == [observed.id])
+  }
+
+  @Test func aCycleInARecordEnds() {
+    var first = version(1, by: "A", ["A": 1])
+    let second = version(2, by: "A", ["A": 2], after: first)
+    first.after = second.id
+    first.isExact = true
+    #expect(Graph([first, second]).newest(among: [first.id, second.id]) == [second.id])
+  }
+}

@@ -1,0 +1,59 @@
+import DocwatchFormats
+import DocwatchHistory
+import DocwatchSystem
+import Foundation
+import Testing
+
+@testable import DocwatchSync
+
+/// The laptop has lost to the desktop, perhaps in the same second as the phone.
+struct NamesakeTests {
+  private static let start: Int = 1_800_000_000_000_000_000
+  private let name: BytePath = "n.sync-conflict-20270115-080000-DESKTOP.md"
+  private let own: Version = version(start + 1, by: "laptop", ["laptop": 1])
+  private let winner: Version = version(start + 2, by: "desktop", ["desktop": 1])
+
+  private func step(
+    from state: FileState, after seconds: Int, copy id: Version.ID, madeBy maker: Device
+  ) -> (effects: [Effect], state: FileState) {
+    let now = Timestamp(nanoseconds: Self.start) + .seconds(seconds)
+    var seen = FileObservation(path: "n.md", device: "laptop", now: now, disk: winner)
+    var copy = FileObservation.Copy(name: name, id: id, now: now)
+    (copy.age, copy.isShared) = (.seconds(seconds), true)
+    copy.entry = .init(vector: [maker: 1], modifiedBy: maker, isDeleted: false)
+    seen.copies = [copy]
+    (seen.plainDevices, seen.newcomers) = (["desktop", "phone"], ["desktop", "phone"])
+    let contents = (0...2).map { Data("\(Self.start + $0)".utf8) }
+    let archive = Archive(
+      content: { hash in contents.first { ContentHash(of: $0) == hash } }, versions: { [] },
+      syntax: { _ in FileSyntax(.binary) })
+    let effects = Step.effects(from: state, on: seen, archive)
+    for case .store(let stored) in effects { return (effects, stored) }
+    return (effects, state)
+  }
+
+  @Test func thePhoneIsSuspectedUntilItsCopyComes() {
+    let first = step(
+      from: FileState(own, seenAt: .distantPast), after: 0, copy: own.id, madeBy: "laptop")
+    #expect(first.state.suspicions.map(\.device) == ["phone"] && !first.state.suspicions[0].isFirm)
+    let late = step(from: first.state, after: 13, copy: own.id, madeBy: "laptop")
+    #expect(late.state.suspicions.map(\.isFirm) == [true])
+    let second = step(
+      from: first.state, after: 2, copy: version(Self.start, by: "phone").id, madeBy: "phone")
+    #expect(second.state.suspicions.isEmpty)
+  }
+
+  @Test func aCopyThatStaysGetsItsTimeBack() {
+    let first = step(
+      from: FileState(own, seenAt: .distantPast), after: 0, copy: own.id, madeBy: "laptop")
+    let early = own.id.modified - FileObservation.Copy.backdating
+    #expect(first.effects.contains(.setTime(copy: name, early)))
+    let restores = [1, 11, 13].map {
+      step(
+        from: first.state, after: $0, copy: Version.ID(hash: own.id.hash, modified: early),
+        madeBy: "laptop"
+      ).effects.contains(.setTime(copy: name, own.id.modified))
+    }
+    #expect(restores == [false, false, true])
+  }
+}

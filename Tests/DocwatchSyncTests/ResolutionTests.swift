@@ -1,0 +1,62 @@
+import Foundation
+import TestSupport
+import Testing
+
+/// The desktop's edits lose to the laptop's while its daemon is off.
+struct ResolutionTests {
+  private let note: String = "# Plans\n\nWe leave on Monday.\n\nWe stay a week.\n"
+  private let added: String = "The desktop has thought of the tickets.\n"
+
+  @Test func theLaptopMergesAloneAndWhatAPersonSettlesThereStands() async throws {
+    let cluster = try await Cluster()
+    let (laptop, desktop) = (cluster[0], cluster[1])
+    let names = ["clean.md", "command.md", "hand.md", "pasted.md"]
+    try await cluster.share(
+      Dictionary(uniqueKeysWithValues: names.map { ($0, note + "\n\($0)\n") }))
+    try await cluster.connect(1, false)
+    try await desktop.edit(
+      "sed -i s/Monday/Friday/ command.md hand.md pasted.md; printf '\n\(added)' | tee -a *.md")
+    for name in names { try await desktop.waitForStep(on: name) }
+    try await desktop.killDaemon()
+    try await laptop.edit("sed -i s/Monday/Sunday/ *.md")
+    try await cluster.connect(1, true)
+
+    func sunday(_ name: String) -> String {
+      note.replacing("Monday", with: "Sunday") + "\n\(name)\n"
+    }
+    try await eventually("the laptop's merges; \(cluster.description)") {
+      laptop.files.count == 7 && names.allSatisfy { laptop.files[$0] == sunday($0) + "\n" + added }
+    }
+    try laptop.sandbox.write(sunday("hand.md"), to: "w/hand.md")
+    try laptop.sandbox.write(added + "\n" + sunday("pasted.md"), to: "w/pasted.md")
+    try await laptop.edit("docwatch resolve command.md --mine; rm hand.sync* pasted.sync*")
+    let settled = laptop.files
+    try await eventually { desktop.files == settled }
+    try await desktop.startDaemon()
+    for name in names { try await desktop.waitForStep(on: name) }
+    #expect(try await cluster.settle() == settled && settled.count == 4)
+  }
+
+  /// The desktop comes back without a link, and merges what the person has rejected.
+  @Test func aResolutionStandsAgainstAMergeThatWasMadeWithoutKnowingOfIt() async throws {
+    let cluster = try await Cluster()
+    let (laptop, desktop) = (cluster[0], cluster[1])
+    try await cluster.share(["n.md": note])
+    try await cluster.connect(1, false)
+    try await desktop.edit("printf '\n\(added)' >> n.md")
+    try await laptop.edit("sed -i s/Monday/Sunday/ n.md")
+    for machine in cluster.machines {
+      try await machine.waitForStep(on: "n.md")
+      try await machine.killDaemon()
+    }
+    try await cluster.connect(1, true)
+    try await eventually { laptop.files.count == 2 }
+    try await cluster.connect(1, false)
+    try await laptop.sandbox.run("docwatch -C w resolve n.md --mine")
+    for machine in cluster.machines { try await machine.startDaemon() }
+    let chosen = note.replacing("Monday", with: "Sunday")
+    try await eventually { desktop.files == ["n.md": chosen + "\n" + added] }
+    try await cluster.connect(1, true)
+    try await cluster.settle { $0 == ["n.md": chosen] }
+  }
+}
