@@ -58,7 +58,8 @@ extension Workspace {
     return .combined(merged.value, from: document)
   }
 
-  /// Who wrote the document and the copy, and when, as far as history knows.
+  /// Who wrote the document and the copy, and when. Of a conflict that history has not recorded, only a
+  /// side whose device is known is named.
   package func sides(of conflict: Conflict) throws -> (mine: ConflictSide?, theirs: ConflictSide?) {
     if let origins = try origins(of: conflict) { return (origins.mine, origins.theirs) }
     guard store.exists else { return (nil, nil) }
@@ -73,11 +74,13 @@ extension Workspace {
         let isOwn =
           version.origin != .sync && version.event != .found
           && version.bytePath == historyPath(of: conflict.document)
-        return ConflictSide(
-          hash: hash, origin: version.origin, app: version.app,
-          device: try version.device
-            ?? (isOwn ? record.sync.map { try history.device($0.device) } : nil),
-          time: version.modified ?? version.timestamp)
+        let device =
+          try version.device ?? (isOwn ? record.sync.map { try history.device($0.device) } : nil)
+        return device.map {
+          ConflictSide(
+            hash: hash, origin: version.origin, app: version.app, device: $0,
+            time: version.modified ?? version.timestamp)
+        }
       }
     }
     return (sides[0], sides[1])
