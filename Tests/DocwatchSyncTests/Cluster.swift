@@ -31,7 +31,7 @@ final class Machine {
     syncthing = try sandbox.start(
       "STNOUPGRADE=1 STMONITORED=yes exec \(program) serve --home syncthing --no-browser --no-restart \(options)"
     )
-    try await eventually("Syncthing") {
+    try await eventually("Syncthing, which says: \(syncthing?.takeLines().suffix(20) ?? [])") {
       (try? await rest("db/status?folder=notes"))?.contains("\"idle\"") == true
     }
   }

@@ -34,7 +34,7 @@ def device_id(certificate):
     return "-".join(checked[start : start + 7] for start in range(0, 56, 7))
 
 
-def make_device(root, gui, held):
+def make_device(root, gui):
     home = os.path.join(root, "syncthing")
     os.makedirs(home)
     os.makedirs(os.path.join(root, "w", ".stfolder"))
@@ -44,10 +44,12 @@ def make_device(root, gui, held):
         cwd=home, check=True, capture_output=True)
     with open(os.path.join(home, "cert.pem")) as pem:
         identity = device_id(ssl.PEM_cert_to_DER_cert(pem.read()))
-    held += [socket.create_server(("127.0.0.1", 0)) for _ in range(2)]
-    port, gui_port = (listener.getsockname()[1] for listener in held[-2:])
-    address = os.path.join(home, "gui.sock") if gui == "unix" else f"127.0.0.1:{gui_port}"
-    return dict(root=root, home=home, id=identity, port=port, gui=gui, address=address,
+    # A free port stays free until Syncthing starts only on an address that no other test uses.
+    host = "127." + ".".join(str(1 + secrets.randbelow(254)) for _ in range(3))
+    with socket.create_server((host, 0)) as first, socket.create_server((host, 0)) as second:
+        listen, api = (f"{host}:{listener.getsockname()[1]}" for listener in (first, second))
+    address = os.path.join(home, "gui.sock") if gui == "unix" else api
+    return dict(root=root, home=home, id=identity, listen=listen, gui=gui, address=address,
                 key=secrets.token_hex(16))
 
 
@@ -56,7 +58,7 @@ def configuration(own, devices, puller_delay):
     shares = "".join(f'<device id="{device["id"]}"></device>' for device in devices)
     peers = ""
     for number, device in enumerate(devices):
-        address = f'tcp://127.0.0.1:{device["port"]}' if number > devices.index(own) else "dynamic"
+        address = f'tcp://{device["listen"]}' if number > devices.index(own) else "dynamic"
         peers += f'<device id="{device["id"]}" name="device {number}"><address>{address}</address></device>\n'
     return f"""<configuration version="36">
 <folder id="notes" path={quoteattr(os.path.join(own["root"], "w"))} type="sendreceive"
@@ -67,7 +69,7 @@ def configuration(own, devices, puller_delay):
   <address>{escape(own["address"])}</address><apikey>{own["key"]}</apikey>
 </gui>
 <options>
-  <listenAddress>tcp://127.0.0.1:{own["port"]}</listenAddress>
+  <listenAddress>tcp://{own["listen"]}</listenAddress>
   {"".join(f"<{name}>false</{name}>" for name in OFF)}
   <urAccepted>-1</urAccepted><autoUpgradeIntervalH>0</autoUpgradeIntervalH>
   <stunKeepaliveStartS>0</stunKeepaliveStartS><reconnectionIntervalS>5</reconnectionIntervalS>
@@ -82,8 +84,7 @@ def main():
     parser.add_argument("--puller-delay")
     parser.add_argument("devices", nargs="+")
     arguments = parser.parse_args()
-    held = []
-    devices = [make_device(*spec.rsplit(":", 1), held) for spec in arguments.devices]
+    devices = [make_device(*spec.rsplit(":", 1)) for spec in arguments.devices]
     for device in devices:
         with open(os.path.join(device["home"], "config.xml"), "w") as file:
             file.write(configuration(device, devices, arguments.puller_delay))
