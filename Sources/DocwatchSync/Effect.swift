@@ -15,7 +15,7 @@ package enum Effect: Equatable {
     package let base: ContentHash?
   }
 
-  /// Writes a merge into a file, unless that no longer holds what it replaces. Nil stands for no file.
+  /// Writes a merge into a file, unless that has changed since it held what is replaced. Nil stands for no file.
   case write(BytePath, Data?, replacing: ContentHash?, isInferred: Bool)
   /// Gives the file a new modification time, and so a new version, if it is still what was observed.
   case touch

@@ -34,6 +34,18 @@ struct GraphTests {
     #expect(Graph([own, later]).parents[later.id] == [])
   }
 
+  @Test func aDeliveryThatWasReadBeforeItsTimeWasSetIsNoGap() {
+    let base = version(1, by: "A", ["A": 1])
+    let sent = version(2, by: "A", ["A": 2], after: base)
+    let read = Version(id: id("2", at: 5_000_000_000), author: "")
+    let graph = Graph([base, sent, read])
+    #expect(graph.parents[read.id] == [sent.id] && graph.gaps == [base.id])
+    let undone = version(3, by: "A", ["A": 3], after: sent)
+    #expect(Graph([base, sent, undone, read]).gaps.contains(read.id))
+    let soon = Version(id: id("2", at: 5), author: "")
+    #expect(Graph([base, sent, undone, soon]).parents[soon.id] == [sent.id])
+  }
+
   @Test func aLongRunIsTrimmedAndStillHasWhatAnotherDeviceBuiltOn() {
     var last = version(1, by: "A", ["A": 1])
     var state = FileState(last, seenAt: .distantPast)

@@ -113,9 +113,9 @@ final class DaemonModel {
   func act() -> Effect {
     let effect = effects.removeFirst()
     switch effect {
-    case .write(_, let content, let replaced, _):
+    case .write(_, let content, _, _):
       isDue = true
-      if version(at: World.document)?.hash == replaced { save(content) }
+      if folder.disk[World.document] == observed { save(content) }
     case .touch:
       isDue = true
       guard folder.disk[World.document] == observed else {
@@ -192,8 +192,14 @@ final class DaemonModel {
   }
 
   private func recordDocument(isSafe: Bool) {
-    let id = version(at: World.document) ?? Version.ID(hash: nil, modified: folder.now)
+    var id = version(at: World.document) ?? Version.ID(hash: nil, modified: folder.now)
     guard id.hash != saves.last?.id.hash else { return }
+    if let file = folder.disk[World.document], !folder.unscanned.contains(World.document),
+      file.modified != file.changed, (file.changed.nanoseconds / 1000).isMultiple(of: 16)
+    {
+      folder.onQuirk(.timeSetLate)
+      id = Version.ID(hash: id.hash, modified: file.changed - .milliseconds(6))
+    }
     let time = max(
       folder.disk[World.document]?.changed ?? folder.now,
       (saves.last?.time ?? .distantPast) + .nanoseconds(1))

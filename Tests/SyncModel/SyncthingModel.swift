@@ -36,7 +36,7 @@ package final class SyncthingModel {
   /// What has happened to a device, for a test to count.
   package enum Quirk: CaseIterable, Sendable {
     case copyMade, counterUsedTwice, copyOverwritten, copyDropped, copyPastLimit, copyTimeRounded
-    case editLostToDeletion, copySpared
+    case editLostToDeletion, copySpared, timeSetLate
   }
 
   package let id: Device

@@ -1,3 +1,5 @@
+import DocwatchSystem
+
 /// The ancestry of a file's versions, from what all devices know. A version's parent comes from:
 ///
 /// | Source          | Example                                         | Is that all its ancestry? |
@@ -36,6 +38,23 @@ struct Graph {
       }
       parents[node.id] = found.filter { nodes[$0] != nil }
     }
+    for (id, original) in gaps.compactMap({ id in original(of: id).map { (id, $0) } }) {
+      parents[id]?.append(original)
+      gaps.remove(id)
+    }
+  }
+
+  /// Syncthing sets a file's time only after it has delivered it. Whoever reads it in between finds a known content
+  /// with a later time and no author. That is no new version, unless it can be the undoing of a later save.
+  private func original(of id: Version.ID) -> Version.ID? {
+    guard let node = nodes[id], node.author.isEmpty, !node.notes.hasLost,
+      let original = nodes.keys.filter({ $0.hash == id.hash && $0 < id }).max(),
+      nodes[original]?.isExact == true
+    else { return nil }
+    // Only Docwatch gets a save out that soon, and it would tell of that.
+    let isSoon = id.modified - original.modified < .seconds(3)
+    return isSoon || !parents.contains { $0.key < id && $0.value.contains(original) }
+      ? original : nil
   }
 
   /// The version from which only its author's counter has risen, if there is just one.

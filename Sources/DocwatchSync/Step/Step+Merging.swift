@@ -35,6 +35,11 @@ extension Step {
     var draft = Draft(content: state.current.hash.flatMap(archive.content), heads: [state.current])
     guard (draft.content == nil) == (state.current.hash == nil) else { return }
     for lost in heads {
+      if var untold = untoldMerge(of: lost).flatMap({ graph().nodes[$0] }) {
+        untold.includes.add([lost])
+        state.add(untold)
+        continue
+      }
       let before = draft
       merge(lost, into: &draft, at: seen.path)
       guard isSuperseded(lost), draft.content != before.content || draft.notes != before.notes
@@ -83,13 +88,33 @@ extension Step {
       let included = graph.ancestors(of: [state.current])
       guard !included.contains(version), included.contains(next), graph.gaps.contains(next),
         graph.nodes[version]?.notes.hasLost == false,
-        case let ids = graph.bases(of: [version], [next]) + [version, next], ids.count == 3,
-        case let contents = ids.compactMap({ $0.hash.flatMap(archive.content) }),
-        contents.count == 3,
-        archive.syntax(seen.path).content(contents[2], hasEditFrom: contents[0], to: contents[1])
+        has(next, editsOf: version)
       else { continue }
       state[next]?.includes.add([version])
     }
+  }
+
+  /// Another device's merge can arrive without the record that says what went into it. If a version is among that,
+  /// merging it again would bring back what has been deleted since.
+  private mutating func untoldMerge(of lost: Version.ID) -> Version.ID? {
+    let graph = graph()
+    let bases = graph.bases(of: [lost], [state.current])
+    guard graph.between([lost], bases).isDisjoint(with: graph.gaps) else { return nil }
+    return graph.ancestorsInOrder(of: [state.current], avoiding: graph.ancestors(of: bases)).first {
+      id in
+      guard let node = graph.nodes[id], !node.isExact, seen.peers.contains(node.author) else {
+        return false
+      }
+      return !bases.contains(id) && graph.bases(of: [lost], [id]) == bases && has(id, editsOf: lost)
+    }
+  }
+
+  /// Whether a version has every change that another has made since their one common ancestor.
+  private mutating func has(_ version: Version.ID, editsOf other: Version.ID) -> Bool {
+    let ids = graph().bases(of: [other], [version]) + [other, version]
+    let contents = ids.compactMap { $0.hash.flatMap(archive.content) }
+    return ids.count == 3 && contents.count == 3
+      && archive.syntax(seen.path).content(contents[2], hasEditFrom: contents[0], to: contents[1])
   }
 
   /// Deals with the versions that have nothing to add, and returns the others.

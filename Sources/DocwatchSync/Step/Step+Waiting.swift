@@ -5,16 +5,21 @@ extension Step {
     static let short: Duration = .seconds(8)
     /// For a device that has a record on the file, and so is likely to tell more.
     static let forRecord: Duration = .seconds(25)
-    /// For the content of an ancestor, which only another device has.
-    static let forContent: Duration = .seconds(120)
+    /// For what another device is sure to have: an ancestor's content, or the parent of its own save.
+    static let forProof: Duration = .seconds(120)
     /// The devices that could all write one merge take turns, this far apart.
     static let forTurn: Duration = .seconds(3)
   }
 
   mutating func patience(with lost: Version.ID) -> Duration {
     if awaitsRecord(on: lost) {
-      let isAnswering = peers(silentOn: state.current).contains { answers[$0] != nil }
-      return isAnswering ? Patience.forRecord : Patience.short
+      let graph = graph()
+      let between = graph.between([lost], [state.current])
+      guard between.flatMap({ peers(yetToTellOf: $0) }).contains(where: { answers[$0] != nil })
+      else { return Patience.short }
+      let authors = between.intersection(graph.gaps).compactMap { graph.nodes[$0]?.author }
+      return authors.contains(where: seen.plainDevices.contains)
+        ? Patience.forRecord : Patience.forProof
     }
     return seen.isBehind || seen.isFetching && graph().gaps.contains(lost) ? Patience.short : .zero
   }
@@ -24,7 +29,7 @@ extension Step {
     if wants.isEmpty { return .zero }
     let graph = graph()
     let bases = heads.flatMap { graph.bases(of: [$0], [state.current]) }.compactMap(\.hash)
-    return bases.contains(where: wants.contains) ? Patience.forContent : Patience.short
+    return bases.contains(where: wants.contains) ? Patience.forProof : Patience.short
   }
 
   /// Those that have not answered a record of this device since a version became known here.
@@ -39,11 +44,19 @@ extension Step {
   /// Whether another device may yet tell more of what lies between a version and the current one. A file can
   /// arrive before the record that says what it was made from.
   mutating func awaitsRecord(on lost: Version.ID) -> Bool {
+    graph().between([lost], [state.current]).contains { !peers(yetToTellOf: $0).isEmpty }
+  }
+
+  private mutating func peers(yetToTellOf id: Version.ID) -> [Device] {
     let graph = graph()
-    return graph.between([lost], [state.current]).contains { id in
-      guard let node = graph.nodes[id], !node.isExact else { return false }
-      return peers(silentOn: id).contains { graph.gaps.contains(id) || $0 == node.author }
-    }
+    guard let node = graph.nodes[id], !node.isExact else { return [] }
+    let isOpen = graph.gaps.contains(id) || node.author.isEmpty
+    // An answer can be older than its device's latest save.
+    let isOutdated =
+      isOpen
+      && answers[node.author].map { $0.at != nil && !$0.nodes.contains { $0.id == id } } == true
+    return peers(silentOn: id).filter { isOpen || $0 == node.author }
+      + (isOutdated ? [node.author] : [])
   }
 
   /// The author of a lost version merges at once, and the others in the order of their ids.

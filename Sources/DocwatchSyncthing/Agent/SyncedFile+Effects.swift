@@ -41,7 +41,7 @@ extension SyncedFile {
       }
     case .touch:
       pass.waiting.insert(path)
-      guard try unlessAbsent({ try FileStatus(of: place) })?.stamp == stamp else { return false }
+      guard try isAsSeen() else { return false }
       try place.touch()
     case .keepCopy(let conflict): try keepCopy(of: conflict)
     case .describe(let copy, let conflict):
@@ -84,8 +84,9 @@ extension SyncedFile {
     // may be a peer's merge of the same edits, and merging the two could double them.
     let result = try pass.editor.save(
       file, as: .merge, undo: .ifRecorded, permissions: mode, givesWay: true
-    ) {
-      $0.map(ContentHash.init(of:)) == replaced ? content : nil
+    ) { [self] in
+      try $0.map(ContentHash.init(of:)) == replaced && (target != path || isAsSeen())
+        ? content : nil
     }
     for copy in result.copies { Log.write("Another edit of \(file) is kept as \(copy)") }
     guard result == .written else { return false }

@@ -91,7 +91,11 @@ extension SyncedFile {
   private func saves(upTo disk: Version.ID) throws -> [FileObservation.Save] {
     let start = state?.seenAt ?? observation.map { $0.timestamp - .nanoseconds(1) } ?? .now
     let timeline = try pass.store.read { try $0.timeline(of: path, from: start) }
-    guard let last = timeline.lastIndex(where: { $0.hash == disk.hash }) else { return [] }
+    // The same content can have come back since the look. If the clock has been set back, all seem to be later.
+    let alike = timeline.indices.filter { timeline[$0].hash == disk.hash }
+    guard let last = alike.last(where: { timeline[$0].timestamp <= lookedAt }) ?? alike.last else {
+      return []
+    }
     // While Syncthing was stopped, nothing can have come between two saves that the daemon saw.
     let stopped = pass.memory.watchedSince..<max(pass.syncthing.startedAt, pass.memory.watchedSince)
     // A delivery, and many an editor's save, passes through a moment with no file.

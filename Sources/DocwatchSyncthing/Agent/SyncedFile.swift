@@ -32,6 +32,8 @@ final class SyncedFile {
   /// What was read during this pass.
   private(set) var observation: ObservedVersion?
   private(set) var stamp: FileStamp?
+  /// When that was. History can have later versions by the time of the step.
+  private(set) var lookedAt: Timestamp = .distantPast
   /// The conflict copies that are there.
   var copies: [BytePath: JudgedReading] = [:]
   /// What the step wants done, and has not been done yet.
@@ -46,6 +48,7 @@ final class SyncedFile {
 
   /// Reads the file, unless its stamp is known.
   func look() throws {
+    defer { lookedAt = .now }
     // A path from another device's record is only a name to look up here.
     guard try pass.store.read({ try $0.newest(at: path) }) != nil, pass.isWatched(path) else {
       finding = .untracked
@@ -72,6 +75,12 @@ final class SyncedFile {
     stamp = reading.stamp
   }
 
+  /// Whether the file has not been written since the look at it, not even with the same bytes.
+  func isAsSeen() throws -> Bool {
+    let now = try unlessAbsent { try FileStatus(of: place) }
+    return stamp == (now?.kind == .folder ? nil : now?.stamp)
+  }
+
   /// Asks Syncthing whether it knows the file as it is. What it has brought is not scanned again.
   func identify() throws {
     entry = try pass.syncthing.entry(of: path)
@@ -95,8 +104,7 @@ final class SyncedFile {
     entry = try pass.syncthing.entry(of: path)
     let local = entry?.local
     if let local, local.describes(stamp) { return take(local) }
-    let now = try unlessAbsent { try FileStatus(of: place) }
-    guard stamp == (now?.kind == .folder ? nil : now?.stamp) else {
+    guard try isAsSeen() else {
       finding = .pending
       return
     }

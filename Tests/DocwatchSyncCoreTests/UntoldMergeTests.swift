@@ -1,0 +1,45 @@
+import DocwatchFormats
+import DocwatchHistory
+import DocwatchSystem
+import Foundation
+import Testing
+
+@testable import DocwatchSync
+
+/// The laptop has had a version with tea, and then the desktop's next one. It goes offline before any record comes.
+struct UntoldMergeTests {
+  @Test(arguments: [true, false])
+  func aDeletedLineComesBackOnlyIfItWasNeverMerged(wasMerged: Bool) {
+    let texts = [
+      "milk\n\neggs\n", "tea\nmilk\n\neggs\n", (wasMerged ? "tea\n" : "") + "milk\n\neggs\njam\n",
+      "milk\n\neggs\njam\nrice\n",
+    ]
+    let ids = texts.enumerated().map { id($1, at: $0 + 1) }
+    var lost = Version(id: ids[1], author: "work", vector: ["desktop": 1, "work": 2])
+    lost.notes.hasLost = true
+    var own = Version(id: ids[3], author: "laptop", vector: ["desktop": 3, "laptop": 4])
+    (own.after, own.isExact) = (ids[2], true)
+    var state = FileState(
+      Version(id: ids[0], author: "desktop", vector: ["desktop": 1]), seenAt: .distantPast)
+    for node in [lost, Version(id: ids[2], author: "desktop", vector: ["desktop": 3]), own] {
+      state.hold(node)
+    }
+    state.current = own.id
+    state.waits = [.init(version: lost.id, since: own.id.modified)]
+
+    var seen = FileObservation(
+      path: "n.md", device: "laptop", now: own.id.modified + .seconds(60), disk: own)
+    seen.peers = ["desktop", "work"]
+    let contents = texts.map { Data($0.utf8) }
+    let archive = Archive(
+      content: { hash in contents.first { ContentHash(of: $0) == hash } }, versions: { [] },
+      syntax: { _ in FileSyntax(.markdown) })
+    var result = contents[3]
+    for effect in Step.effects(from: state, on: seen, archive) {
+      if case .write(_, let content?, _, _) = effect { result = content }
+      if case .store(let stored) = effect { state = stored }
+    }
+    #expect(String(decoding: result, as: UTF8.self) == (wasMerged ? "" : "tea\n") + texts[3])
+    #expect(state.waits.isEmpty == wasMerged)
+  }
+}
