@@ -182,4 +182,21 @@ struct PlainDeviceTests {
     try await container.close()
     try await cluster.settle { $0 == ["n.md": expected] }
   }
+
+  @Test func anUnsavedDeletionSurvivesIfAnotherCopyHasReplacedThatOfItsBase() async throws {
+    let machine = try await Cluster(["http"])[0]
+    let sandbox = machine.sandbox
+    try await machine.killDaemon()
+    try sandbox.write("milk\neggs\nbag\n", to: "w/n.md")
+    let container = try sandbox.patientContainer()
+    let document = try container.open("n.md", default: "")
+    document.value = "milk\neggs\n"
+    try sandbox.write("milk\neggs\n", to: "w/n.sync-conflict-20270101-090000-PHONE77.md")
+    try await sandbox.run("printf 'cream\\neggs\\n' > new; mv new w/n.md")
+    // A document that does not wait takes the delivery in during this pause.
+    try await Task.sleep(for: .seconds(1))
+    try await sandbox.run("printf 'cream\\neggs\\nbag\\n' > new; mv new w/n.md")
+    try await container.close()
+    #expect(sandbox.read("w/n.md") == "cream\neggs\n")
+  }
 }

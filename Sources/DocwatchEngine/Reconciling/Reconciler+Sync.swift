@@ -14,7 +14,9 @@ extension Reconciler {
 
   func waitIfBaseHasLost(to theirs: Value, as syntax: FileSyntax) throws(Interruption) {
     let (state, now) = (memory.snapshot, context.clock.now)
-    guard state.isDirty, let base = file.base, context.isSynced(), hasCopy(holding: base) else {
+    guard state.isDirty, let base = file.base, context.isSynced(),
+      awaitedMerge?.base == base || mayHaveLost(base)
+    else {
       return
     }
     let deadline =
@@ -29,10 +31,12 @@ extension Reconciler {
     throw .wait(until: now + .milliseconds(50))
   }
 
-  private func hasCopy(holding content: Data) -> Bool {
+  /// Any new copy counts, since Syncthing keeps only one of two that are made in the same second.
+  private func mayHaveLost(_ content: Data) -> Bool {
     path.parent.entries.contains { copy in
       ConflictName.document(ofSyncthingCopy: copy.name) == path.name
-        && (try? copy.contents(limit: content.count)) == content
+        && ((try? FileStatus(of: copy).stamp.age < Self.longestWait) == true
+          || (try? copy.contents(limit: content.count)) == content)
     }
   }
 }
