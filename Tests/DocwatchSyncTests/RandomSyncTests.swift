@@ -85,11 +85,11 @@ struct RandomSyncTests {
     if let offline { try await cluster.connect(offline, true) }
     for machine in cluster.machines where machine.daemon == nil { try await machine.startDaemon() }
 
-    // Agreement counts once it has lasted: a version can be on its way with no record yet.
-    var files = try await cluster.settle()
+    // Agreement counts once it has lasted: a version can be on its way with no record yet. A merged copy stays for some seconds.
+    var files = try await cluster.settle { $0.count == 2 }
     for _ in 0..<10 {
       try await Task.sleep(for: .seconds(1))
-      let again = try await cluster.settle()
+      let again = try await cluster.settle { $0.count == 2 }
       if again == files { break }
       files = again
     }

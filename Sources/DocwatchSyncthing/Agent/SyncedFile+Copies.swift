@@ -32,8 +32,11 @@ extension SyncedFile {
       let deleted = events.filter {
         $0.path != path && !$0.event.isDelivery && $0.event.data.action == "deleted"
       }
-      let names = Set(deleted.map(\.path)).subtracting(
-        (gone + present).map(\.name) + recorded.map(\.bytePath))
+      // The log also has the copies that this daemon has removed, but those are in history.
+      let names = try Set(deleted.map(\.path)).subtracting((gone + present).map(\.name)).filter {
+        name in
+        try pass.store.read { try $0.newest(at: name) } == nil
+      }
       gone += names.sorted().map { Copy(name: $0, id: nil, now: .now) }
       // A single copy holds the last save that was made here.
       let own = events.filter { $0.path == path }.map(\.event)
