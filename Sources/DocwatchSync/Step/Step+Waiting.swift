@@ -5,7 +5,7 @@ extension Step {
     static let short: Duration = .seconds(8)
     /// For a device that has a record on the file, and so is likely to tell more.
     static let forRecord: Duration = .seconds(25)
-    /// For what another device is sure to have: an ancestor's content, or the parent of its own save.
+    /// For an ancestor's content that only another device has, and for a device that is in the middle of a merge.
     static let forProof: Duration = .seconds(120)
     /// The devices that could all write one merge take turns, this far apart.
     static let forTurn: Duration = .seconds(3)
@@ -13,13 +13,10 @@ extension Step {
 
   mutating func patience(with lost: Version.ID) -> Duration {
     if awaitsRecord(on: lost) {
-      let graph = graph()
-      let between = graph.between([lost], [state.current])
-      guard between.flatMap({ peers(yetToTellOf: $0) }).contains(where: { answers[$0] != nil })
-      else { return Patience.short }
-      let authors = between.intersection(graph.gaps).compactMap { graph.nodes[$0]?.author }
-      return authors.contains(where: seen.plainDevices.contains)
-        ? Patience.forRecord : Patience.forProof
+      let awaited = graph().between([lost], [state.current]).flatMap { peers(yetToTellOf: $0) }
+      let records = awaited.compactMap { answers[$0] }
+      if records.isEmpty { return Patience.short }
+      return records.allSatisfy(\.isIdle) ? Patience.forRecord : Patience.forProof
     }
     return seen.isBehind || seen.isFetching && graph().gaps.contains(lost) ? Patience.short : .zero
   }
