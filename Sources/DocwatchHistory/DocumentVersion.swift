@@ -49,6 +49,8 @@ public struct DocumentVersion: Identifiable, Hashable, Sendable {
   package let isTorn: Bool
   /// The file's modification time. Syncthing carries it to other devices.
   package let modified: Timestamp?
+  /// That time, or when it came about here if history has none, as for a deletion.
+  package var writtenAt: Timestamp { modified ?? timestamp }
   /// The other device on which it was written, if it came through sync.
   package let device: SyncDevice?
   /// Whether it is a merge against an ancestor that was guessed from the content.

@@ -1,5 +1,4 @@
 import DocwatchFormats
-import DocwatchHistory
 import DocwatchSystem
 import Foundation
 import Testing
@@ -24,9 +23,7 @@ struct NamesakeTests {
     seen.copies = [copy]
     (seen.plainDevices, seen.newcomers) = (["desktop", "phone"], ["desktop", "phone"])
     let contents = (0...2).map { Data("\(Self.start + $0)".utf8) }
-    let archive = Archive(
-      content: { hash in contents.first { ContentHash(of: $0) == hash } }, versions: { [] },
-      syntax: { _ in FileSyntax(.binary) })
+    let archive = archive(of: contents, as: FileSyntax(.binary))
     let effects = Step.effects(from: state, on: seen, archive)
     for case .store(let stored) in effects { return (effects, stored) }
     return (effects, state)

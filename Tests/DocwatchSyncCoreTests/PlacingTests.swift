@@ -15,8 +15,7 @@ struct PlacingTests {
       .init(saved.id, time: saved.id.modified, isOnTop: true, isLocal: true),
       .init(winner.id, time: winner.id.modified, isOnTop: false, isLocal: false),
     ]
-    let archive = Archive(
-      content: { _ in nil }, versions: { [] }, syntax: { _ in FileSyntax(.text) })
+    let archive = archive(of: [], as: FileSyntax(.text))
     for case .store(let stored) in Step.effects(from: state, on: seen, archive) { state = stored }
     #expect(Graph(state.nodes).parents[saved.id] == [base.id])
   }

@@ -1,5 +1,4 @@
 import DocwatchFormats
-import DocwatchHistory
 import DocwatchSystem
 import Foundation
 import Testing
@@ -31,9 +30,7 @@ struct UntoldMergeTests {
       path: "n.md", device: "laptop", now: own.id.modified + .seconds(60), disk: own)
     seen.peers = ["desktop", "work"]
     let contents = texts.map { Data($0.utf8) }
-    let archive = Archive(
-      content: { hash in contents.first { ContentHash(of: $0) == hash } }, versions: { [] },
-      syntax: { _ in FileSyntax(.markdown) })
+    let archive = archive(of: contents, as: FileSyntax(.markdown))
     var result = contents[3]
     for effect in Step.effects(from: state, on: seen, archive) {
       if case .write(_, let content?, _, _) = effect { result = content }

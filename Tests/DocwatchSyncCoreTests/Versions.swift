@@ -1,3 +1,4 @@
+import DocwatchFormats
 import DocwatchHistory
 import DocwatchSystem
 import Foundation
@@ -16,4 +17,11 @@ func version(_ time: Int, by author: Device, _ vector: Vector? = nil, after: Ver
   version.after = after?.id
   version.isExact = after != nil
   return version
+}
+
+/// A history that has these contents, and no earlier versions.
+func archive(of contents: [Data], as syntax: FileSyntax) -> Archive {
+  Archive(
+    content: { hash in contents.first { ContentHash(of: $0) == hash } }, versions: { [] },
+    syntax: { _ in syntax })
 }

@@ -9,7 +9,7 @@ import FoundationEssentials
 /// puts into a copy. To merge now would give `a c`, as if both had deleted `b`, and the daemon's merge of the copy
 /// would bring `b` back. So the document waits for that merge, `a b c`, and deletes `b` from it.
 extension Reconciler {
-  /// The daemon merges sooner than this even if it has to give up on another device.
+  /// Long enough for the daemon to give up on a device that shows no sign of life, but not on one with a record.
   private static var longestWait: Duration { .seconds(12) }
 
   func waitIfBaseHasLost(to theirs: Value, as syntax: FileSyntax) throws(Interruption) {

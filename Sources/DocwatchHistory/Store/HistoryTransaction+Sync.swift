@@ -56,11 +56,7 @@ extension HistoryTransaction {
     at path: BytePath, of hash: ContentHash?, from device: String,
     replacing known: Set<ContentHash>?
   ) throws {
-    guard
-      let delivered = try timeline(of: path, from: .distantPast, limit: 16).last(where: {
-        $0.hash == hash
-      }),
-      delivered.origin == .external
+    guard let delivered = try recentVersion(of: path, holding: hash), delivered.origin == .external
     else { return }
     try database.run(
       "UPDATE versions SET origin = ?, device = ? WHERE id = ?",
@@ -91,9 +87,16 @@ extension HistoryTransaction {
   @discardableResult
   package func noteInferredMerge(at path: BytePath, of hash: ContentHash) throws -> DocumentVersion?
   {
-    let merge = try timeline(of: path, from: .distantPast, limit: 16).last { $0.hash == hash }
+    let merge = try recentVersion(of: path, holding: hash)
     try database.run("UPDATE versions SET is_inferred = 1 WHERE id = ?", merge?.number)
     return merge
+  }
+
+  /// A few other versions can have been recorded since the one that a caller has just seen.
+  private func recentVersion(of path: BytePath, holding hash: ContentHash?) throws
+    -> DocumentVersion?
+  {
+    try timeline(of: path, from: .distantPast, limit: 16).last { $0.hash == hash }
   }
 
   package func setNames(of devices: [SyncDevice]) throws {

@@ -22,6 +22,10 @@ package struct Version: Codable, Equatable, Sendable {
       (self.hash, self.modified) = (hash, modified)
     }
 
+    package init(_ recorded: DocumentVersion) {
+      self.init(hash: recorded.hash, modified: recorded.writtenAt)
+    }
+
     package static func < (first: ID, second: ID) -> Bool {
       guard first.modified == second.modified else { return first.modified < second.modified }
       guard let left = first.hash, let right = second.hash else { return second.hash != nil }

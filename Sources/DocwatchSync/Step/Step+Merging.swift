@@ -135,7 +135,7 @@ extension Step {
         return false
       }
       return !graph.ancestors(of: [lost]).contains(state.current)
-        && !(isUnplaced && awaitsRecord(on: lost))
+        && (!isUnplaced || peers(awaitedFor: lost).isEmpty)
     }
     include(Draft(heads: [state.current] + empty))
     return heads.filter { !empty.contains($0) && !setAside.contains($0) }

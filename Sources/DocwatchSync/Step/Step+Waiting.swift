@@ -12,8 +12,8 @@ extension Step {
   }
 
   mutating func patience(with lost: Version.ID) -> Duration {
-    if awaitsRecord(on: lost) {
-      let awaited = graph().between([lost], [state.current]).flatMap { peers(yetToTellOf: $0) }
+    let awaited = peers(awaitedFor: lost)
+    if !awaited.isEmpty {
       let records = awaited.compactMap { answers[$0] }
       if records.isEmpty { return Patience.short }
       return records.allSatisfy(\.isIdle) ? Patience.forRecord : Patience.forProof
@@ -38,10 +38,10 @@ extension Step {
     }
   }
 
-  /// Whether another device may yet tell more of what lies between a version and the current one. A file can
+  /// Those that may yet tell more of what lies between a version and the current one. A file can
   /// arrive before the record that says what it was made from.
-  mutating func awaitsRecord(on lost: Version.ID) -> Bool {
-    graph().between([lost], [state.current]).contains { !peers(yetToTellOf: $0).isEmpty }
+  mutating func peers(awaitedFor lost: Version.ID) -> [Device] {
+    graph().between([lost], [state.current]).flatMap { peers(yetToTellOf: $0) }
   }
 
   private mutating func peers(yetToTellOf id: Version.ID) -> [Device] {

@@ -40,7 +40,7 @@ final class Syncthing {
     let places = folders.compactMap { folder -> (FolderSettings, BytePath, BytePath)? in
       let path = folder.path.relative(to: "~").map(status.tilde.appending) ?? folder.path
       let found =
-        path.bytes.first == UInt8(ascii: "/")
+        path.isAbsolute
         ? path : process?.workingFolder?.appending(path) ?? Self.root(of: folder, around: container)
       guard let root = found?.canonical() else { return nil }
       return container.relative(to: root).map { (folder, root, $0) }

@@ -74,16 +74,12 @@ extension SyncedFile {
       let last =
         try version.hasContent ? version : version.parent.flatMap(Int.init).flatMap(history.version)
       guard let last, version.hasContent || last.origin == .merge else { return nil }
-      var copy = Copy(name: version.bytePath, id: Self.id(of: last), now: .now)
+      var copy = Copy(name: version.bytePath, id: Version.ID(last), now: .now)
       if !version.hasContent {
-        copy.resolvedAs = try history.version(of: path, at: version.timestamp).map(Self.id)
+        copy.resolvedAs = try history.version(of: path, at: version.timestamp).map(Version.ID.init)
       }
       return copy
     }
-  }
-
-  private static func id(of version: DocumentVersion) -> Version.ID {
-    Version.ID(hash: version.hash, modified: version.modified ?? version.timestamp)
   }
 
   /// Reads those on disk, and has history keep them.

@@ -104,8 +104,7 @@ extension SyncedFile {
         version.modified.map { (.zero ..< .milliseconds(5)).contains(version.timestamp - $0) }
         == true
       return FileObservation.Save(
-        Version.ID(hash: version.hash, modified: version.modified ?? version.timestamp),
-        time: version.timestamp,
+        Version.ID(version), time: version.timestamp,
         isOnTop: [.app, .merge, .restore].contains(version.origin)
           || (isLocal && stopped.contains(version.timestamp)), isLocal: isLocal)
     }

@@ -61,7 +61,7 @@ package struct PastVersion {
     let versions = timeline.filter(\.hasContent)
     return zip([nil] + versions, versions).map { previous, version in
       PastVersion(
-        version.hash, modified: version.modified ?? version.timestamp, after: [previous?.hash],
+        version.hash, modified: version.writtenAt, after: [previous?.hash],
         isOneSave: false, isNew: previous == nil && version.event != .modified)
     }
   }

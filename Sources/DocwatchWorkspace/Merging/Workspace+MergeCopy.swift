@@ -79,7 +79,7 @@ extension Workspace {
         return device.map {
           ConflictSide(
             hash: hash, origin: version.origin, app: version.app, device: $0,
-            time: version.modified ?? version.timestamp)
+            time: version.writtenAt)
         }
       }
     }
