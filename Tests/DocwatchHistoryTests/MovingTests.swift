@@ -1,3 +1,4 @@
+import Foundation
 import TestSupport
 import Testing
 
@@ -56,10 +57,22 @@ struct MovingTests {
     ])
   func theLogFollowsARenameWithASave(withDaemon: Bool, change: String) async throws {
     let daemon = try await sandbox.register("seq 20 > a", withDaemon: withDaemon)
-    let diff = try await sandbox.attemptInFolder("\(change); docwatch diff b").output
+    // A daemon that looks between a rename and the save after it rightly records two versions.
+    let held = change.hasPrefix("mv") ? daemon : nil
+    held?.signal(SIGSTOP)
+    try await sandbox.inFolder(change)
+    held?.signal(SIGCONT)
+    let diff = try await sandbox.attemptInFolder("docwatch diff b").output
     #expect(diff.split(separator: "\n").filter { $0.contains(/^[-+]\w/) } == ["-7", "+seven"])
     let log = try await sandbox.log("b")
     #expect(log.first?.path == "a" && log.last?.event == "renamed")
+    withExtendedLifetime(daemon) {}
+  }
+
+  @Test func aSaveAfterARecordedRenameIsAVersionOfItsOwn() async throws {
+    let daemon = try await sandbox.register("seq 20 > a", withDaemon: true)
+    try await sandbox.inFolder("mv a b; docwatch status; sed -i s/^7$/seven/ b")
+    #expect(try await sandbox.log("b").map(\.event) == ["found", "renamed", "modified"])
     withExtendedLifetime(daemon) {}
   }
 
