@@ -28,6 +28,16 @@ struct LineMovesTests {
     #expect(merge(base, first, second) == expected)
   }
 
+  /// Once `f` is merged at its new place, it is as much like `e` as any line here is like another.
+  @Test func aMergedLineIsNotTakenForAMoveOfAnother() {
+    func text(_ lines: String) -> [UInt8] {
+      Array(lines.map { "- thought \($0) written down\n" }.joined().utf8)
+    }
+    let merged = TextMerge().merge(
+      base: text("abcdef"), mine: text("abcdEF"), theirs: text("fabcd"))
+    #expect(merged.conflicts == 1 && merged.bytes == text("FabcdE"))
+  }
+
   @Test func noShuffleLosesOrDoublesALine() throws {
     var random = SeededRandom()
     func edited(_ text: String, adding letters: String) -> String {

@@ -24,7 +24,8 @@ struct LineAlignment {
   /// For each of the side's lines that differs and has a past, its line in the base.
   private var origins: [Int: Int] = [:]
 
-  init(of text: Range<Int>, in lines: Tokens, changes: [Change]) {
+  /// The lines in `merged` have been put into the side by the merge, and so are not its edits of other lines.
+  init(of text: Range<Int>, in lines: Tokens, changes: [Change], merged: Set<Line> = []) {
     self.lines = lines
     self.text = text
     self.changes = changes
@@ -38,7 +39,7 @@ struct LineAlignment {
     }
     targets += (next..<text.upperBound).map(Optional.some)
     pairEqualLines()
-    pairEditedLines()
+    pairEditedLines(besides: merged)
     findBlocks()
   }
 
@@ -76,9 +77,11 @@ struct LineAlignment {
   }
 
   /// Pairs lines that are alike, and share a word that no other changed line has.
-  private mutating func pairEditedLines() {
+  private mutating func pairEditedLines(besides merged: Set<Line>) {
     let removed = changes.flatMap(\.old).filter { targets[$0] == nil }
-    let added = changes.flatMap(\.new).filter(isNew)
+    let added = changes.flatMap(\.new).filter {
+      isNew($0) && !merged.contains(lines[$0].dropLast())
+    }
     guard (removed + added).reduce(0, { $0 + lines[$1].count }) <= Self.largestComparison
     else { return }
     let wordings = Dictionary(

@@ -34,14 +34,14 @@ struct LineMoves {
   private let outlines: [Outline]
 
   /// Nil if the sides have not met at any line of the base, so that no move can matter.
-  init?(regions: [Region], rules: LineRules, isOrderLoose: Bool) {
+  init?(regions: [Region], rules: LineRules, isOrderLoose: Bool, merged: Set<Line>) {
     guard regions.contains(where: \.isEditedByBoth) else { return nil }
     let lines = rules.lines
     self.lines = lines
     self.rules = rules
     self.isOrderLoose = isOrderLoose
     sides = [regions.flatMap(\.myEdits), regions.flatMap(\.theirEdits)].enumerated().map {
-      LineAlignment(of: lines.texts[$0 + 1], in: lines, changes: $1.map(\.change))
+      LineAlignment(of: lines.texts[$0 + 1], in: lines, changes: $1.map(\.change), merged: merged)
     }
     let hasMoves = sides.contains { !$0.blocks.isEmpty }
     outlines = lines.texts.map { Outline(hasMoves && rules.hasBlocks ? lines.each($0) : []) }

@@ -11,7 +11,7 @@ extension TextMerge {
     var (blocks, hasMoves) = (MovedBlocks(), false)
     for round in 1...Self.moveRounds {
       let rewrites =
-        LineMoves(regions: regions, rules: rules, isOrderLoose: isOrderLoose)?
+        LineMoves(regions: regions, rules: rules, isOrderLoose: isOrderLoose, merged: blocks.texts)?
         .rewrites(givingUp: round == Self.moveRounds) ?? []
       if rewrites.isEmpty { break }
       hasMoves = true
