@@ -16,6 +16,8 @@ package struct FileState: Equatable, Sendable {
   struct Wait: Codable, Equatable {
     let version: Version.ID
     let since: Timestamp
+    /// When the other devices were first asked for a content that its merge needs.
+    var askedAt: Timestamp?
   }
 
   /// One of Syncthing's conflict copies that is still there, or was when last seen.
@@ -27,6 +29,8 @@ package struct FileState: Equatable, Sendable {
     var vector: Vector?
     /// Whether it is this daemon that has removed it, if it is gone.
     var isBeingRemoved: Bool = false
+    /// Whether it has been shared for so long that a namesake would have replaced it.
+    var hasStood: Bool = false
   }
 
   /// A device whose edit Syncthing may have dropped, at a conflict of this file.

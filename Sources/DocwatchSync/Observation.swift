@@ -104,10 +104,14 @@ package struct FileObservation {
   /// From Syncthing's log, if the daemon has not watched: the last delivery before the last save here.
   package var missedDelivery: (author: Device, time: Timestamp)?
   package var copies: [Copy] = []
+  /// From Syncthing's log, if the daemon has not watched: how many it has made here since the last step.
+  package var copiesMadeUnseen: Int = 0
   /// How many of them Syncthing keeps, if not all.
   package var copyLimit: Int?
   /// The other devices that run Docwatch.
   package var peers: [Device] = []
+  /// The devices that are connected. It is told only if there are copies.
+  package var connected: [Device] = []
   /// The records on this file, this device's own too.
   package var records: [Device: Record] = [:]
   /// The devices without Docwatch with which this one shares the folder.

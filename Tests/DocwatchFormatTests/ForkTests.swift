@@ -43,6 +43,11 @@ struct ForkTests {
     #expect(outcome.isComplete && outcome.content == text(result))
   }
 
+  @Test func aLineThatWasMovedIntoAnOverlapStaysInTheFile() {
+    let outcome = fork(text("m a b c d w"), text("a b c d m l")).merge(from: text("m a b c d e"))
+    #expect(!outcome.isComplete && outcome.content == text("m a b c d w"))
+  }
+
   @Test func aParagraphThatWasAutosavedWordByWordTakesAnEdit() {
     let words =
       "The committee met on Tuesday and agreed to repaint the northern fence before winter came"

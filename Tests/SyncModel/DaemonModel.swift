@@ -25,8 +25,8 @@ final class DaemonModel {
   private var copyNames: Set<String> = []
   private var lastSeenCopies: [String: Version.ID] = [:]
   private var wasWatched: Bool = false
-  /// The note as the last step has found it.
-  private var observed: SyncthingModel.File?
+  /// The folder as the last step has found it.
+  private var observed: [String: SyncthingModel.File] = [:]
 
   init(_ folder: SyncthingModel, peers: [Device]) {
     (self.folder, self.peers) = (folder, peers)
@@ -90,6 +90,10 @@ final class DaemonModel {
       copy.isShared = connected.contains { folder.knows($0, toHave: copy.name.text) }
       return copy
     }
+    if !wasWatched, let state {
+      seen.copiesMadeUnseen = folder.copyTimes.count { $0 > state.seenAt }
+    }
+    seen.connected = connected
     seen.copyLimit = folder.maxConflicts
     seen.isFetching = folder.needed.keys.contains(where: SyncthingModel.isCopy)
     seen.peers = peers
@@ -105,7 +109,7 @@ final class DaemonModel {
       content: { [contents] in contents[$0] }, versions: pastVersions,
       syntax: { _ in FileSyntax(.markdown) })
     effects = Step.effects(from: state, on: seen, archive)
-    (wasWatched, observed) = (true, folder.disk[World.document])
+    (wasWatched, observed) = (true, folder.disk)
     reviewedCopies = recordedCopies.count
   }
 
@@ -115,14 +119,14 @@ final class DaemonModel {
     switch effect {
     case .write(_, let content, _, _):
       isDue = true
-      if folder.disk[World.document] == observed { save(content) }
+      if isAsObserved(World.document) { save(content) }
     case .touch:
       isDue = true
-      guard folder.disk[World.document] == observed else {
+      guard isAsObserved(World.document) else {
         effects = []
         break
       }
-      folder.write(observed?.content, to: World.document)
+      folder.write(observed[World.document]?.content, to: World.document)
     case .keepCopy(let conflict):
       guard let hash = conflict.loser.id.hash, let content = contents[hash],
         !folder.disk.contains(where: {
@@ -132,10 +136,10 @@ final class DaemonModel {
       send(.text(content), as: "kept-\(hash.description.prefix(8))")
     case .remove(let copy):
       isDue = true
-      if version(at: copy.text) == lastSeenCopies[copy.text] { send(nil, as: copy.text) }
+      if isAsObserved(copy.text) { send(nil, as: copy.text) }
     case .setTime(let copy, let time):
       isDue = true
-      guard version(at: copy.text) == lastSeenCopies[copy.text] else { break }
+      guard isAsObserved(copy.text) else { break }
       folder.write(folder.disk[copy.text]?.content, to: copy.text, modified: time)
       folder.scan(copy.text)
     case .store(let new):
@@ -150,6 +154,8 @@ final class DaemonModel {
   }
 
   static func recordName(_ device: Device) -> String { ".docwatch/\(device)" }
+
+  private func isAsObserved(_ name: String) -> Bool { folder.disk[name] == observed[name] }
 
   private func send(_ content: SyncthingModel.Content?, as name: String) {
     folder.write(content, to: name)

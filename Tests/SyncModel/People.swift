@@ -14,7 +14,10 @@ package struct People {
   /// The marks that somebody has deleted or replaced.
   private(set) var deleted: Set<String> = []
   /// The marks that somebody has seen in a copy, and has left out.
-  private(set) var rejected: Set<String> = []
+  private var rejected: Set<String> = []
+  /// For each mark that somebody has pasted from a copy which they then deleted, the contents that there were
+  /// before. From then on it is their edit, and only a later content shows it to a daemon.
+  private var pasted: [String: Set<Data>] = [:]
   private var own: [Int: Set<String>] = [:]
   private var backups: [Int: SyncthingModel.File] = [:]
 
@@ -24,6 +27,14 @@ package struct People {
   }
 
   static func marks(in content: Data?) -> [String] { lines(in: content).map(mark) }
+
+  /// The edits that a device with Docwatch has seen, and that nobody has taken back.
+  var marksToKeep: Set<String> {
+    let seen = world.seenContents.flatMap { content in
+      Self.marks(in: content).filter { pasted[$0]?.contains(content) != true }
+    }
+    return Set(seen).subtracting(deleted).subtracting(rejected)
+  }
 
   private static func line(_ mark: String) -> String { "- thought \(mark) written down" }
 
@@ -90,6 +101,11 @@ package struct People {
     let missing = Self.lines(in: folder.disk[copy]?.content.data).filter { !lines.contains($0) }
     let pastes = world.random.below(2) == 0 && !missing.isEmpty
     if pastes {
+      let contents = Set(
+        world.seenContents + world.folders.flatMap { $0.disk.values.compactMap(\.content.data) })
+      for line in missing where world.daemons[device] == nil {
+        pasted[Self.mark(of: line)] = contents
+      }
       write(missing + lines, at: device)
     } else {
       rejected.formUnion(missing.map(Self.mark))

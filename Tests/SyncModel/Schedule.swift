@@ -68,9 +68,7 @@ package struct Schedule {
     if !isAlike || files.values.contains(where: { $0.data == nil }) { faults.insert(.unsettled) }
     let inFile = People.marks(in: files[World.document]?.data)
     if Set(inFile).count != inFile.count { faults.insert(.doubled) }
-    let seen = world.daemons.flatMap { $0?.contents.values.flatMap(People.marks) ?? [] }
-    let lost = Set(seen).subtracting(people.deleted).subtracting(people.rejected)
-      .subtracting(files.values.flatMap { People.marks(in: $0.data) })
+    let lost = people.marksToKeep.subtracting(files.values.flatMap { People.marks(in: $0.data) })
     if !lost.isEmpty { faults.insert(.lost) }
     revivedLines = people.deleted.intersection(inFile).count
     copies = files.keys.count { $0 != World.document }

@@ -58,6 +58,9 @@ package final class SyncthingModel {
   /// The names that have changed on disk since they were scanned.
   private(set) var unscanned: Set<String> = []
 
+  /// When each conflict copy was made here, as its log would tell.
+  private(set) var copyTimes: [Timestamp] = []
+
   package init(_ id: Device, release: Release) {
     (self.id, self.release) = (id, release)
   }
@@ -133,6 +136,7 @@ package final class SyncthingModel {
     // Copies of Docwatch's own files never matter.
     guard name == World.document else { return }
     let copy = "sync-conflict-\(now.nanoseconds / 1_000_000_000)-\(winner.modifiedBy)"
+    copyTimes.append(now)
     onQuirk(disk[copy] == nil ? .copyMade : .copyOverwritten)
     if rounded(file.modified) != file.modified { onQuirk(.copyTimeRounded) }
     write(file.content, to: copy, modified: file.modified)

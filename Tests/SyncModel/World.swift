@@ -75,6 +75,9 @@ package final class World {
     pass(.zero)
   }
 
+  /// All that the histories of the devices with Docwatch have had.
+  var seenContents: [Data] { daemons.compactMap { $0 }.flatMap(\.contents.values) }
+
   func note(_ occurrence: Occurrence) {
     occurrences.insert(occurrence)
     log("\(occurrence)")

@@ -125,6 +125,15 @@ extension Fork {
     return merge(from: Data(lines.ancestor())) { $0.letterCount > 0 }
   }
 
+  /// Whether a version has added some text to earlier ones, and a content has not a phrase of that.
+  package static func content(
+    _ content: Data, hasNothingThatIsNewIn version: Data, since earlier: [Data]
+  ) -> Bool {
+    let phrases = ([content, version] + earlier).map { Phrases(text($0) ?? []).triples }
+    let new = phrases[1].keys.filter { triple in phrases[2...].allSatisfy { $0[triple] == nil } }
+    return !new.isEmpty && new.allSatisfy { phrases[0][$0] == nil }
+  }
+
   /// The candidates that leave the least of a text unexplained, give or take a coincidence. One is left out
   /// if an earlier one explains more: a line that was deleted here has not been typed again there.
   private static func plausible(_ candidates: [Candidate], for text: Phrases) -> [Candidate] {

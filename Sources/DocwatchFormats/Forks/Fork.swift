@@ -76,7 +76,10 @@ package struct Fork {
         guard let first, let second, count > max(first, second) else { return false }
         return count > first + second - (before ?? 0) || isOneLine(line)
       }
-      if doublesALine { return unmerged(base: base) }
+      // The loser has moved such a line into an overlap, where the winner's side stands.
+      let dropsALine =
+        !isComplete && counts[1].keys.contains { counts[2][$0] != nil && counts[3][$0] == nil }
+      if doublesALine || dropsALine { return unmerged(base: base) }
     }
     return Outcome(content: Data(merged.bytes), base: base, isComplete: isComplete)
   }

@@ -29,7 +29,7 @@ struct Graph {
       if let after, node.isExact {
         found.append(after.id)
         // Its author has dropped saves from between the two, and another device knows one of them.
-        if let direct, direct.author == node.author, direct.id != after.id {
+        if let direct, direct.author == node.author, direct.id != after.id, !direct.notes.hasLost {
           found.append(direct.id)
         }
       } else {
@@ -120,14 +120,37 @@ struct Graph {
     return remaining.sorted()
   }
 
-  /// The lowest common ancestors that are known.
+  /// The lowest common ancestors that are known. A settled version is none unless one side has had it whole: what
+  /// a person has pasted from it would count as deleted on the other side.
   func bases(of first: [Version.ID], _ second: [Version.ID]) -> [Version.ID] {
-    newest(among: ancestors(of: first).intersection(ancestors(of: second)))
+    let common = ancestors(of: first).intersection(ancestors(of: second))
+    let settled = settled
+    guard settled.contains(where: common.contains) else { return newest(among: common) }
+    var whole = self
+    for node in nodes.values {
+      let inPart =
+        node.notes.partly.filter(settled.contains) + (node.notes.isMerge ? [] : node.notes.settles)
+      whole.parents[node.id]?.removeAll(where: inPart.contains)
+    }
+    return newest(among: common.intersection(whole.ancestors(of: first + second)))
   }
 
   /// The versions that lead to one of two sides only.
   func between(_ first: [Version.ID], _ second: [Version.ID]) -> Set<Version.ID> {
     ancestors(of: first).symmetricDifference(ancestors(of: second))
+  }
+
+  /// The versions whose conflict a person has dealt with.
+  var settled: [Version.ID] { nodes.values.flatMap(\.notes.settles) }
+
+  /// The versions that stay in copies beside a version, and those that stay beside them in turn.
+  func kept(beside id: Version.ID) -> Set<Version.ID> {
+    var found: Set<Version.ID> = []
+    while true {
+      let kept = Set(ancestors(of: [id] + found).flatMap { nodes[$0]?.notes.keeps ?? [] })
+      if kept == found { return found }
+      found = kept
+    }
   }
 
   /// Those among the ancestors that a person has written.

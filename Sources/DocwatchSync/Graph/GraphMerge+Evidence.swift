@@ -25,21 +25,27 @@ extension GraphMerge {
   /// What the phone that has made a copy has written before, and has had in its file since. What it has had of
   /// the others' does not count: its editor may have saved over that unseen.
   private func ownEarlierVersions(of copy: Version.ID) -> [Version.ID] {
-    guard isAllTold, let phone = onlyPlainDevice, graph.nodes[copy]?.author == phone else {
-      return []
-    }
+    guard isAllTold, let phone = onlyPlainDevice,
+      let copiedAt = graph.nodes[copy]?.notes.copiedAt?[phone]
+    else { return [] }
     let counted = graph.nodes.values.filter { $0.vector != nil }
-    // A device that has never written the file may be a hub, which makes copies of what others have written.
+    // A device that has never written the file may be a hub. Behind that there can be devices that nothing shows.
     let writers = Set(counted.flatMap { ($0.vector ?? [:]).keys })
     guard writers.subtracting(peers + [device]) == [phone] else { return [] }
     let held = counted.filter { node in
-      guard !node.notes.hasLost, node.id.modified < copy.modified else { return false }
+      // The copy's own time can be another device's, so only the counters share a clock.
+      guard node.notes.copiedAt?[phone] == nil, node.id.modified < copy.modified,
+        node.vector?[phone] ?? 0 < copiedAt
+      else { return false }
       // The copy has lost to a later version, so it was made after all of these were there.
       return node.author == phone
         || node.notes.wasOnPlainDevice
           && graph.ancestors(of: [node.id]).allSatisfy { $0.modified < copy.modified }
     }
-    guard let last = held.sorted(by: { $0.id > $1.id }).first(where: { !hasRival($0, on: phone) })
+    guard
+      let last = held.sorted(by: { $0.id > $1.id }).first(where: {
+        !hasRival($0, on: phone, before: copy)
+      })
     else { return [] }
     let leftOut = Set(graph.nodes.values.flatMap { $0.notes.keeps + $0.notes.settles })
     return graph.ancestorsInOrder(of: [last.id], avoiding: leftOut).filter {
@@ -47,14 +53,19 @@ extension GraphMerge {
     }
   }
 
-  /// Whether a concurrent version could have taken one's place on the phone.
-  private func hasRival(_ version: Version, on phone: Device) -> Bool {
+  /// Whether a concurrent version could have taken one's place on the phone, and have led to the copy.
+  private func hasRival(_ version: Version, on phone: Device, before copy: Version.ID) -> Bool {
     graph.nodes.values.contains { other in
-      let isPhonesCopy = other.author == phone && other.vector == nil
+      let isPhonesCopy = other.notes.copiedAt?[phone] != nil && other.vector == nil
       let couldWin =
         other.id.modified >= version.id.modified
         || other.vector?.covers(version.vector ?? [:]) == true
-      return couldWin && !isPhonesCopy && !graph.areInLine(other.id, version.id)
+      guard couldWin, !isPhonesCopy, !graph.areInLine(other.id, version.id) else { return false }
+      let earlier = (graph.bases(of: [other.id], [version.id]) + [version.id]).map(content)
+      guard let rival = content(of: other.id), let result = content(of: copy),
+        !earlier.contains(nil)
+      else { return true }
+      return !Fork.content(result, hasNothingThatIsNewIn: rival, since: earlier.compactMap { $0 })
     }
   }
 }

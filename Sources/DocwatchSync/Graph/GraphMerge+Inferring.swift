@@ -51,8 +51,9 @@ extension GraphMerge {
   ) -> [Fork.Candidate] {
     let shared = graph.ancestors(of: bases)
     let others = graph.ancestors(of: other).subtracting(shared).compactMap { graph.nodes[$0] }
-    let latestGap = others.map(\.id).filter(graph.gaps.contains).max()
-    // A version is written after its ancestors. If a clock is wrong, an older ancestor is taken, which is safe.
+    let gaps = others.filter { graph.gaps.contains($0.id) }
+    let latestGap = gaps.map(\.id).max()
+    // A version is written after its ancestors. Clocks can be wrong, so vectors are asked too.
     // A coarse time is up to two seconds early.
     let written = latestGap?.modified ?? .distantPast
     func isInTime(_ id: Version.ID) -> Bool {
@@ -69,7 +70,11 @@ extension GraphMerge {
         node.vector == nil && others.contains { $0.author == node.author && !$0.isExact }
       let ancestors = graph.ancestors(of: [id])
       let isAbove = graph.gaps.contains(id) || ancestors.isSuperset(of: bases)
-      return isAbove && (isSkipped || isInTime(id)) ? (ancestors.count, node) : nil
+      let vectors = ancestors.compactMap { graph.nodes[$0]?.vector }
+      let isLater = gaps.allSatisfy { gap in
+        gap.vector.map { earlier in vectors.contains { $0.covers(earlier) } } == true
+      }
+      return isAbove && (isSkipped || isInTime(id) && !isLater) ? (ancestors.count, node) : nil
     }
     let start = bases.isEmpty ? 0 : history.lastIndex { bases.contains($0.id) } ?? history.count
     let end = history.lastIndex { own.contains($0.id) } ?? history.count
@@ -77,9 +82,9 @@ extension GraphMerge {
     let forgotten = history[min(start, end)..<end].filter {
       !known.contains($0.hash) && isInTime($0.id)
     }
-    let merged = Set(graph.nodes.values.filter(\.notes.isMerge).flatMap(\.includes))
     let copies = graph.nodes.values.filter {
-      $0.notes.hasLost && !merged.contains($0.id) && !other.contains($0.id)
+      ($0.notes.hasLost || leftOut.contains($0.id))
+        && (!other.contains($0.id) || !copied.contains($0.id))
     }
     .map { (id: $0.id, lines: lines(of: $0.id)) }
     let recorded = Dictionary(history.map { ($0.id, $0) }) { first, _ in first }
@@ -105,7 +110,8 @@ extension GraphMerge {
       copies.isEmpty || node.notes.isMerge
       ? [] : lines(of: node.id).subtracting(parents.flatMap(lines))
     let isPasted = copies.contains { $0.id != node.id && !$0.lines.isDisjoint(with: new) }
-    let mayBeMerge = isPasted || mayBeLater || (peers.contains(node.author) && !node.isExact)
+    let mayBeMerge =
+      isPasted || mayBeLater || ((peers + [device]).contains(node.author) && !node.isExact)
     return PastVersion(
       node.id.hash, modified: node.id.modified,
       after: parents.isEmpty || mayBeMerge ? [nil] : parents.map(\.hash),

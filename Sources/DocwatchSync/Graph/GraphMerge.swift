@@ -28,6 +28,8 @@ struct GraphMerge {
   let onlyPlainDevice: Device?
   /// Whether all the peers have told what they know.
   let isAllTold: Bool
+  /// The versions whose conflict copies are still there.
+  let copied: [Version.ID]
 
   /// Merges a version into `merged`, which is the merge of `heads`.
   func merge(

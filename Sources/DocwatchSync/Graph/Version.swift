@@ -53,6 +53,8 @@ package struct Version: Codable, Equatable, Sendable {
     var wasOnPlainDevice: Bool = false
     /// For a save that its daemon has missed: what Syncthing's log shows to have been delivered before.
     var likelyParent: ID?
+    /// The devices that have made a conflict copy of it, each with that copy's counter, or with 0 if that is only likely.
+    var copiedAt: Vector?
     /// For a deletion that was a rename, the new path.
     var movedTo: BytePath?
   }
@@ -100,6 +102,8 @@ package struct Version: Codable, Equatable, Sendable {
     notes.settles.add(told.settles)
     notes.wasOnPlainDevice = notes.wasOnPlainDevice || told.wasOnPlainDevice
     notes.likelyParent = notes.likelyParent ?? told.likelyParent
+    notes.copiedAt =
+      told.copiedAt?.merging(notes.copiedAt ?? [:], uniquingKeysWith: min) ?? notes.copiedAt
     notes.movedTo = notes.movedTo ?? told.movedTo
   }
 }

@@ -21,13 +21,18 @@ extension Step {
       if let known, copy.age != nil, known.id.hash == id.hash || isEdit(of: known, copy) {
         gone.removeAll { $0 == known }
         let vector = known.id.hash == id.hash ? copy.entry?.vector : nil
-        state.copies.append(.init(name: copy.name, id: known.id, vector: vector ?? known.vector))
+        state.copies.append(
+          .init(
+            name: copy.name, id: known.id, vector: vector ?? known.vector,
+            hasStood: known.hasStood || hasStood(copy)))
       } else if known?.id.hash != id.hash {
         let version = takeIn(copy, id)
         if copy.age == nil {
           gone.append(.init(name: copy.name, id: version))
         } else {
-          state.copies.append(.init(name: copy.name, id: version, vector: copy.entry?.vector))
+          state.copies.append(
+            .init(
+              name: copy.name, id: version, vector: copy.entry?.vector, hasStood: hasStood(copy)))
         }
       }
     }
@@ -41,8 +46,10 @@ extension Step {
     reviewSuspicions()
   }
 
-  /// Whether there are so many copies that Syncthing deletes the oldest.
-  private var isAtCopyLimit: Bool { Set(seen.copies.map(\.name)).count >= seen.copyLimit ?? .max }
+  /// Whether there are so many copies that Syncthing deletes the oldest, here or where one is on its way from.
+  private var isAtCopyLimit: Bool {
+    Set(seen.copies.map(\.name)).count + (seen.isFetching ? 1 : 0) >= seen.copyLimit ?? .max
+  }
 
   /// Syncthing too writes over a copy, with another of the same second. Counters are times in seconds.
   private func isEdit(of known: FileState.KnownCopy, _ copy: Copy) -> Bool {
@@ -67,6 +74,14 @@ extension Step {
         $0.author == delivery.author && $0.id.modified <= delivery.time
       }.map(\.id).max()
     }
+    if let counter = copy.entry?.vector[maker] { node.notes.copiedAt = [maker: counter] }
+    // Its author may have lost it in the same second, and that copy would not show.
+    if node.vector != nil, seen.plainDevices.contains(node.author),
+      seen.connected.contains(node.author) || !seen.wasWatched
+    {
+      node.notes.copiedAt = (node.notes.copiedAt ?? [:]).merging(
+        [node.author: 0], uniquingKeysWith: max)
+    }
     guardAgainstNamesakes(of: copy, holding: node)
     node.notes.hasLost = true
     state.hold(node)
@@ -84,7 +99,10 @@ extension Step {
     let copy = seen.copies.last { $0.name == known.name }
     if let copy, copy.id?.hash == known.id.hash, let result = copy.resolvedAs {
       let version = state[result]?.id ?? state.nodes.last { $0.id.hash == result.hash }?.id
-      return settle(known.id, on: version ?? state.current)
+      return decide(against: known.id, on: version ?? state.current)
+    }
+    if copy?.isOld == true, !graph().ancestors(of: [state.current]).contains(known.id) {
+      return settle(known.id, on: state.current)
     }
     let isKept = self.isKept(known.id)
     // A version that keeps it may have lost its own place, and be merged back later.
@@ -104,16 +122,17 @@ extension Step {
           isIdle = false
           return
         }
-      } else if known.vector.map({ entry.vector.follows($0, on: remover) }) ?? (remover == device) {
-        // Elsewhere, a person may have had another device's merge before them.
-        if remover == device || isKept { return settle(known.id, on: versionAtRemoval) }
+      } else if known.vector.map({ entry.vector.follows($0, on: remover) }) ?? (remover == device),
+        copy?.id?.hash == known.id.hash, !mayHaveBeenReplaced(known, on: remover)
+      {
+        if remover == device {
+          settleHere([known.id])
+        } else if isKept {
+          // Of any other copy, a person there may have had a merge before them.
+          settle(known.id, on: state.current)
+        }
       }
     }
-  }
-
-  /// What a person had before them who has deleted a copy since the last step. A delivery may have followed.
-  private var versionAtRemoval: Version.ID {
-    seen.wasWatched && seen.disk.author != device ? stored?.current ?? state.current : state.current
   }
 
   /// While the daemon was down, this device has made a copy, and a person here has deleted it.
@@ -122,49 +141,73 @@ extension Step {
       $0.id == nil && $0.entry?.isDeleted == true && $0.entry?.modifiedBy == device
         && $0.entry?.vector.count == 1
     }
-    guard count > 0, !isAtCopyLimit else { return }
+    // Any further one Syncthing may have dropped before anybody saw it.
+    guard count > 0, count >= seen.copiesMadeUnseen, !isAtCopyLimit else { return }
     let (graph, copied) = (graph(), state.copies.map(\.id))
     let lost = graph.newest(
       among: Set(state.held).subtracting(graph.ancestors(of: [state.current]))
     )
     .filter { !copied.contains($0) }
-    if lost.count <= count { for version in lost { settle(version, on: state.current) } }
+    if lost.count <= count { settleHere(lost) }
+  }
+
+  /// For copies that a person here has deleted since the last step. They may have had a merge before them that
+  /// has lost its place since.
+  private mutating func settleHere(_ lost: [Version.ID]) {
+    let graph = graph()
+    let others = Set(state.held).subtracting(graph.ancestors(of: [state.current] + lost))
+    for version in lost {
+      let isCertain =
+        others.isSubset(of: stored?.held ?? [])
+        && !graph.ancestors(of: Array(others)).contains(version)
+      if isCertain {
+        decide(against: version, on: state.current)
+      } else {
+        settle(version, on: state.current)
+      }
+    }
+  }
+
+  /// Takes note that a person is done with a lost version. It is no longer merged or kept, but a merge of it stands.
+  private mutating func settle(_ lost: Version.ID, on version: Version.ID) {
+    state.hasNews = true
+    state.uncopied.removeAll { $0 == lost }
+    state[version]?.notes.settles.add([lost])
   }
 
   /// Takes note that a person wants a version as it is, with whatever they have taken from a lost one. The
   /// decision is a new version after the two, and so stands against a merge that another device has made meanwhile.
-  private mutating func settle(_ lost: Version.ID, on version: Version.ID) {
-    state.hasNews = true
-    state.uncopied.removeAll { $0 == lost }
+  private mutating func decide(against lost: Version.ID, on version: Version.ID) {
     guard !graph().ancestors(of: [version]).contains(lost) else {
-      state[version]?.notes.settles.add([lost])
+      if isKept(lost) { settle(lost, on: version) }
       return
     }
     var decision = Version(id: Version.ID(hash: version.hash, modified: seen.now), author: device)
     decision.after = version
     decision.isExact = true
     decision.includes = [lost]
-    decision.notes.settles = [lost]
     state.hold(decision)
+    settle(lost, on: decision.id)
   }
 
   /// Whether the file has only a part of a version's edits. Coarse times can give one version two ids, so this
   /// goes by the content.
   mutating func isLeftOut(_ version: Version.ID) -> Bool {
     let graph = graph()
-    let kept = graph.ancestors(of: [state.current]).flatMap { graph.nodes[$0]?.notes.keeps ?? [] }
-    return version.hash != state.current.hash && kept.contains { $0.hash == version.hash }
+    return version.hash != state.current.hash
+      && graph.kept(beside: state.current).contains { $0.hash == version.hash }
   }
 
   /// Whether a version is left out, and no person has looked into that yet.
   private mutating func isKept(_ version: Version.ID) -> Bool {
     isLeftOut(version)
-      && !graph().nodes.values.flatMap(\.notes.settles).contains { $0.hash == version.hash }
+      && !graph().settled.contains { $0.hash == version.hash }
   }
 
   /// Removes the copies of what the file includes, and sees to it that each version which is kept has one.
   mutating func clearCopies() {
-    let included = graph().ancestors(of: [state.current])
+    let graph = graph()
+    let included = graph.ancestors(of: [state.current]).union(graph.settled)
     var shown: Set<ContentHash?> = []
     for known in state.copies.sorted(by: { $0.name < $1.name }) {
       guard let copy = seen.copies.last(where: { $0.name == known.name }), let age = copy.age else {

@@ -48,14 +48,14 @@ extension Step {
       let past = graph().ancestors(of: [lost]).subtracting(graph().ancestors(of: draft.heads))
       state.held.removeAll(where: past.contains)
     }
-    guard hasPassed(patienceForContent(of: heads), since: since) else { return }
+    guard hasWaitedForContent(of: heads) else { return }
 
     let hash = draft.content.map(ContentHash.init(of:))
     // A version cannot include its own descendant, so a person's decision to leave it is written too.
     let isPassed = graph().ancestors(of: heads).contains(state.current)
     if hash == state.current.hash, !isPassed || hash == nil || seen.isReadOnly {
       include(draft)
-      state.waits.removeAll(where: due.contains)
+      state.waits.removeAll { heads.contains($0.version) }
       isIdle = wasIdle && state.waits.isEmpty
     } else if hasPassed(delayOfTurn(for: heads), since: since) {
       draft.notes.isMerge = true
@@ -122,7 +122,7 @@ extension Step {
     let graph = graph()
     let included = graph.ancestors(of: [state.current])
     // A decision that has not reached the file yet is on its way.
-    let decided = graph.nodes.values.flatMap(\.notes.settles)
+    let decided = graph.settled
     let heads = graph.newest(among: Set(state.held).subtracting(included)).filter {
       !isLeftOut($0) && !decided.contains($0)
     }
@@ -134,8 +134,13 @@ extension Step {
       guard lost.hash == state.current.hash || isUnplaced && contents.contains(lost.hash) else {
         return false
       }
-      return !graph.ancestors(of: [lost]).contains(state.current)
-        && (!isUnplaced || peers(awaitedFor: lost).isEmpty)
+      if graph.ancestors(of: [lost]).contains(state.current) { return false }
+      // A phone that takes back its last edit is at an ancestor's content too.
+      return !isUnplaced
+        || peers(awaitedFor: lost).isEmpty
+          && (lost.hash == state.current.hash
+            || graphMerge(of: lost, at: seen.path, archive).evidentAncestors(
+              of: lost, in: [state.current]) == nil)
     }
     include(Draft(heads: [state.current] + empty))
     return heads.filter { !empty.contains($0) && !setAside.contains($0) }
@@ -189,13 +194,8 @@ extension Step {
       return content
     }
     defer { ask(for: missing.filter { hash in graph.nodes.keys.contains { $0.hash == hash } }) }
-    let result = GraphMerge(
-      graph: graph, syntax: archive.syntax(path), archive: archive, device: device,
-      peers: seen.peers,
-      onlyPlainDevice: seen.plainDevices.count == 1 ? seen.plainDevices[0] : nil,
-      isAllTold: peers(silentOn: lost).isEmpty
-    )
-    .merge(lost, content, into: merged, of: draft.heads)
+    let result = graphMerge(of: lost, at: path, archive).merge(
+      lost, content, into: merged, of: draft.heads)
     let isBlocked = seen.isReadOnly && result.outcome.content != merged
     if !isBlocked { draft.content = result.outcome.content }
     if result.isInferred, result.outcome.content != merged { draft.isInferred = true }
@@ -204,6 +204,16 @@ extension Step {
       if draft.content != merged { draft.notes.partly.append(lost) }
       draft.notes.base = result.outcome.base.map(ContentHash.init(of:))
     }
+  }
+
+  private mutating func graphMerge(of lost: Version.ID, at path: BytePath, _ archive: Archive)
+    -> GraphMerge
+  {
+    GraphMerge(
+      graph: graph(), syntax: archive.syntax(path), archive: archive, device: device,
+      peers: seen.peers,
+      onlyPlainDevice: seen.plainDevices.count == 1 ? seen.plainDevices[0] : nil,
+      isAllTold: peers(silentOn: lost).isEmpty, copied: state.copies.map(\.id))
   }
 
   /// For contents that another device may still supply.

@@ -47,6 +47,24 @@ extension Step {
       && (copy.isShared || hasPassed(Stay.ifUnsent, since: seen.now - age))
   }
 
+  mutating func hasStood(_ copy: Copy) -> Bool {
+    hasPassed(Stay.usual, since: seen.now - (copy.age ?? .zero)) && copy.isShared
+      && !seen.isFetching
+  }
+
+  /// Whether the copy that a device has deleted can have been its own, under the same name. Then nobody has looked
+  /// at this one. The winner has none, and the maker's is the one that is known.
+  func mayHaveBeenReplaced(_ copy: FileState.KnownCopy, on remover: Device) -> Bool {
+    if copy.hasStood { return false }
+    if remover == device {
+      let counters = [stored?.currentVersion.vector, seen.disk.vector].map {
+        $0?.filter { $0.key != device }
+      }
+      return counters[0] != counters[1]
+    }
+    return copy.vector?[remover] == nil && !copy.name.text.contains("-" + remover)
+  }
+
   /// For a copy that stays.
   mutating func restoreTime(of copy: Copy, age: Duration) {
     guard copy.isBackdated, copy.entry?.modifiedBy == device, let id = copy.id,

@@ -85,14 +85,18 @@ extension Step {
     }
   }
 
-  /// Syncthing takes two versions with one vector for the same, and would never bring either.
+  /// Syncthing takes two versions with one vector for the same, and would never bring either. That can happen once
+  /// a counter is used again, and only a device with Docwatch would tell of it.
   private mutating func breakVectorTie() {
     let own = state.currentVersion
     guard own.author == device, own.id.hash != nil, state.intent == nil,
-      answers.values.contains(where: { answer in
-        answer.at != own.id
-          && answer.nodes.contains { $0.id == answer.at && $0.vector == own.vector }
+      state.nodes.contains(where: { other in
+        other.id != own.id && other.author == device && other.vector?[device] == own.vector?[device]
       })
+        || answers.values.contains(where: { answer in
+          answer.at != own.id
+            && answer.nodes.contains { $0.id == answer.at && $0.vector == own.vector }
+        })
     else { return }
     effects.last.append(.touch)
   }

@@ -18,15 +18,22 @@ extension Step {
       if records.isEmpty { return Patience.short }
       return records.allSatisfy(\.isIdle) ? Patience.forRecord : Patience.forProof
     }
-    return seen.isBehind || seen.isFetching && graph().gaps.contains(lost) ? Patience.short : .zero
+    // A copy can show that a counter has been used twice.
+    return seen.isBehind || seen.isFetching ? Patience.short : .zero
   }
 
   /// Only a common ancestor is worth a long wait. The versions after it merely help.
-  mutating func patienceForContent(of heads: [Version.ID]) -> Duration {
-    if wants.isEmpty { return .zero }
+  mutating func hasWaitedForContent(of heads: [Version.ID]) -> Bool {
+    if wants.isEmpty { return true }
+    var since = seen.now
+    for (index, wait) in state.waits.enumerated() where heads.contains(wait.version) {
+      state.waits[index].askedAt = wait.askedAt ?? seen.now
+      since = min(since, wait.askedAt ?? seen.now)
+    }
     let graph = graph()
     let bases = heads.flatMap { graph.bases(of: [$0], [state.current]) }.compactMap(\.hash)
-    return bases.contains(where: wants.contains) ? Patience.forProof : Patience.short
+    return hasPassed(
+      bases.contains(where: wants.contains) ? Patience.forProof : Patience.forRecord, since: since)
   }
 
   /// Those that have not answered a record of this device since a version became known here.

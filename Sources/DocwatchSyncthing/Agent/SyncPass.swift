@@ -44,6 +44,7 @@ final class SyncPass {
   private var copiesByFolder: [BytePath: [BytePath: [BytePath]]] = [:]
   private var events: [DiskEvent]?
   private var needed: [BytePath]?
+  private var connectedSince: [Device: Timestamp]?
 
   var device: Device { syncthing.device }
   var root: BytePath { store.record.root }
@@ -127,6 +128,12 @@ final class SyncPass {
     return names.contains { Self.isCopy($0, of: path) }
   }
 
+  func connections() throws -> [Device: Timestamp] {
+    let found = try connectedSince ?? syncthing.connections()
+    connectedSince = found
+    return found
+  }
+
   /// The devices without Docwatch that have only just connected. Syncthing 2 waits a second before it fetches, so
   /// those that come back together lose in the same second. A single other device has either won or made the copy.
   func newcomers() throws -> [Device] {
@@ -135,7 +142,7 @@ final class SyncPass {
     else {
       return []
     }
-    let connections = try syncthing.connections()
+    let connections = try connections()
     return plainDevices.filter { connections[$0].map { .now - $0 < .seconds(60) } == true }
   }
 

@@ -29,15 +29,15 @@ extension SyncedFile {
     }
     if !seen.wasWatched, let state {
       let events = try pass.events(of: path, since: state.seenAt)
-      let deleted = events.filter {
-        $0.path != path && !$0.event.isDelivery && $0.event.data.action == "deleted"
-      }
+      let local = events.filter { $0.path != path && !$0.event.isDelivery }
+      let deleted = local.filter { $0.event.data.action == "deleted" }
       // The log also has the copies that this daemon has removed, but those are in history.
       let names = try Set(deleted.map(\.path)).subtracting((gone + present).map(\.name)).filter {
         name in
         try pass.store.read { try $0.newest(at: name) } == nil
       }
       gone += names.sorted().map { Copy(name: $0, id: nil, now: .now) }
+      seen.copiesMadeUnseen = local.count - deleted.count
       // A single copy holds the last save that was made here.
       let own = events.filter { $0.path == path }.map(\.event)
       if present.count == 1, let save = own.lastIndex(where: { !$0.isDelivery }),
@@ -52,6 +52,8 @@ extension SyncedFile {
     try pass.syncthing.scan(gone.map(\.name))
     seen.copies = try (gone + present).map { found in
       var copy = found
+      copy.isOld =
+        try pass.store.read { try $0.version(of: copy.name, after: .distantPast) }?.event == .found
       let entry = try pass.syncthing.entry(of: copy.name)
       copy.isShared = entry?.holders.isEmpty == false
       copy.entry = entry.flatMap { entry in
@@ -65,6 +67,7 @@ extension SyncedFile {
     seen.copyLimit =
       pass.syncthing.folder.maxConflicts > 0 ? pass.syncthing.folder.maxConflicts : nil
     seen.isFetching = try pass.isFetchingCopy(of: path)
+    seen.connected = try pass.connections().keys.sorted()
     seen.newcomers = try pass.newcomers()
   }
 
@@ -97,8 +100,6 @@ extension SyncedFile {
       var copy = Copy(
         name: name, id: Version.ID(hash: hash, modified: reading.stamp.modified), now: .now)
       copy.age = max(reading.stamp.age, .zero)
-      copy.isOld =
-        try pass.store.read { try $0.version(of: name, after: .distantPast) }?.event == .found
       return copy
     }
   }

@@ -1,0 +1,67 @@
+import DocwatchFormats
+import DocwatchSystem
+import Foundation
+
+@testable import DocwatchSync
+
+/// A device that is told what it finds, step by step. A text is written as its lines: `a b` has two.
+struct Laptop {
+  private static let start: Timestamp = Timestamp(nanoseconds: 1_800_000_000_000_000_001)
+
+  var plainDevices: [Device] = ["phone"]
+  var copies: [FileObservation.Copy] = []
+  /// What the last step has wanted.
+  private(set) var effects: [Effect] = []
+  private var state: FileState?
+  private var contents: [Data] = []
+
+  /// The lines that the last step has written, if any.
+  var written: String? {
+    for case .write(_, let content?, _, _) in effects {
+      return String(decoding: content, as: UTF8.self).split(separator: "\n")
+        .map { $0.dropFirst(2).prefix(1) }.joined(separator: " ")
+    }
+    return nil
+  }
+
+  var keepsACopy: Bool { effects.contains { if case .keepCopy = $0 { true } else { false } } }
+
+  /// A version that was written at that second, by its author's clock.
+  mutating func version(_ lines: String, at second: Int, by author: Device, _ vector: Vector? = nil)
+    -> Version
+  {
+    let text = lines.split(separator: " ").map { "- \($0)-is-a-thought-written-down\n" }.joined()
+    contents.append(Data(text.utf8))
+    let time = Self.start + .seconds(second)
+    return Version(id: id(text, at: time.nanoseconds), author: author, vector: vector)
+  }
+
+  /// Syncthing has moved a version to a copy, on that device and at that counter.
+  mutating func findCopy(
+    of version: Version, madeBy maker: Device, at counter: UInt64, age: Duration = .zero
+  ) {
+    let name = BytePath("n.sync-conflict-\(counter)-winner.md")
+    var copy = FileObservation.Copy(name: name, id: version.id, now: Self.start)
+    (copy.age, copy.isShared) = (age, true)
+    copy.entry = .init(vector: [maker: counter], modifiedBy: maker, isDeleted: false)
+    copies = copies.filter { $0.name != name } + [copy]
+  }
+
+  mutating func findLastCopyDeleted(by remover: Device) {
+    guard var copy = copies.popLast(), let vector = copy.entry?.vector else { return }
+    copy.age = nil
+    copy.entry = .init(
+      vector: vector.merging([remover: 1000]) { $1 }, modifiedBy: remover, isDeleted: true)
+    copies.append(copy)
+  }
+
+  mutating func step(at disk: Version, _ adjust: (inout FileObservation) -> Void = { _ in }) {
+    var seen = FileObservation(
+      path: "n.md", device: "laptop", now: Self.start + .seconds(500), disk: disk)
+    (seen.copies, seen.plainDevices, seen.wasWatched) = (copies, plainDevices, true)
+    adjust(&seen)
+    effects = Step.effects(from: state, on: seen, archive(of: contents, as: FileSyntax(.markdown)))
+    for case .store(let stored) in effects { state = stored }
+    copies.removeAll { $0.age == nil }
+  }
+}

@@ -1,0 +1,62 @@
+import Testing
+
+@testable import DocwatchSync
+
+/// The phone has added `p`, and the laptop has that. Then a copy comes that lacks it.
+struct PhoneEvidenceTests {
+  private var laptop: Laptop = Laptop()
+
+  private mutating func receiveP() {
+    laptop.step(at: laptop.version("a b", at: 1, by: "laptop", ["laptop": 1]))
+    laptop.step(at: laptop.version("a p b", at: 10, by: "phone", ["laptop": 1, "phone": 10]))
+  }
+
+  /// The second copy has the content of an ancestor.
+  @Test(arguments: [("q a b", "q a b l"), ("a b", "a b l")])
+  mutating func thePhoneDeletesItsOwnLastLine(copy: String, result: String) {
+    receiveP()
+    laptop.findCopy(of: laptop.version(copy, at: 20, by: ""), madeBy: "phone", at: 40)
+    laptop.step(at: laptop.version("a p b l", at: 30, by: "laptop", ["laptop": 30, "phone": 10]))
+    #expect(laptop.written == result)
+  }
+
+  /// The copy holds what a device with a fast clock has written.
+  @Test mutating func aCopyThatWasMadeBeforeThatEditLeavesIt() {
+    receiveP()
+    laptop.findCopy(of: laptop.version("q a b", at: 90, by: ""), madeBy: "phone", at: 8)
+    laptop.step(at: laptop.version("a p b l", at: 30, by: "laptop", ["laptop": 30, "phone": 10]))
+    #expect(laptop.written == "q a p b l")
+  }
+
+  /// Behind a hub there can be a tablet, which has never had the line.
+  @Test mutating func behindAHubTheLineStays() {
+    laptop.plainDevices = ["hub"]
+    receiveP()
+    laptop.findCopy(of: laptop.version("q a b", at: 20, by: ""), madeBy: "phone", at: 40)
+    laptop.step(at: laptop.version("a p b l", at: 30, by: "laptop", ["laptop": 30, "phone": 10]))
+    #expect(laptop.written == "q a p b l")
+  }
+
+  /// The laptop's `r` has beaten `p`, and they were merged. A copy with `r` may have started from that alone.
+  @Test(arguments: [("q a b", "q a b r"), ("q a b r", "q a p b r")])
+  mutating func aRivalCountsOnlyIfTheCopyHasItsText(copy: String, result: String) {
+    laptop.step(at: laptop.version("a b", at: 1, by: "laptop", ["laptop": 1]))
+    let rival = laptop.version("a b r", at: 11, by: "laptop", ["laptop": 11])
+    laptop.step(at: rival)
+    laptop.step(at: laptop.version("a p b", at: 10, by: "phone", ["laptop": 1, "phone": 10]))
+    #expect(laptop.written == "a p b r")
+    laptop.findCopy(of: laptop.version(copy, at: 20, by: ""), madeBy: "phone", at: 40)
+    laptop.step(at: laptop.version("a p b r", at: 30, by: "laptop", ["laptop": 30, "phone": 10]))
+    #expect(laptop.written == result)
+  }
+
+  @Test mutating func aMergeThatUsesACounterAgainGetsAnother() {
+    laptop.step(at: laptop.version("a b", at: 1, by: "laptop", ["laptop": 1]))
+    laptop.step(at: laptop.version("a b l", at: 9, by: "laptop", ["laptop": 10]))
+    laptop.step(at: laptop.version("a p b", at: 10, by: "phone", ["laptop": 1, "phone": 10]))
+    laptop.step(at: laptop.version("a p b l", at: 11, by: "laptop", ["laptop": 10, "phone": 10]))
+    #expect(laptop.effects.contains(.touch))
+    laptop.step(at: laptop.version("a p b l", at: 12, by: "laptop", ["laptop": 11, "phone": 10]))
+    #expect(!laptop.effects.contains(.touch))
+  }
+}
