@@ -30,7 +30,7 @@ package struct FileState: Equatable, Sendable {
     /// Whether it is this daemon that has removed it, if it is gone.
     var isBeingRemoved: Bool = false
     /// Whether it has been shared for so long that a namesake would have replaced it.
-    var hasStood: Bool = false
+    var hasOutlastedNamesakes: Bool = false
   }
 
   /// A device whose edit Syncthing may have dropped, at a conflict of this file.
@@ -38,13 +38,13 @@ package struct FileState: Equatable, Sendable {
     package let device: Device
     package let time: Timestamp
     /// Whether that device's copy has had the time to come, and has not.
-    package internal(set) var isFirm: Bool = false
+    package internal(set) var isWaitOver: Bool = false
 
     /// It is reported for a week.
     package func isRecent(at now: Timestamp) -> Bool { now - time < .seconds(7 * 86400) }
   }
 
-  /// Past the first number of versions, only the second are kept.
+  /// Once there are more versions than `before`, they are trimmed to `after`.
   private static let mostVersions: (before: Int, after: Int) = (96, 64)
 
   /// The latest versions that are known here.
@@ -83,7 +83,7 @@ package struct FileState: Equatable, Sendable {
   /// Whether a step would have nothing to do, unless the file, a copy or a record has changed.
   package var isAtRest: Bool {
     !hasNews && !isUnsent && waits.isEmpty && intent == nil && copies.isEmpty
-      && suspicions.allSatisfy(\.isFirm)
+      && suspicions.allSatisfy(\.isWaitOver)
   }
 
   /// The contents of the versions that are known.

@@ -67,7 +67,7 @@ package struct FileObservation {
   }
 
   /// A new file that has come from another device with the content and the time of a version of this one.
-  package struct Twin {
+  package struct RenameCandidate {
     let path: BytePath
     let id: Version.ID
     let author: Device
@@ -100,7 +100,7 @@ package struct FileObservation {
   package var isReadOnly: Bool = false
   /// If the file is gone because it was renamed, its new path.
   package var movedTo: BytePath?
-  package var twin: Twin?
+  package var renamed: RenameCandidate?
   /// From Syncthing's log, if the daemon has not watched: the last delivery before the last save here.
   package var missedDelivery: (author: Device, time: Timestamp)?
   package var copies: [Copy] = []

@@ -150,6 +150,16 @@ struct ForkTests {
     #expect(!outcome.isComplete && outcome.content == Data(winner.utf8))
   }
 
+  @Test(arguments: [
+    ("#!/bin/sh\nset -e\nmake all install\n", "#!/bin/sh\nset -e\nrsync -a here there\n", false),
+    ("import sys\nprint(sys.argv)\n", "import sys\nfor line in sys.stdin: pass\n", false),
+    ("Shopping\nmilk\n", "Shopping\ntea\n", true),
+  ])
+  func programsAreNotRelatedByHowTheyBegin(winner: String, loser: String, isMerged: Bool) {
+    let pair = fork(Data(winner.utf8), Data(loser.utf8), name: "new")
+    #expect(pair.mergeWithoutAncestor(areBothNew: true).isComplete == isMerged)
+  }
+
   @Test func twoWordingsOfALineAreNotBothKeptIfTheFileIsOld() {
     let (old, new) = ("# Trip\nBook the train on Monday.\n", "# Trip\nBook the train on Friday.\n")
     #expect(

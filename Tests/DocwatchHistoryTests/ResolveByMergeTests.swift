@@ -46,6 +46,15 @@ struct ResolveByMergeTests {
     #expect(sandbox.read("w/clean.md") == own)
   }
 
+  @Test func aCopyOfAnEarlierVersionDoesNotBringADeletedFileBack() async throws {
+    let sandbox = try Sandbox()
+    try sandbox.write(note, to: "w/a.md")
+    try await sandbox.run("cd w; docwatch add; rm a.md; docwatch status")
+    try sandbox.write(note, to: "w/a\(mark).md")
+    try await sandbox.run("docwatch -C w resolve --all --merge")
+    #expect(sandbox.names().isEmpty)
+  }
+
   @Test func withoutHistoryOnlyWhatIsSurelyAnAdditionIsMerged() async throws {
     let sandbox = try Sandbox()
     let files = [

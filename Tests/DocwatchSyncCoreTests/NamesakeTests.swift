@@ -32,9 +32,13 @@ struct NamesakeTests {
   @Test func thePhoneIsSuspectedUntilItsCopyComes() {
     let first = step(
       from: FileState(own, seenAt: .distantPast), after: 0, copy: own.id, madeBy: "laptop")
-    #expect(first.state.suspicions.map(\.device) == ["phone"] && !first.state.suspicions[0].isFirm)
+    #expect(
+      first.state.suspicions.map(\.device) == ["phone"] && !first.state.suspicions[0].isWaitOver)
     let late = step(from: first.state, after: 13, copy: own.id, madeBy: "laptop")
-    #expect(late.state.suspicions.map(\.isFirm) == [true])
+    #expect(late.state.suspicions.map(\.isWaitOver) == [true])
+    let later = step(
+      from: late.state, after: 60, copy: version(Self.start, by: "phone").id, madeBy: "phone")
+    #expect(later.state.suspicions == late.state.suspicions)
     let second = step(
       from: first.state, after: 2, copy: version(Self.start, by: "phone").id, madeBy: "phone")
     #expect(second.state.suspicions.isEmpty)

@@ -19,6 +19,22 @@ struct PlainDeviceTests {
     try await cluster.connect(1, true)
   }
 
+  /// No version in history is the ancestor of two new files.
+  @Test func choosingADeviceKeepsTheOthersKeysInAFileThatBothHaveCreated() async throws {
+    let cluster = try await Cluster(enabled: 1)
+    try await race(
+      cluster, laptop: [#"echo '{"name": "x", "size": 1, "a": 1}' > s.json"#],
+      phone: #"echo '{"name": "x", "size": 2, "b": 1}' > s.json"#, phoneWins: false)
+    let sandbox = cluster[0].sandbox
+    try await eventually {
+      try await sandbox.attempt("docwatch -C w conflicts").output.contains("(device 1, ")
+        && sandbox.read("w/s.json")?.contains("\"b\"") == true
+    }
+    try await sandbox.run("docwatch -C w resolve s.json --device 'device 1'")
+    #expect(
+      try await sandbox.run("jq -cS . w/s.json") == #"{"a":1,"b":1,"name":"x","size":2}"# + "\n")
+  }
+
   @Test(arguments: [true, false])
   func everydayConflictsAreMerged(phoneWins: Bool) async throws {
     let cluster = try await Cluster(enabled: 1)

@@ -22,7 +22,11 @@ struct SyncthingQuirkTests {
         && status.contains("has stopped the folder: folder marker missing"))
     #expect(sandbox.names() == [".stignore"] && sandbox.read("w/.stignore") == rules)
 
-    try await sandbox.run("mkdir w/.stfolder; \(enable); \(enable)")
+    #expect(
+      try await sandbox.attempt("mkdir w/.stfolder; touch w/.docwatch; \(enable)").status == 2)
+    #expect(sandbox.read("w/.stignore") == rules)
+
+    try await sandbox.run("rm w/.docwatch; \(enable); \(enable)")
     #expect(
       sandbox.read("w/.stignore")?.split(separator: "\n").map { $0.prefix(4) } == [
         "// m", "#esc", "// A", "(?d)", "*.o",

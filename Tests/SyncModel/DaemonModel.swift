@@ -218,9 +218,11 @@ final class DaemonModel {
   private func pastVersions() -> [PastVersion] {
     let all = saves.filter { $0.id.hash != nil }.map(\.id)
     return zip([nil] + all, all).map { before, id in
-      PastVersion(
+      var past = PastVersion(
         id.hash, modified: id.modified, after: [before?.hash], isOneSave: false,
         isNew: before == nil)
+      past.wasSeenCreated = before == nil
+      return past
     }
   }
 }

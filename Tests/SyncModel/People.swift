@@ -96,6 +96,8 @@ package struct People {
     let device = world.random.pick(world.editors)
     let folder = world.folders[device]
     guard !folder.copies.isEmpty, let file = folder.disk[World.document] else { return }
+    // A watcher sees a file sooner than a person has read it.
+    if let daemon = world.daemons[device], daemon.isRunning { daemon.record() }
     let copy = world.random.pick(folder.copies)
     let lines = Self.lines(in: file.content.data)
     let missing = Self.lines(in: folder.disk[copy]?.content.data).filter { !lines.contains($0) }

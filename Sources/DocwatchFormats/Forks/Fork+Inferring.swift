@@ -63,7 +63,7 @@ extension Fork {
       all, text, phrases in
       (first: all.first, found: Self.plausible(all, for: phrases), text: text, phrases: phrases)
     }
-    // Where one list has led beyond the shared ancestor, it says nothing that the other has not.
+    // If only one side offers an ancestor that is newer than the shared one, only its candidates count.
     let hasLed = searches.map { $0.found.first?.content != $0.first?.content }
     if hasLed[0] != hasLed[1] { searches.remove(at: hasLed[0] ? 1 : 0) }
 
@@ -183,7 +183,12 @@ extension Fork {
   }
 
   private func areRelated(_ first: [UInt8], _ second: [UInt8]) -> Bool {
-    if SharedLines(first, second).areRelated { return true }
+    // Programs share lines such as `#!/bin/sh` or `import sys`. A note begins with a title or an item.
+    let mayBeProgram =
+      syntax.kind == .text && isProse
+      && first.first.map { $0 < 0x80 && !$0.isAny(of: "-0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ") }
+        == true
+    if !mayBeProgram, SharedLines(first, second).areRelated { return true }
     // All of a file with keys can be on one line, and so can a short note.
     let (mine, theirs) = (Phrases(first).words, Phrases(second).words)
     let (shared, fewest) = (mine.intersection(theirs).count, min(mine.count, theirs.count))

@@ -124,12 +124,15 @@ struct Graph {
   /// a person has pasted from it would count as deleted on the other side.
   func bases(of first: [Version.ID], _ second: [Version.ID]) -> [Version.ID] {
     let common = ancestors(of: first).intersection(ancestors(of: second))
-    let settled = settled
-    guard settled.contains(where: common.contains) else { return newest(among: common) }
+    let settled = Set(settled.map(\.hash))
+    guard common.contains(where: { settled.contains($0.hash) }) else {
+      return newest(among: common)
+    }
     var whole = self
     for node in nodes.values {
       let inPart =
-        node.notes.partly.filter(settled.contains) + (node.notes.isMerge ? [] : node.notes.settles)
+        node.notes.partly.filter { settled.contains($0.hash) }
+        + (node.notes.isMerge ? [] : node.notes.settles)
       whole.parents[node.id]?.removeAll(where: inPart.contains)
     }
     return newest(among: common.intersection(whole.ancestors(of: first + second)))
@@ -142,6 +145,9 @@ struct Graph {
 
   /// The versions whose conflict a person has dealt with.
   var settled: [Version.ID] { nodes.values.flatMap(\.notes.settles) }
+
+  /// The versions that were kept in a copy or settled, so that what descends from them can lack their text.
+  var leftOut: Set<Version.ID> { Set(nodes.values.flatMap(\.notes.keeps) + settled) }
 
   /// The versions that stay in copies beside a version, and those that stay beside them in turn.
   func kept(beside id: Version.ID) -> Set<Version.ID> {

@@ -25,7 +25,7 @@ extension GraphMerge {
   /// What the phone that has made a copy has written before, and has had in its file since. What it has had of
   /// the others' does not count: its editor may have saved over that unseen.
   private func ownEarlierVersions(of copy: Version.ID) -> [Version.ID] {
-    guard isAllTold, let phone = onlyPlainDevice,
+    guard haveAllPeersAnswered, let phone = onlyPlainDevice,
       let copiedAt = graph.nodes[copy]?.notes.copiedAt?[phone]
     else { return [] }
     let counted = graph.nodes.values.filter { $0.vector != nil }
@@ -47,8 +47,7 @@ extension GraphMerge {
         !hasRival($0, on: phone, before: copy)
       })
     else { return [] }
-    let leftOut = Set(graph.nodes.values.flatMap { $0.notes.keeps + $0.notes.settles })
-    return graph.ancestorsInOrder(of: [last.id], avoiding: leftOut).filter {
+    return graph.ancestorsInOrder(of: [last.id], avoiding: graph.leftOut).filter {
       graph.nodes[$0]?.author == phone
     }
   }

@@ -38,7 +38,7 @@ extension GraphMerge {
       bases.isEmpty && !counters.contains([]) && counters[0].isDisjoint(with: counters[1])
     let outcome =
       lists.joined().isEmpty
-      ? fork.mergeWithoutAncestor(areBothNew: areBothNew || history.first?.isNew == true)
+      ? fork.mergeWithoutAncestor(areBothNew: areBothNew || history.first?.wasSeenCreated == true)
       : fork.merge(inferringFrom: lists[0], lists[1], shared: base, areBothNew: areBothNew)
     return Result(outcome: outcome, isInferred: true)
   }
@@ -57,11 +57,10 @@ extension GraphMerge {
     // A coarse time is up to two seconds early.
     let written = latestGap?.modified ?? .distantPast
     func isInTime(_ id: Version.ID) -> Bool {
-      latestGap != nil && id.modified < written + (written.isCoarse ? .seconds(2) : .zero)
+      latestGap != nil
+        && id.modified < written + (written.isCoarse ? Timestamp.coarsestStep : .zero)
     }
-    // What a side has kept in a copy, or a person has rejected, is not in it.
-    let leftOut = Set(graph.nodes.values.flatMap { $0.notes.keeps + $0.notes.settles }).subtracting(
-      side)
+    let leftOut = graph.leftOut.subtracting(side)
     let own = Set(graph.ancestorsInOrder(of: side, avoiding: leftOut)).subtracting(shared)
     let ranked: [(rank: Int, node: Version)] = own.compactMap { id in
       guard let node = graph.nodes[id], id != excluded else { return nil }
@@ -109,7 +108,9 @@ extension GraphMerge {
     let new =
       copies.isEmpty || node.notes.isMerge
       ? [] : lines(of: node.id).subtracting(parents.flatMap(lines))
-    let isPasted = copies.contains { $0.id != node.id && !$0.lines.isDisjoint(with: new) }
+    let isPasted =
+      node.notes.mayBePasted
+      || copies.contains { $0.id != node.id && !$0.lines.isDisjoint(with: new) }
     let mayBeMerge =
       isPasted || mayBeLater || ((peers + [device]).contains(node.author) && !node.isExact)
     return PastVersion(
@@ -122,7 +123,8 @@ extension GraphMerge {
   /// Whether a version is the one merge through which an earlier version by the author of `others` can have come
   /// back to that device. If it has some of that text again, it has had all of it.
   private func bringsBack(_ node: Version, textOf others: [Version]) -> Bool {
-    guard isAllTold, node.notes.isMerge, node.notes.keeps.isEmpty, node.includes.count == 1,
+    guard haveAllPeersAnswered, node.notes.isMerge, node.notes.keeps.isEmpty,
+      node.includes.count == 1,
       let author = graph.nodes[node.includes[0]]?.author
     else { return false }
     return others.allSatisfy { $0.author == author }

@@ -27,7 +27,7 @@ struct GraphMerge {
   /// The one device without Docwatch, if there is no other.
   let onlyPlainDevice: Device?
   /// Whether all the peers have told what they know.
-  let isAllTold: Bool
+  let haveAllPeersAnswered: Bool
   /// The versions whose conflict copies are still there.
   let copied: [Version.ID]
 

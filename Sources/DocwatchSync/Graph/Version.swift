@@ -41,6 +41,8 @@ package struct Version: Codable, Equatable, Sendable {
     var isOneSave: Bool = false
     /// Whether it is known to have lost a conflict on some device.
     var hasLost: Bool = false
+    /// Whether it can have lines of a conflict copy that no daemon has seen.
+    var mayBePasted: Bool = false
     /// The versions that could not be merged into it whole. Their conflict copies stay.
     var keeps: [ID] = []
     /// Those of them of which it has a part.
@@ -70,7 +72,7 @@ package struct Version: Codable, Equatable, Sendable {
   var isExact: Bool = false
   /// The versions that were merged into it.
   var includes: [ID] = []
-  /// In a record: whether it is the last version that all devices had.
+  /// In a record: whether it is the last version that all devices had. Only the first release reads this.
   var isAgreed: Bool = false
   private var more: Notes?
 
@@ -96,6 +98,7 @@ package struct Version: Codable, Equatable, Sendable {
     notes.isMerge = notes.isMerge || told.isMerge
     notes.isOneSave = notes.isOneSave || (told.isOneSave && after == other.after)
     notes.hasLost = notes.hasLost || told.hasLost
+    notes.mayBePasted = notes.mayBePasted || told.mayBePasted
     notes.keeps.add(told.keeps)
     notes.partly.add(told.partly)
     notes.base = notes.base ?? told.base

@@ -24,7 +24,7 @@ extension Step {
         state.copies.append(
           .init(
             name: copy.name, id: known.id, vector: vector ?? known.vector,
-            hasStood: known.hasStood || hasStood(copy)))
+            hasOutlastedNamesakes: known.hasOutlastedNamesakes || hasOutlastedNamesakes(copy)))
       } else if known?.id.hash != id.hash {
         let version = takeIn(copy, id)
         if copy.age == nil {
@@ -32,11 +32,12 @@ extension Step {
         } else {
           state.copies.append(
             .init(
-              name: copy.name, id: version, vector: copy.entry?.vector, hasStood: hasStood(copy)))
+              name: copy.name, id: version, vector: copy.entry?.vector,
+              hasOutlastedNamesakes: hasOutlastedNamesakes(copy)))
         }
       }
     }
-    setAside = Set(
+    deferred = Set(
       seen.copies.filter(\.isOld).compactMap { old in
         state.copies.first { $0.name == old.name }?.id
       })
@@ -65,7 +66,7 @@ extension Step {
     // A copy on a filesystem with coarse times has lost the exact time.
     let alike = known.keys.filter {
       id.modified.isCoarse && $0.hash == id.hash
-        && (.seconds(-2)...(.seconds(2))).contains($0.modified - id.modified)
+        && max($0.modified - id.modified, id.modified - $0.modified) <= Timestamp.coarsestStep
     }
     let maker = copy.entry.flatMap { $0.isDeleted ? nil : $0.modifiedBy } ?? ""
     var node = known[id] ?? alike.max().flatMap { known[$0] } ?? Version(id: id, author: maker)
@@ -118,7 +119,7 @@ extension Step {
           answers[remover]?.at?.hash == state.current.hash
         else {
           state.copies.append(known)
-          setAside.insert(known.id)
+          deferred.insert(known.id)
           isIdle = false
           return
         }
@@ -128,7 +129,7 @@ extension Step {
         if remover == device {
           settleHere([known.id])
         } else if isKept {
-          // Of any other copy, a person there may have had a merge before them.
+          // If it was not left as a conflict, its deleter may have looked at a merged file, and has rejected nothing.
           settle(known.id, on: state.current)
         }
       }
@@ -218,7 +219,7 @@ extension Step {
         effects.last.append(.describe(copy: known.name, conflict(of: known.id)))
         restoreTime(of: copy, age: age)
       } else if isKept(known.id) || included.contains(known.id), !isEdited,
-        hasNoNamesake(copy, age: age)
+        hasWaitedForNamesake(copy, age: age)
       {
         effects.last.append(.remove(copy: known.name))
         state.copies.firstIndex(of: known).map { state.copies[$0].isBeingRemoved = true }

@@ -143,7 +143,7 @@ extension Step {
               of: lost, in: [state.current]) == nil)
     }
     include(Draft(heads: [state.current] + empty))
-    return heads.filter { !empty.contains($0) && !setAside.contains($0) }
+    return heads.filter { !empty.contains($0) && !deferred.contains($0) }
   }
 
   /// Says that the current version is as good as the draft.
@@ -213,7 +213,7 @@ extension Step {
       graph: graph(), syntax: archive.syntax(path), archive: archive, device: device,
       peers: seen.peers,
       onlyPlainDevice: seen.plainDevices.count == 1 ? seen.plainDevices[0] : nil,
-      isAllTold: peers(silentOn: lost).isEmpty, copied: state.copies.map(\.id))
+      haveAllPeersAnswered: peers(silentOn: lost).isEmpty, copied: state.copies.map(\.id))
   }
 
   /// For contents that another device may still supply.

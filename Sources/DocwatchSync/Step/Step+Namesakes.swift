@@ -24,8 +24,9 @@ extension Step {
     }
 
     let involved = [maker, version.author, seen.disk.author]
-    state.suspicions.removeAll { involved.contains($0.device) }
+    state.suspicions.removeAll { involved.contains($0.device) && !$0.isWaitOver }
     for other in seen.newcomers where !involved.contains(other) && !copy.isOld {
+      if state.suspicions.contains(where: { $0.device == other && $0.isWaitOver }) { continue }
       let hasCopy = seen.copies.contains { $0.entry?.modifiedBy == other }
       state.suspicions.removeAll { $0.device == other }
       if !hasCopy { state.suspicions.append(.init(device: other, time: seen.now)) }
@@ -33,21 +34,23 @@ extension Step {
   }
 
   mutating func reviewSuspicions() {
-    state.suspicions.removeAll { !$0.isRecent(at: seen.now) || $0.device == seen.disk.author }
+    state.suspicions.removeAll {
+      !$0.isRecent(at: seen.now) || $0.device == seen.disk.author && !$0.isWaitOver
+    }
     for (index, suspicion) in state.suspicions.enumerated()
     where hasPassed(Stay.ifBackdated, since: suspicion.time) {
-      state.suspicions[index].isFirm = true
+      state.suspicions[index].isWaitOver = true
     }
   }
 
   /// Whether a namesake would have shown itself by now.
-  mutating func hasNoNamesake(_ copy: Copy, age: Duration) -> Bool {
+  mutating func hasWaitedForNamesake(_ copy: Copy, age: Duration) -> Bool {
     guard copy.isBackdated else { return hasPassed(Stay.usual, since: seen.now - age) }
     return hasPassed(Stay.ifBackdated, since: seen.now - age) && !seen.isFetching
       && (copy.isShared || hasPassed(Stay.ifUnsent, since: seen.now - age))
   }
 
-  mutating func hasStood(_ copy: Copy) -> Bool {
+  mutating func hasOutlastedNamesakes(_ copy: Copy) -> Bool {
     hasPassed(Stay.usual, since: seen.now - (copy.age ?? .zero)) && copy.isShared
       && !seen.isFetching
   }
@@ -55,7 +58,7 @@ extension Step {
   /// Whether the copy that a device has deleted can have been its own, under the same name. Then nobody has looked
   /// at this one. The winner has none, and the maker's is the one that is known.
   func mayHaveBeenReplaced(_ copy: FileState.KnownCopy, on remover: Device) -> Bool {
-    if copy.hasStood { return false }
+    if copy.hasOutlastedNamesakes { return false }
     if remover == device {
       let counters = [stored?.currentVersion.vector, seen.disk.vector].map {
         $0?.filter { $0.key != device }
@@ -68,7 +71,7 @@ extension Step {
   /// For a copy that stays.
   mutating func restoreTime(of copy: Copy, age: Duration) {
     guard copy.isBackdated, copy.entry?.modifiedBy == device, let id = copy.id,
-      hasNoNamesake(copy, age: age)
+      hasWaitedForNamesake(copy, age: age)
     else { return }
     effects.last.append(.setTime(copy: copy.name, id.modified))
   }

@@ -17,7 +17,7 @@ extension Step {
   }
 
   /// Whether Syncthing has moved the current version to a copy here, so that a delivery has followed it.
-  private var isSetAside: Bool {
+  private var wasMovedToCopy: Bool {
     seen.copies.contains { $0.id?.hash == state.current.hash }
   }
 
@@ -49,7 +49,7 @@ extension Step {
       seen.wasWatched && saves.contains { !$0.isLocal && $0.id.hash != nil && state[$0.id] == nil }
     let final = saves.last?.id.hash == found.id.hash ? saves.popLast() : nil
     for save in saves where save.id.hash != state.current.hash {
-      let isOwn = save.isOnTop || isAllOwn || (isComplete && save.isLocal && !isSetAside)
+      let isOwn = save.isOnTop || isAllOwn || (isComplete && save.isLocal && !wasMovedToCopy)
       advance(to: Version(id: save.id, author: isOwn ? device : ""), isExact: isOwn)
     }
     if let final, final.isOnTop, final.id != found.id, final.id.hash != state.current.hash {
@@ -61,7 +61,8 @@ extension Step {
     } else {
       let isOnTop =
         final.map {
-          $0.id == found.id && ($0.isOnTop || isComplete && found.author == device && !isSetAside)
+          $0.id == found.id
+            && ($0.isOnTop || isComplete && found.author == device && !wasMovedToCopy)
         }
         == true
       advance(to: found, isExact: isAllOwn || isOnTop)
@@ -82,6 +83,7 @@ extension Step {
       node.after = before.id
       node.isExact = isExact
       node.notes.isOneSave = isExact && seen.wasWatched
+      node.notes.mayBePasted = seen.copies.contains { $0.id == nil }
     }
     if let intent = state.intent, isExact, intent.hash == node.id.hash,
       intent.replaces == before.id.hash

@@ -72,11 +72,12 @@ extension Step {
     }
   }
 
-  /// Only versions of this very file, and only text.
+  /// Only versions of this very file, and only text. A record has the file's mode, so a deleted file shares nothing.
   private func supplies(for wanted: Set<ContentHash>) -> [Record.Supply] {
     var room = Record.sizeLimit / 2
     return wanted.sorted().prefix(64).map { hash in
-      guard state.contents.contains(hash), let content = archive.content(hash),
+      guard state.current.hash != nil, state.contents.contains(hash),
+        let content = archive.content(hash),
         content.count <= room,
         FileDiff.isText([UInt8](content))
       else { return Record.Supply(hash: hash, content: nil) }

@@ -13,24 +13,26 @@ extension Step {
     {
       state[state.current]?.notes.movedTo = target
     }
-    guard let twin = seen.twin, twin.id != state.current, let original = state[twin.id] else {
+    guard let renamed = seen.renamed, renamed.id != state.current, let original = state[renamed.id]
+    else {
       return
     }
     // `cp -p` makes such a file too. A device with Docwatch knows which it was, and sees to its own renames.
-    let wasDeleted = state.nodes.contains { $0.id.hash == nil && $0.author == twin.author }
-    let hasEditedSince = state.currentVersion.vector?[twin.author] != original.vector?[twin.author]
-    let words = twin.path.name.text.lowercased().split { !$0.isLetter }
+    let wasDeleted = state.nodes.contains { $0.id.hash == nil && $0.author == renamed.author }
+    let hasEditedSince =
+      state.currentVersion.vector?[renamed.author] != original.vector?[renamed.author]
+    let words = renamed.path.name.text.lowercased().split { !$0.isLetter }
     let isCopy =
       hasEditedSince || words.contains { ["copy", "backup", "bak", "old", "orig"].contains($0) }
     guard
       wasDeleted && state.current.hash == nil
-        || !isCopy && (wasDeleted || !seen.peers.contains(twin.author))
+        || !isCopy && (wasDeleted || !seen.peers.contains(renamed.author))
     else { return }
     var deletion = Version(
-      id: Version.ID(hash: nil, modified: twin.id.modified), author: twin.author)
-    deletion.after = twin.id
+      id: Version.ID(hash: nil, modified: renamed.id.modified), author: renamed.author)
+    deletion.after = renamed.id
     deletion.isExact = true
-    deletion.notes.movedTo = twin.path
+    deletion.notes.movedTo = renamed.path
     state.hold(deletion)
   }
 

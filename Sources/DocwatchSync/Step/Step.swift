@@ -21,7 +21,7 @@ package struct Step {
   /// The contents that another device is asked for.
   var wants: [ContentHash] = []
   /// The versions that are not to be merged, for now.
-  var setAside: Set<Version.ID> = []
+  var deferred: Set<Version.ID> = []
   var isIdle: Bool = true
   private var delay: Duration?
   private var built: (nodes: [Version], graph: Graph)?

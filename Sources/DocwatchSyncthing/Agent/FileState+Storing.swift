@@ -26,7 +26,9 @@ extension FileState.Suspicion {
   static func problems(in store: HistoryStore) throws -> [SyncStatus.Problem] {
     try store.read { history in
       try history.syncStates(with: "suspicions").flatMap { path, stored in
-        try (FileState(stored: stored)?.suspicions ?? []).filter { $0.isRecent(at: .now) }.map {
+        try (FileState(stored: stored)?.suspicions ?? []).filter {
+          $0.isWaitOver && $0.isRecent(at: .now)
+        }.map {
           try $0.problem(of: path, in: history)
         }
       }

@@ -18,7 +18,7 @@ final class SyncPass {
     /// The reads that wait for a writer or a lock.
     var reads: [BytePath: WholeRead] = [:]
     /// For a file that another device may have renamed, the new file.
-    var twins: [BytePath: FileObservation.Twin] = [:]
+    var renameCandidates: [BytePath: FileObservation.RenameCandidate] = [:]
     /// The files that have refused a merge.
     var readOnly: Set<BytePath> = []
     var absentDevice: AbsentDevice?

@@ -22,7 +22,7 @@ extension SyncedFile {
     effects.removeFirst()
     try transaction.setSyncState(state.stored(), of: path)
     for suspicion in state.suspicions
-    where suspicion.isFirm && self.state?.suspicions.contains(suspicion) != true {
+    where suspicion.isWaitOver && self.state?.suspicions.contains(suspicion) != true {
       Log.write("warning: \(try suspicion.problem(of: place, in: transaction).message)")
     }
   }
@@ -59,7 +59,8 @@ extension SyncedFile {
       guard try unlessAbsent({ try FileStatus(of: file) })?.stamp == copies[copy]?.stamp else {
         break
       }
-      try file.touch(time)
+      // Only its owner may, and that can be the user that Syncthing runs as.
+      guard (try? file.touch(time)) != nil else { break }
       pass.waiting.insert(path)
       try pass.syncthing.scan([copy])
     case .dismissOverwrite(let hash):
@@ -135,7 +136,9 @@ extension SyncedFile {
       }
       var record = ConflictRecord(
         document: pass.root.appending(conflict.path), copy: copy,
-        base: try conflict.base.flatMap(history.content), mine: sides[0], theirs: sides[1])
+        base: try conflict.base.flatMap {
+          $0 == ContentHash(of: Data()) ? Data() : try history.content($0)
+        }, mine: sides[0], theirs: sides[1])
       record.merged = try history.newest(at: conflict.path)?.hash.flatMap(history.content)
       return record
     }

@@ -21,9 +21,9 @@ extension SyncedFile {
     let copyVersions = try pass.store.read {
       try $0.copyVersions(of: path, after: state?.lastCopyNumber ?? 0)
     }
-    let twin = pass.memory.twins.removeValue(forKey: path)
+    let renamed = pass.memory.renameCandidates.removeValue(forKey: path)
     if case .unchanged = finding,
-      state?.isAtRest != true || !records.isEmpty || !copyVersions.isEmpty || twin != nil
+      state?.isAtRest != true || !records.isEmpty || !copyVersions.isEmpty || renamed != nil
     {
       try identifyAsBefore()
     }
@@ -45,7 +45,7 @@ extension SyncedFile {
       && pass.neighbours.allSatisfy { holders.contains($0) || !pass.peers.contains($0) }
     seen.isReadOnly = pass.memory.readOnly.remove(path) != nil
     seen.movedTo = try disk.id.hash == nil ? newPath() : nil
-    seen.twin = twin
+    seen.renamed = renamed
     seen.onPlainDevice = onPlainDevice
     seen.peers = pass.peers
     seen.plainDevices = pass.plainDevices
@@ -123,7 +123,7 @@ extension SyncedFile {
       try pass.store.read({ try $0.newest(at: path) })?.event != .found
     else { return }
     for original in try pass.store.read({ try $0.paths(thatHaveHeld: hash, besides: path) }) {
-      pass.memory.twins[original] = FileObservation.Twin(
+      pass.memory.renameCandidates[original] = FileObservation.RenameCandidate(
         path: path, id: version.id, author: version.author)
       pass.waiting.insert(original)
     }

@@ -33,6 +33,7 @@ package struct SyncSetup {
   private mutating func enable() throws -> SyncReport {
     let syncthing = try Syncthing(home: home(), container: record.root)
     if let old = record.sync, old.device != syncthing.device { _ = try disable() }
+    try RecordFolder(root: record.root, device: syncthing.device).requireRealFolders()
     let wasEnabled = record.sync != nil
     do {
       return try enable(with: syncthing)

@@ -24,6 +24,9 @@ package struct Timestamp: Hashable, Comparable, Sendable {
     nanoseconds = Int(min(max(date.timeIntervalSince1970, -9e9), 9e9) * 1e9)
   }
 
+  /// How far a filesystem can round a time: FAT keeps only every second second.
+  package static let coarsestStep: Duration = .seconds(2)
+
   /// Whether it looks like a time from a filesystem that keeps only seconds, or hundredths.
   package var isCoarse: Bool { nanoseconds.isMultiple(of: 10_000_000) }
 

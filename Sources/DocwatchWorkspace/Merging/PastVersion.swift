@@ -14,8 +14,10 @@ package struct PastVersion {
   private let parents: [ContentHash?]
   /// Whether no version that is not known can lie between its parent and it.
   private let isOneSave: Bool
-  /// Whether the file was created with it.
+  /// Whether it is the first version that history can have.
   package let isNew: Bool
+  /// Whether history has seen the file come into being with it, and has not just found it there.
+  package var wasSeenCreated: Bool = false
 
   package init(
     _ hash: ContentHash?, modified: Timestamp, after parents: [ContentHash?], isOneSave: Bool,
@@ -60,9 +62,11 @@ package struct PastVersion {
   package static func all(in timeline: [DocumentVersion]) -> [PastVersion] {
     let versions = timeline.filter(\.hasContent)
     return zip([nil] + versions, versions).map { previous, version in
-      PastVersion(
+      var past = PastVersion(
         version.hash, modified: version.writtenAt, after: [previous?.hash],
         isOneSave: false, isNew: previous == nil && version.event != .modified)
+      past.wasSeenCreated = version.event == .created
+      return past
     }
   }
 }

@@ -19,7 +19,12 @@ extension Workspace {
   package func merge(_ conflict: Conflict, seen: JudgedReading) throws -> CopyMerge {
     let undo = undoForResolving(conflict)
     guard let document = try editor.files.read(conflict.document)?.content else {
-      let result = try editor.resolve(conflict, seen: seen, as: .theirs, undo: undo)
+      // An edit stands against a deletion, but an earlier version does not.
+      let hash = ContentHash(of: seen.content)
+      let isEarlier =
+        try origins(of: conflict) == nil && timeline(of: conflict).contains { $0.hash == hash }
+      let result = try editor.resolve(
+        conflict, seen: seen, as: isEarlier ? .mine : .theirs, undo: undo)
       return CopyMerge(result: result, isComplete: true, isInferred: false)
     }
     let fork = Fork(document, against: seen.content, syntax: editor.syntax(of: conflict.document))
@@ -40,8 +45,8 @@ extension Workspace {
     return CopyMerge(result: result, isComplete: outcome.isComplete, isInferred: isInferred)
   }
 
-  /// What lets one device's side stand where the two overlap. The other's other edits stay, if the ancestor is
-  /// known. Nil if neither side, or each, is that device's.
+  /// What lets one device's side stand where the two overlap. The other's other edits stay, if the two
+  /// can be merged at all. Nil if neither side, or each, is that device's.
   package func resolution(of conflict: Conflict, seen: JudgedReading, for device: String) throws
     -> FileEditor.Resolution?
   {
@@ -50,12 +55,15 @@ extension Workspace {
       sides.mine?.device?.isCalled(device) == true, sides.theirs?.device?.isCalled(device) == true
     )
     guard isMine != isTheirs else { return nil }
-    guard let base = try base(of: conflict),
-      let document = try editor.files.read(conflict.document)?.content
-    else { return isMine ? .mine : .theirs }
-    let (chosen, other) = isMine ? (document, seen.content) : (seen.content, document)
-    let merged = editor.syntax(of: conflict.document).merge(base: base, mine: chosen, theirs: other)
-    return .combined(merged.value, from: document)
+    let whole: FileEditor.Resolution = isMine ? .mine : .theirs
+    guard let document = try editor.files.read(conflict.document)?.content else { return whole }
+    let syntax = editor.syntax(of: conflict.document)
+    let fork = Fork(document, against: seen.content, syntax: syntax)
+    guard let base = try base(of: conflict) ?? infer(fork, of: conflict, seen: seen).base else {
+      return whole
+    }
+    let chosen = isMine ? fork : Fork(seen.content, against: document, syntax: syntax)
+    return .combined(chosen.merge(from: base).content, from: document)
   }
 
   /// Who wrote the document and the copy, and when. Of a conflict that history has not recorded, only a
@@ -90,26 +98,28 @@ extension Workspace {
     try origins(of: conflict)?.base.flatMap { hash in try store.read { try $0.content(hash) } }
   }
 
+  private func timeline(of conflict: Conflict) throws -> [DocumentVersion] {
+    guard store.exists else { return [] }
+    return try store.read {
+      try $0.timeline(of: historyPath(of: conflict.document), from: .distantPast)
+    }
+  }
+
   private func infer(_ fork: Fork, of conflict: Conflict, seen: JudgedReading) throws
     -> Fork.Outcome
   {
-    guard store.exists else { return fork.mergeWithoutAncestor(areBothNew: false) }
     let isKnownOverlap = try origins(of: conflict) != nil
-    return try store.read { history in
-      let timeline = try history.timeline(
-        of: historyPath(of: conflict.document), from: .distantPast)
-      let (hash, time) = (ContentHash(of: seen.content), seen.stamp.modified)
-      let all = PastVersion.all(in: timeline)
-      // If the copy's version has been in the file here, what follows it in history is the other side.
-      let own = all.lastIndex { $0.hash == hash && $0.modified == time }
-      let earlier = all.prefix(own.map { $0 + (isKnownOverlap ? 0 : 1) } ?? max(all.count - 1, 0))
-      let versions = earlier.filter { $0.modified <= time + .seconds(2) }
-      let candidates = try PastVersion.candidates(versions, content: history.content)
-      if candidates.isEmpty {
-        return fork.mergeWithoutAncestor(areBothNew: timeline.first?.event == .created)
-      }
-      return own == nil
-        ? fork.merge(inferringFrom: candidates) : fork.merge(inferringFrom: [], candidates)
+    let (hash, time) = (ContentHash(of: seen.content), seen.stamp.modified)
+    let all = PastVersion.all(in: try timeline(of: conflict))
+    // If the copy's version has been in the file here, what follows it in history is the other side.
+    let own = all.lastIndex { $0.hash == hash && $0.modified == time }
+    let earlier = all.prefix(own.map { $0 + (isKnownOverlap ? 0 : 1) } ?? max(all.count - 1, 0))
+    let versions = earlier.filter { $0.modified <= time + Timestamp.coarsestStep }
+    if versions.isEmpty {
+      return fork.mergeWithoutAncestor(areBothNew: all.first?.wasSeenCreated == true)
     }
+    let candidates = try store.read { try PastVersion.candidates(versions, content: $0.content) }
+    return own == nil
+      ? fork.merge(inferringFrom: candidates) : fork.merge(inferringFrom: [], candidates)
   }
 }
