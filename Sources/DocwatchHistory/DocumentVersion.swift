@@ -51,8 +51,15 @@ public struct DocumentVersion: Identifiable, Hashable, Sendable {
   package let modified: Timestamp?
   /// That time, or when it came about here if history has none, as for a deletion.
   package var writtenAt: Timestamp { modified ?? timestamp }
-  /// The other device on which it was written, if it came through sync.
+  /// The other device on which it was written, if it came through sync. For a merge, the one whose edits it
+  /// has brought in.
   package let device: SyncDevice?
+  /// Whether its file was written here. One that Syncthing delivers keeps an earlier time.
+  package var looksLocal: Bool {
+    modified.map { (.zero ..< .milliseconds(5)).contains(timestamp - $0) } == true
+  }
+  /// The same, or saved by Docwatch here.
+  package var isOwn: Bool { origin == .external ? looksLocal : origin != .sync }
   /// Whether it is a merge against an ancestor that was guessed from the content.
   package let isInferred: Bool
 

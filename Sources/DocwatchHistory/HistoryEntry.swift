@@ -115,7 +115,8 @@ package struct ConflictSide: Hashable, Sendable {
 
   package init(_ version: DocumentVersion) {
     self.init(
-      hash: version.hash, origin: version.origin, app: version.app, device: version.device,
+      hash: version.hash, origin: version.origin, app: version.app,
+      device: version.origin == .merge ? nil : version.device,
       time: version.timestamp)
   }
 }

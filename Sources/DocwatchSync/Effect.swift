@@ -15,8 +15,16 @@ package enum Effect: Equatable {
     package let base: ContentHash?
   }
 
+  /// What history is to say of a merge.
+  package struct Source: Equatable {
+    /// The versions that have gone into it, beside the one that it replaces.
+    package var versions: [Version] = []
+    /// Whether an ancestor was a guess.
+    package var isInferred: Bool = false
+  }
+
   /// Writes a merge into a file, unless that has changed since it held what is replaced. Nil stands for no file.
-  case write(BytePath, Data?, replacing: ContentHash?, isInferred: Bool)
+  case write(BytePath, Data?, replacing: ContentHash?, from: Source)
   /// Gives the file a new modification time, and so a new version, if it is still what was observed.
   case touch
   /// Puts the loser beside the file, unless a copy with that content is there.
@@ -25,7 +33,9 @@ package enum Effect: Equatable {
   case describe(copy: BytePath, Conflict)
   /// Removes one of Syncthing's copies, if it still holds what was observed.
   case remove(copy: BytePath)
-  /// Sets the modification time of one of those, on the same condition.
+  /// Makes one of those again, holding that version, unless its name is taken.
+  case bringBack(copy: BytePath, Version.ID)
+  /// Sets the modification time of one of those, if it still holds what was observed.
   case setTime(copy: BytePath, Timestamp)
   /// Tells history that a version has lost a conflict and is dealt with, and was not overwritten unseen.
   case dismissOverwrite(ContentHash)

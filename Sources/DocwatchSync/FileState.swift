@@ -29,6 +29,8 @@ package struct FileState: Equatable, Sendable {
     var vector: Vector?
     /// Whether it is this daemon that has removed it, if it is gone.
     var isBeingRemoved: Bool = false
+    /// The counter that it got here by being dated back.
+    var backdatedAt: UInt64?
     /// Whether it has been shared for so long that a namesake would have replaced it.
     var hasOutlastedNamesakes: Bool = false
   }
@@ -95,7 +97,7 @@ package struct FileState: Equatable, Sendable {
   }
 
   /// Setting a version that is not known does nothing.
-  subscript(id: Version.ID) -> Version? {
+  package internal(set) subscript(id: Version.ID) -> Version? {
     get { nodes.last { $0.id == id } }
     set {
       if let newValue, let index = nodes.lastIndex(where: { $0.id == id }) {

@@ -160,6 +160,19 @@ struct ForkTests {
     #expect(pair.mergeWithoutAncestor(areBothNew: true).isComplete == isMerged)
   }
 
+  @Test(arguments: ["\n", "\r\n"])
+  func entriesOfSeveralParagraphsStayWholeAndApart(end: String) {
+    let (head, first, second) = (
+      "# Monday\n\n", "To the market.\n\nBought fish.\n", "The bank rang.\n\nThey want papers.\n"
+    )
+    let files = [head + first, head + second, head + first + "\n" + second, head].map {
+      Data($0.replacing("\n", with: end).utf8)
+    }
+    let pair = fork(files[0], files[1])
+    #expect(pair.mergeWithoutAncestor(areBothNew: true).content == files[2])
+    #expect(pair.merge(from: files[3]).content == files[2])
+  }
+
   @Test func twoWordingsOfALineAreNotBothKeptIfTheFileIsOld() {
     let (old, new) = ("# Trip\nBook the train on Monday.\n", "# Trip\nBook the train on Friday.\n")
     #expect(

@@ -10,6 +10,8 @@ struct Laptop {
 
   var plainDevices: [Device] = ["phone"]
   var copies: [FileObservation.Copy] = []
+  /// A file beside the note, and the version that it holds.
+  var otherFile: (path: BytePath, id: Version.ID)?
   /// What the last step has wanted.
   private(set) var effects: [Effect] = []
   private var state: FileState?
@@ -60,7 +62,11 @@ struct Laptop {
       path: "n.md", device: "laptop", now: Self.start + .seconds(500), disk: disk)
     (seen.copies, seen.plainDevices, seen.wasWatched) = (copies, plainDevices, true)
     adjust(&seen)
-    effects = Step.effects(from: state, on: seen, archive(of: contents, as: FileSyntax(.markdown)))
+    var archive = archive(of: contents, as: FileSyntax(.markdown))
+    archive.file = { [otherFile, content = archive.content] _ in
+      otherFile.flatMap { file in file.id.hash.flatMap(content).map { (file.path, $0) } }
+    }
+    effects = Step.effects(from: state, on: seen, archive)
     for case .store(let stored) in effects { state = stored }
     copies.removeAll { $0.age == nil }
   }

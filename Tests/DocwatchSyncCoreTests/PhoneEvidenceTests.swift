@@ -50,6 +50,19 @@ struct PhoneEvidenceTests {
     #expect(laptop.written == result)
   }
 
+  /// The laptop has deleted `m`. A copy with it has either added it again, or has never lost it.
+  @Test(arguments: [true, false], ["a m b", "a m b q"])
+  mutating func aLineThatThePhoneHasAddedAgainStays(hadTheDeletion: Bool, copy: String) {
+    laptop.step(at: laptop.version("a m b", at: 1, by: "laptop", ["laptop": 1]))
+    laptop.step(at: laptop.version("a b", at: 10, by: "laptop", ["laptop": 10]))
+    let last = laptop.version("l a b", at: 30, by: "laptop", ["laptop": 30])
+    laptop.step(at: last) { $0.onPlainDevice = hadTheDeletion ? ["laptop": 10] : nil }
+    laptop.findCopy(of: laptop.version(copy, at: 20, by: ""), madeBy: "phone", at: 40)
+    laptop.step(at: last)
+    #expect(
+      laptop.written ?? "l a b" == "l " + (hadTheDeletion ? copy : copy.replacing("m ", with: "")))
+  }
+
   @Test mutating func aMergeThatUsesACounterAgainGetsAnother() {
     laptop.step(at: laptop.version("a b", at: 1, by: "laptop", ["laptop": 1]))
     laptop.step(at: laptop.version("a b l", at: 9, by: "laptop", ["laptop": 10]))

@@ -52,6 +52,15 @@ struct RemovedCopyTests {
     }
   }
 
+  /// The tablet has not heard of that, and its edit wins.
+  @Test mutating func takingTheCopyWholeStands() {
+    keepCopy(for: .seconds(5))
+    laptop.findLastCopyDeleted(by: "laptop")
+    laptop.step(at: laptop.version("x y z", at: 50, by: "laptop", ["laptop": 50]))
+    laptop.step(at: laptop.version("a c t", at: 60, by: "tablet", ["laptop": 30, "tablet": 60]))
+    #expect(laptop.written == "x y z t")
+  }
+
   /// Each has pasted another line of the copy.
   @Test func twoDecisionsDoNotUndoEachOther() {
     let base = version(1, by: "laptop")

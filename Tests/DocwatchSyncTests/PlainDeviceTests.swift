@@ -35,6 +35,23 @@ struct PlainDeviceTests {
       try await sandbox.run("jq -cS . w/s.json") == #"{"a":1,"b":1,"name":"x","size":2}"# + "\n")
   }
 
+  @Test func withoutTheDaemonEachSideIsNamedAndCanBeChosen() async throws {
+    let cluster = try await Cluster(enabled: 1)
+    try await cluster.share(["n.md": note])
+    let sandbox = cluster[0].sandbox
+    try await sandbox.run("docwatch daemon stop")
+    try await race(
+      cluster, laptop: ["sed -i s/six/five/ n.md"],
+      phone: "sed -i 's/six/ten/; s/milk/cream/' n.md", phoneWins: true)
+    try await cluster.settle { $0.count == 2 }
+    let listed = try await sandbox.attempt("docwatch -C w conflicts").output
+    #expect(listed.hasPrefix("n.md (device 1, ") && listed.contains(".md (device 0, "))
+    try await sandbox.run("docwatch -C w resolve n.md --device 'device 0'")
+    #expect(
+      sandbox.read("w/n.md") == note.replacing("six", with: "five").replacing("milk", with: "cream")
+    )
+  }
+
   @Test(arguments: [true, false])
   func everydayConflictsAreMerged(phoneWins: Bool) async throws {
     let cluster = try await Cluster(enabled: 1)
@@ -102,7 +119,7 @@ struct PlainDeviceTests {
 
     let log = try await laptop.sandbox.run("docwatch -C w log words.md")
     #expect(
-      log.contains(phoneWins ? "sync (device 1)" : "[inferred]")
+      log.contains(phoneWins ? "sync (device 1)" : "merge (with device 1)")
         && log.contains("[inferred]") != phoneWins)
     try await laptop.sandbox.run(
       "cd w; docwatch undo $(docwatch log words.md -n 1 --json | jq -r .version)")

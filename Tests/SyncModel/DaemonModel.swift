@@ -137,6 +137,13 @@ final class DaemonModel {
     case .remove(let copy):
       isDue = true
       if isAsObserved(copy.text) { send(nil, as: copy.text) }
+    case .bringBack(let copy, let version):
+      isDue = true
+      guard let content = version.hash.flatMap({ contents[$0] }), folder.disk[copy.text] == nil
+      else { break }
+      lastSeenCopies[copy.text] = nil
+      folder.write(.text(content), to: copy.text, modified: version.modified)
+      folder.scan(copy.text)
     case .setTime(let copy, let time):
       isDue = true
       guard isAsObserved(copy.text) else { break }

@@ -173,8 +173,8 @@ package final class World {
       log("\(folders[index].id) steps at \(describe(Self.document, at: index))")
     case .act(let index):
       switch daemons[index]?.act() {
-      case .write(_, _, _, let isInferred):
-        note(isInferred ? .inferredMerge : .merge)
+      case .write(_, _, _, let source):
+        note(source.isInferred ? .inferredMerge : .merge)
         log("\(folders[index].id) wrote \(describe(Self.document, at: index))")
       case .keepCopy(let conflict), .describe(_, let conflict):
         occurrences.insert(.overlap)

@@ -94,9 +94,10 @@ extension Command {
       if let device = invocation[.device]?.text {
         guard let found = try workspace.resolution(of: conflict, seen: seen, for: device) else {
           let sides = "\(document)\(mine.byline) and \(copy)\(theirs.byline)"
+          let count = mine?.device?.isCalled(device) == true ? "both" : "neither"
           throw DocwatchError(
             .notFound, cannot: "resolve", document,
-            "\(BytePath(device)) does not tell apart \(sides)")
+            "\(BytePath(device)) is known to have written \(count) of \(sides)")
         }
         resolution = found
         keepsMine = mine?.device?.isCalled(device) == true

@@ -25,9 +25,10 @@ extension DocumentVersion {
     }
   }
 
-  /// Such as `app (Notes)` or `sync (phone)`.
+  /// Such as `app (Notes)`, `sync (phone)` or `merge (with phone)`.
   var author: String {
-    origin.description
+    if origin == .merge, let device { return "merge (with \(device))" }
+    return origin.description
       + ((device?.description ?? app.map { BytePath($0).description }).map { " (\($0))" } ?? "")
   }
 

@@ -16,6 +16,8 @@ extension Fork {
 
     let content: Data
     let past: Past
+    /// Whether the other side's device is known to have had it. Its editor may still have shown an earlier one.
+    package var wasDelivered: Bool = false
 
     package init(_ content: Data, past: Past) {
       (self.content, self.past) = (content, past)
@@ -61,7 +63,7 @@ extension Fork {
     let disputed = phrases[0].words.symmetricDifference(phrases[1].words)
     var searches = [(winners, theirs, phrases[1]), (losers, mine, phrases[0])].map {
       all, text, phrases in
-      (first: all.first, found: Self.plausible(all, for: phrases), text: text, phrases: phrases)
+      (first: all.first, found: plausible(all, for: text, phrases), text: text, phrases: phrases)
     }
     // If only one side offers an ancestor that is newer than the shared one, only its candidates count.
     let hasLed = searches.map { $0.found.first?.content != $0.first?.content }
@@ -134,20 +136,38 @@ extension Fork {
     return !new.isEmpty && new.allSatisfy { phrases[0][$0] == nil }
   }
 
-  /// The candidates that leave the least of a text unexplained, give or take a coincidence. One is left out
+  /// One that was delivered is plausible even if the text has a line again that it had deleted. And an earlier one is
+  /// not, if the text has all that has changed since.
+  private func plausible(_ candidates: [Candidate], for text: [UInt8], _ phrases: Phrases)
+    -> [Candidate]
+  {
+    let best = Self.bestExplanations(candidates, of: phrases)
+    guard let known = candidates.lastIndex(where: \.wasDelivered) else {
+      return best.map { candidates[$0] }
+    }
+    let earlier = best.filter {
+      $0 < known
+        && !syntax.content(
+          Data(text), hasEditFrom: candidates[$0].content, to: candidates[known].content)
+    }
+    let later = best.filter { $0 >= known }
+    return (earlier + (later.isEmpty ? [known] : later)).map { candidates[$0] }
+  }
+
+  /// The indices of the candidates that leave the least of a text unexplained, give or take a coincidence. One is left out
   /// if an earlier one explains more: a line that was deleted here has not been typed again there.
-  private static func plausible(_ candidates: [Candidate], for text: Phrases) -> [Candidate] {
+  private static func bestExplanations(_ candidates: [Candidate], of text: Phrases) -> [Int] {
     let unexplained = candidates.map { candidate in
       Self.text(candidate.content).map { text.letters(missingFrom: Phrases($0)) }
     }
     guard let least = unexplained.compactMap({ $0 }).min() else { return [] }
     var earlier: Set<Set<UInt64>> = []
-    return zip(candidates, unexplained).compactMap { candidate, letters in
+    return unexplained.enumerated().compactMap { index, letters in
       guard let letters, letters < least + least / 50 + Phrases.coincidence else { return nil }
-      let missing = text.triples(missingFrom: Phrases(Self.text(candidate.content) ?? []))
+      let missing = text.triples(missingFrom: Phrases(Self.text(candidates[index].content) ?? []))
       if earlier.contains(where: missing.isStrictSuperset) { return nil }
       earlier.insert(missing)
-      return candidate
+      return index
     }
   }
 

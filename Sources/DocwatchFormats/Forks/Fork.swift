@@ -80,6 +80,9 @@ package struct Fork {
       let dropsALine =
         !isComplete && counts[1].keys.contains { counts[2][$0] != nil && counts[3][$0] == nil }
       if doublesALine || dropsALine { return unmerged(base: base) }
+      if syntax.kind == .markdown {
+        merged.bytes = Self.separatingEntries(in: merged.bytes, counts: counts)
+      }
     }
     return Outcome(content: Data(merged.bytes), base: base, isComplete: isComplete)
   }

@@ -13,7 +13,33 @@ struct SharedLines {
 
   init(_ first: [UInt8], _ second: [UInt8]) {
     (self.first, self.second) = (first[...].lines, second[...].lines)
-    changes = first.changedLines(to: second)
+    changes = Self.wholeBlocks(first.changedLines(to: second), of: self.first)
+  }
+
+  /// Two entries of three paragraphs each have their blank lines in common, and two blocks of code their closing
+  /// fence. That is chance, so such lines count as a part of what differs.
+  private static func wholeBlocks(_ changes: [Change], of lines: [Line]) -> [Change] {
+    func isFence(_ line: Line) -> Bool { line.trimmed.elementsEqual("```".utf8) }
+    var blocks: [Change] = []
+    for (change, end) in zip(changes, changes.dropFirst().map(\.old.lowerBound) + [lines.count]) {
+      var block = change
+      if let last = blocks.last,
+        lines[last.old.upperBound..<change.old.lowerBound].allSatisfy(\.isBlank)
+      {
+        blocks.removeLast()
+        block = Change(
+          old: last.old.lowerBound..<change.old.upperBound,
+          new: last.new.lowerBound..<change.new.upperBound)
+      }
+      let opensCode = lines[block.old].count { $0.trimmed.starts(with: "```".utf8) } % 2 == 1
+      if opensCode, lines[block.old.upperBound..<end].first.map(isFence) == true {
+        block = Change(
+          old: block.old.lowerBound..<block.old.upperBound + 1,
+          new: block.new.lowerBound..<block.new.upperBound + 1)
+      }
+      blocks.append(block)
+    }
+    return blocks
   }
 
   /// The lines with words that both have, in the same order.
@@ -63,6 +89,7 @@ struct SharedLines {
     for change in changes {
       lines += first[copied..<change.old.lowerBound]
       copied = change.old.upperBound
+      let start = lines.count
       var others = change.old.count * change.new.count <= Self.mostPairs ? second[change.new] : []
       for line in first[change.old] {
         if let index = others.firstIndex(where: { Self.isFilledIn($0, as: line) }) {
@@ -71,7 +98,7 @@ struct SharedLines {
         } else if let index = others.firstIndex(where: { Self.isFilledIn(line, as: $0) }) {
           lines.append(line)
           others = others[(index + 1)...]
-        } else if isKnown(line) {
+        } else if isKnown(line), !line.isBlank || lines.count > start {
           lines.append(line)
         }
       }

@@ -92,6 +92,29 @@ extension HistoryTransaction {
     return merge
   }
 
+  /// Says whose edits the newest merge with this content has brought in.
+  package func noteMerge(at path: BytePath, of hash: ContentHash, withEditsFrom device: String)
+    throws
+  {
+    try database.run(
+      "UPDATE versions SET device = ? WHERE id = ?", device,
+      recentVersion(of: path, holding: hash)?.number)
+  }
+
+  /// Says who has written what a conflict copy holds.
+  package func noteAuthor(ofCopy copy: BytePath, holding hash: ContentHash?, _ device: String)
+    throws
+  {
+    try database.run(
+      "UPDATE versions SET origin = 'sync', device = ? WHERE id = ? AND origin != 'merge'", device,
+      recentVersion(of: copy, holding: hash)?.number)
+  }
+
+  /// The devices that Syncthing knows here.
+  package func devices() throws -> [SyncDevice] {
+    try database.rows("SELECT id, name FROM devices") { SyncDevice($0.text(0), name: $0.text(1)) }
+  }
+
   /// A few other versions can have been recorded since the one that a caller has just seen.
   private func recentVersion(of path: BytePath, holding hash: ContentHash?) throws
     -> DocumentVersion?

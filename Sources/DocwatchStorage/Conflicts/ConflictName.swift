@@ -27,6 +27,16 @@ package enum ConflictName {
     removing(syncthingMarker, from: name) { $0.map(\.count) == [7] }
   }
 
+  /// The short id of the device whose version has won. Nil if the name is not that of one of Syncthing's copies.
+  package static func winner(ofSyncthingCopy name: BytePath) -> String? {
+    var device: String?
+    let document = removing(syncthingMarker, from: name) { fields in
+      device = fields.first.map { String(decoding: $0, as: UTF8.self) }
+      return fields.map(\.count) == [7]
+    }
+    return document == nil ? nil : device
+  }
+
   /// How the names of Syncthing's copies of a document begin.
   package static func startOfSyncthingCopies(of name: BytePath) -> BytePath {
     BytePath(name.bytes[..<(name.bytes.lastIndex(of: dot) ?? name.bytes.count)] + syncthingMarker)

@@ -64,7 +64,12 @@ struct Graph {
     let own = earlier.filter { $0.author == node.author }
     if !own.isEmpty {
       // After a loss its device can get the version before back, and save on that. Docwatch would tell.
-      return latest(of: own).flatMap { $0.notes.hasLost && $0.isExact ? nil : $0 }
+      guard let last = latest(of: own) else { return nil }
+      let hasLostSince = counted.contains {
+        $0.author == node.author && $0.notes.hasLost && $0.isExact && $0.id != node.id
+          && ($0.id == last.id || $0.after == last.id && $0.id < node.id)
+      }
+      return hasLostSince ? nil : last
     }
     let standing = earlier.filter { !$0.notes.hasLost }
     return standing.count == 1 ? standing[0] : nil
@@ -120,10 +125,14 @@ struct Graph {
     return remaining.sorted()
   }
 
+  func commonAncestors(of first: [Version.ID], _ second: [Version.ID]) -> Set<Version.ID> {
+    ancestors(of: first).intersection(ancestors(of: second))
+  }
+
   /// The lowest common ancestors that are known. A settled version is none unless one side has had it whole: what
   /// a person has pasted from it would count as deleted on the other side.
   func bases(of first: [Version.ID], _ second: [Version.ID]) -> [Version.ID] {
-    let common = ancestors(of: first).intersection(ancestors(of: second))
+    let common = commonAncestors(of: first, second)
     let settled = Set(settled.map(\.hash))
     guard common.contains(where: { settled.contains($0.hash) }) else {
       return newest(among: common)

@@ -12,6 +12,24 @@ extension GraphMerge {
     return found.isEmpty ? nil : graph.newest(among: found)
   }
 
+  /// Whether the device that has made a copy has had a version before that was written.
+  func wasDelivered(_ version: Version, beforeCopy copy: Version.ID) -> Bool {
+    guard let phone = onlyPlainDevice, let node = graph.nodes[copy], node.vector == nil,
+      node.notes.copiedAt?[phone] != nil
+    else { return false }
+    return version.notes.wasOnPlainDevice && !version.notes.hasLost
+      && graph.ancestors(of: [version.id]).allSatisfy { $0.modified < copy.modified }
+  }
+
+  /// Whether a copy with the content of an ancestor is an edit that has gone back to that.
+  func isReturn(_ copy: Version.ID, in heads: [Version.ID]) -> Bool {
+    evidentAncestors(of: copy, in: heads) != nil
+      || graph.nodes.values.contains { version in
+        version.id.hash != copy.hash && wasDelivered(version, beforeCopy: copy)
+          && graph.ancestors(of: [version.id]).contains { $0.hash == copy.hash }
+      }
+  }
+
   /// Times prove nothing across machines, so the copy has to have that version's edit too.
   private func loggedParent(of copy: Version.ID) -> Version.ID? {
     guard let likely = graph.nodes[copy]?.notes.likelyParent,
@@ -38,9 +56,7 @@ extension GraphMerge {
         node.vector?[phone] ?? 0 < copiedAt
       else { return false }
       // The copy has lost to a later version, so it was made after all of these were there.
-      return node.author == phone
-        || node.notes.wasOnPlainDevice
-          && graph.ancestors(of: [node.id]).allSatisfy { $0.modified < copy.modified }
+      return node.author == phone || wasDelivered(node, beforeCopy: copy)
     }
     guard
       let last = held.sorted(by: { $0.id > $1.id }).first(where: {
@@ -61,7 +77,8 @@ extension GraphMerge {
         || other.vector?.covers(version.vector ?? [:]) == true
       guard couldWin, !isPhonesCopy, !graph.areInLine(other.id, version.id) else { return false }
       let earlier = (graph.bases(of: [other.id], [version.id]) + [version.id]).map(content)
-      guard let rival = content(of: other.id), let result = content(of: copy),
+      guard !graph.gaps.contains(other.id), let rival = content(of: other.id),
+        let result = content(of: copy),
         !earlier.contains(nil)
       else { return true }
       return !Fork.content(result, hasNothingThatIsNewIn: rival, since: earlier.compactMap { $0 })

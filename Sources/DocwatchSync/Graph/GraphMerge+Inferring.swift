@@ -90,9 +90,11 @@ extension GraphMerge {
     let possible = shared.union(ranked.map(\.node.id))
     let versions = ranked.sorted { ($0.rank, $0.node.id) < ($1.rank, $1.node.id) }.map { _, node in
       let isWhole = node.after.map(possible.contains) == true && bringsBack(node, textOf: others)
-      return describe(
+      var past = describe(
         node, after: isWhole ? node.includes : graph.parents[node.id] ?? [],
         recorded: recorded[node.id], copies: copies, mayBeLater: node.id.modified >= written)
+      past.wasDelivered = other.count == 1 && wasDelivered(node, beforeCopy: other[0])
+      return past
     }
     return PastVersion.candidates(
       forgotten + versions, after: Set(shared.compactMap(\.hash)), content: archive.content)

@@ -41,7 +41,7 @@ struct GraphMerge {
     let fork = Fork(merged, against: content, syntax: syntax)
     if content == merged { return Result(outcome: fork.unmerged()) }
     let bases =
-      evidentAncestors(of: version, in: heads) ?? graph.bases(of: [version], heads)
+      evidentAncestors(of: version, in: heads) ?? bases(of: version, heads)
     let base = self.base(bases, of: version, heads, depth: depth)
     let isProven = graph.between([version], heads).isDisjoint(with: graph.gaps)
     var result: Result
@@ -100,6 +100,14 @@ struct GraphMerge {
     let between = Array(path.dropFirst().prefix(Self.mostSaves + 1))
     guard !start.isEmpty, between.count <= Self.mostSaves else { return [] }
     return between.reversed().compactMap { $0.hash.flatMap(archive.content) }
+  }
+
+  /// If a device has merged a part of a version that a person has rejected meanwhile, that merge is the base. So the
+  /// part goes again.
+  private func bases(of version: Version.ID, _ heads: [Version.ID]) -> [Version.ID] {
+    let all = graph.newest(among: graph.commonAncestors(of: [version], heads))
+    return all.count > 1 && writtenMerge(of: all, for: version, heads) != nil
+      ? all : graph.bases(of: [version], heads)
   }
 
   /// Several ancestors stand for their merge: one that a device has written, or else a new one.

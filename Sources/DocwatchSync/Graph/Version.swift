@@ -26,6 +26,14 @@ package struct Version: Codable, Equatable, Sendable {
       self.init(hash: recorded.hash, modified: recorded.writtenAt)
     }
 
+    /// Whether the two are one version, whose time a filesystem may have rounded.
+    func isAlike(_ other: ID) -> Bool {
+      guard hash == other.hash else { return false }
+      let distance = max(modified - other.modified, other.modified - modified)
+      return distance == .zero
+        || (modified.isCoarse || other.modified.isCoarse) && distance <= Timestamp.coarsestStep
+    }
+
     package static func < (first: ID, second: ID) -> Bool {
       guard first.modified == second.modified else { return first.modified < second.modified }
       guard let left = first.hash, let right = second.hash else { return second.hash != nil }

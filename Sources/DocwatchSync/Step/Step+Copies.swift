@@ -20,20 +20,23 @@ extension Step {
       // What a person has written into a copy is no version of the file.
       if let known, copy.age != nil, known.id.hash == id.hash || isEdit(of: known, copy) {
         gone.removeAll { $0 == known }
-        let vector = known.id.hash == id.hash ? copy.entry?.vector : nil
-        state.copies.append(
-          .init(
-            name: copy.name, id: known.id, vector: vector ?? known.vector,
-            hasOutlastedNamesakes: known.hasOutlastedNamesakes || hasOutlastedNamesakes(copy)))
+        var updated = known
+        if known.id.hash == id.hash { updated.vector = copy.entry?.vector ?? known.vector }
+        updated.isBeingRemoved = false
+        updated.hasOutlastedNamesakes = known.hasOutlastedNamesakes || hasOutlastedNamesakes(copy)
+        state.copies.append(updated)
       } else if known?.id.hash != id.hash {
-        let version = takeIn(copy, id)
+        let version = self.version(in: copy, id)
+        var new = FileState.KnownCopy(name: copy.name, id: version.id)
+        new.backdatedAt = guardAgainstNamesakes(of: copy, holding: version)
+        hold(version, from: copy)
         if copy.age == nil {
-          gone.append(.init(name: copy.name, id: version))
+          gone.append(new)
         } else {
-          state.copies.append(
-            .init(
-              name: copy.name, id: version, vector: copy.entry?.vector,
-              hasOutlastedNamesakes: hasOutlastedNamesakes(copy)))
+          (new.vector, new.hasOutlastedNamesakes) = (
+            copy.entry?.vector, hasOutlastedNamesakes(copy)
+          )
+          state.copies.append(new)
         }
       }
     }
@@ -60,14 +63,11 @@ extension Step {
     return vector.covers(known.vector ?? [:]) && vector.values.contains { $0 > made + 5 }
   }
 
-  /// Returns the version that a new copy holds.
-  private mutating func takeIn(_ copy: Copy, _ id: Version.ID) -> Version.ID {
+  /// The version that a new copy holds.
+  private mutating func version(in copy: Copy, _ id: Version.ID) -> Version {
     let known = graph().nodes
     // A copy on a filesystem with coarse times has lost the exact time.
-    let alike = known.keys.filter {
-      id.modified.isCoarse && $0.hash == id.hash
-        && max($0.modified - id.modified, id.modified - $0.modified) <= Timestamp.coarsestStep
-    }
+    let alike = known.keys.filter { id.modified.isCoarse && $0.isAlike(id) }
     let maker = copy.entry.flatMap { $0.isDeleted ? nil : $0.modifiedBy } ?? ""
     var node = known[id] ?? alike.max().flatMap { known[$0] } ?? Version(id: id, author: maker)
     if known[node.id] == nil, maker == device, let delivery = seen.missedDelivery {
@@ -83,21 +83,26 @@ extension Step {
       node.notes.copiedAt = (node.notes.copiedAt ?? [:]).merging(
         [node.author: 0], uniquingKeysWith: max)
     }
-    guardAgainstNamesakes(of: copy, holding: node)
     node.notes.hasLost = true
-    state.hold(node)
+    return node
+  }
+
+  private mutating func hold(_ lost: Version, from copy: Copy) {
+    let known = graph().nodes.values
+    state.hold(lost)
     // The copy's counter is the time of the loss. Any counter from then on its maker may use again.
-    for version in known.values where version.author == maker {
-      guard let counter = version.vector?[maker], counter >= copy.entry?.vector[maker] ?? .max,
-        version.id.modified <= id.modified
-      else { continue }
-      state[version.id]?.notes.hasLost = true
+    guard let entry = copy.entry, !entry.isDeleted, let loss = entry.vector[entry.modifiedBy],
+      let id = copy.id
+    else { return }
+    for version in known
+    where version.author == entry.modifiedBy && version.id.modified <= id.modified {
+      if version.vector?[version.author] ?? 0 >= loss { state[version.id]?.notes.hasLost = true }
     }
-    return node.id
   }
 
   private mutating func reviewRemoval(of known: FileState.KnownCopy) {
     let copy = seen.copies.last { $0.name == known.name }
+    repeatHastyRemoval(of: known, copy?.entry)
     if let copy, copy.id?.hash == known.id.hash, let result = copy.resolvedAs {
       let version = state[result]?.id ?? state.nodes.last { $0.id.hash == result.hash }?.id
       return decide(against: known.id, on: version ?? state.current)
@@ -191,18 +196,17 @@ extension Step {
     settle(lost, on: decision.id)
   }
 
-  /// Whether the file has only a part of a version's edits. Coarse times can give one version two ids, so this
-  /// goes by the content.
+  /// Whether the file has only a part of a version's edits. A later version with the same content is a person's
+  /// choice of that side.
   mutating func isLeftOut(_ version: Version.ID) -> Bool {
-    let graph = graph()
-    return version.hash != state.current.hash
-      && graph.kept(beside: state.current).contains { $0.hash == version.hash }
+    version.hash != state.current.hash
+      && graph().kept(beside: state.current).contains(where: version.isAlike)
   }
 
   /// Whether a version is left out, and no person has looked into that yet.
   private mutating func isKept(_ version: Version.ID) -> Bool {
     isLeftOut(version)
-      && !graph().settled.contains { $0.hash == version.hash }
+      && !graph().settled.contains(where: version.isAlike)
   }
 
   /// Removes the copies of what the file includes, and sees to it that each version which is kept has one.

@@ -14,7 +14,7 @@ extension Step {
     /// The versions that it stands for, the one that it replaces first.
     var heads: [Version.ID]
     var notes: Version.Notes = Version.Notes()
-    var isInferred: Bool = false
+    var source: Effect.Source = Effect.Source()
 
     var includes: [Version.ID] { heads.dropFirst().filter { !notes.keeps.contains($0) } }
   }
@@ -52,7 +52,8 @@ extension Step {
 
     let hash = draft.content.map(ContentHash.init(of:))
     // A version cannot include its own descendant, so a person's decision to leave it is written too.
-    let isPassed = graph().ancestors(of: heads).contains(state.current)
+    let isPassed =
+      graph().ancestors(of: heads).contains(state.current) || heads.contains { takesBackALoser($0) }
     if hash == state.current.hash, !isPassed || hash == nil || seen.isReadOnly {
       include(draft)
       state.waits.removeAll { heads.contains($0.version) }
@@ -64,8 +65,17 @@ extension Step {
         hash == state.current.hash
           ? .touch
           : .write(
-            seen.path, draft.content, replacing: state.current.hash, isInferred: draft.isInferred))
+            seen.path, draft.content, replacing: state.current.hash, from: draft.source))
     }
+  }
+
+  /// Whether a version descends from one that has lost, which another device may be merging now. If the file only
+  /// claimed to include the later one, so would that merge, though it has the lines that were deleted in between.
+  private mutating func takesBackALoser(_ version: Version.ID) -> Bool {
+    let graph = graph()
+    let earlier = graph.ancestors(of: [version]).subtracting(graph.ancestors(of: [state.current]))
+    return !seen.peers.isEmpty && graph.nodes[version]?.notes.isMerge == false
+      && earlier.contains { $0.hash != version.hash && graph.nodes[$0]?.notes.hasLost == true }
   }
 
   /// Whether to take Syncthing's word that the file descends from a version, though it lacks that one's edit.
@@ -76,7 +86,8 @@ extension Step {
       return false
     }
     return state.currentVersion.vector?.covers(vector) == true
-      && (node.author != device || state.current.hash == nil)
+      && (node.author != device
+        || state.current.hash == nil && state.currentVersion.vector?[device] == vector[device])
   }
 
   /// A version that was replaced with no sign of a conflict is an ancestor if the next one has its edits, whatever
@@ -134,13 +145,14 @@ extension Step {
       guard lost.hash == state.current.hash || isUnplaced && contents.contains(lost.hash) else {
         return false
       }
-      if graph.ancestors(of: [lost]).contains(state.current) { return false }
+      if graph.ancestors(of: [lost]).contains(state.current) || takesBackALoser(lost) {
+        return false
+      }
       // A phone that takes back its last edit is at an ancestor's content too.
       return !isUnplaced
         || peers(awaitedFor: lost).isEmpty
           && (lost.hash == state.current.hash
-            || graphMerge(of: lost, at: seen.path, archive).evidentAncestors(
-              of: lost, in: [state.current]) == nil)
+            || !graphMerge(of: lost, at: seen.path, archive).isReturn(lost, in: [state.current]))
     }
     include(Draft(heads: [state.current] + empty))
     return heads.filter { !empty.contains($0) && !deferred.contains($0) }
@@ -198,7 +210,10 @@ extension Step {
       lost, content, into: merged, of: draft.heads)
     let isBlocked = seen.isReadOnly && result.outcome.content != merged
     if !isBlocked { draft.content = result.outcome.content }
-    if result.isInferred, result.outcome.content != merged { draft.isInferred = true }
+    if result.outcome.content != merged {
+      draft.source.versions += graph.nodes[lost].map { [$0] } ?? []
+      if result.isInferred { draft.source.isInferred = true }
+    }
     if isBlocked || !result.outcome.isComplete {
       draft.notes.keeps.append(lost)
       if draft.content != merged { draft.notes.partly.append(lost) }

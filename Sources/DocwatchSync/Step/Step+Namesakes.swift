@@ -12,8 +12,9 @@ extension Step {
     static let ifUnsent: Duration = .seconds(120)
   }
 
-  /// For a copy that has only just appeared.
-  mutating func guardAgainstNamesakes(of copy: Copy, holding version: Version) {
+  /// For a copy that has only just appeared. If it is dated back, returns the counter that it gets by that.
+  mutating func guardAgainstNamesakes(of copy: Copy, holding version: Version) -> UInt64? {
+    var counter: UInt64?
     let maker = copy.entry?.modifiedBy ?? device
     if maker == device, state.held.contains(version.id), !copy.isBackdated,
       copy.age ?? Stay.usual < Stay.usual,
@@ -21,6 +22,8 @@ extension Step {
       let modified = copy.id?.modified, Copy.isBackdated(modified - Copy.backdating, at: seen.now)
     {
       effects.first.append(.setTime(copy: copy.name, modified - Copy.backdating))
+      counter = max(
+        (copy.entry?.vector[device] ?? 0) + 1, UInt64(seen.now.nanoseconds / 1_000_000_000))
     }
 
     let involved = [maker, version.author, seen.disk.author]
@@ -31,6 +34,15 @@ extension Step {
       state.suspicions.removeAll { $0.device == other }
       if !hasCopy { state.suspicions.append(.init(device: other, time: seen.now)) }
     }
+    return counter
+  }
+
+  /// A copy that is deleted at once can use that counter again, and a device that has it would then keep it for good.
+  /// So it comes back, to be removed as any other that is done with.
+  mutating func repeatHastyRemoval(of copy: FileState.KnownCopy, _ entry: Copy.Entry?) {
+    guard let entry, entry.isDeleted, let used = copy.backdatedAt, entry.vector == [device: used]
+    else { return }
+    effects.last.append(.bringBack(copy: copy.name, copy.id))
   }
 
   mutating func reviewSuspicions() {

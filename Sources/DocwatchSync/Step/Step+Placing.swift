@@ -37,13 +37,18 @@ extension Step {
     if let vector = seen.onPlainDevice, vector == last.vector {
       state[last.id]?.notes.wasOnPlainDevice = true
     }
+    var saves = seen.saves.filter { $0.time > state.seenAt }
+    // After a loss, an earlier version can win again. Then the vector does not show the deliveries in between.
+    let hasHiddenDelivery = saves.contains {
+      !$0.isLocal && $0.id.hash != nil && (wasMovedToCopy || state[$0.id] != nil)
+    }
     let isAllOwn =
       found.author == device && found.vector?.follows(last.vector ?? [:], on: device) == true
+      && !hasHiddenDelivery
     if found.id != last.id, found.vector?.covers(last.vector ?? [:]) == false {
       state[last.id]?.notes.hasLost = true
     }
 
-    var saves = seen.saves.filter { $0.time > state.seenAt }
     // If the vector shows a delivery that history lacks, any of the saves may have been made on top of that.
     let isComplete =
       seen.wasWatched && saves.contains { !$0.isLocal && $0.id.hash != nil && state[$0.id] == nil }

@@ -18,9 +18,12 @@ extension Step {
       return
     }
     // `cp -p` makes such a file too. A device with Docwatch knows which it was, and sees to its own renames.
-    let wasDeleted = state.nodes.contains { $0.id.hash == nil && $0.author == renamed.author }
-    let hasEditedSince =
-      state.currentVersion.vector?[renamed.author] != original.vector?[renamed.author]
+    let deletions = state.nodes.filter { $0.id.hash == nil && $0.author == renamed.author }
+    let wasDeleted = !deletions.isEmpty
+    // If the deletion has come first, the edit may have brought the file back already.
+    let hasEditedSince = !([original] + deletions).contains {
+      $0.vector?[renamed.author] == state.currentVersion.vector?[renamed.author]
+    }
     let words = renamed.path.name.text.lowercased().split { !$0.isLetter }
     let isCopy =
       hasEditedSince || words.contains { ["copy", "backup", "bak", "old", "orig"].contains($0) }
@@ -58,7 +61,7 @@ extension Step {
       effects.first.append(
         .write(
           target.path, moved.content, replacing: ContentHash(of: target.content),
-          isInferred: moved.isInferred))
+          from: moved.source))
     }
     var left = Draft(heads: all)
     left.notes.movedTo = target.path
@@ -67,7 +70,8 @@ extension Step {
       _ = hasPassed(.milliseconds(1), since: seen.now)
     } else {
       intend(left)
-      effects.last.append(.write(seen.path, nil, replacing: state.current.hash, isInferred: false))
+      effects.last.append(
+        .write(seen.path, nil, replacing: state.current.hash, from: Effect.Source()))
     }
     return true
   }

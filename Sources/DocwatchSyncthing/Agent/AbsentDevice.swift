@@ -12,12 +12,11 @@ struct AbsentDevice {
 }
 
 extension SyncPass {
-  /// Whether the folder's one device without Docwatch has written a file, and has the version that is in the
-  /// index here.
+  /// Whether the folder's one device without Docwatch has the version that is in the index here.
   func isOnPlainDevice(_ path: BytePath, _ entry: IndexEntry) throws -> Bool {
-    guard plainDevices.count == 1, let other = plainDevices.first, !entry.isBehind,
-      entry.local.vector[other] != nil
-    else { return false }
+    guard plainDevices.count == 1, let other = plainDevices.first, !entry.isBehind else {
+      return false
+    }
     if entry.holders.contains(other) { return true }
     guard try syncthing.connections()[other] == nil,
       let (id, contact) = try syncthing.lastContacts().first(where: {

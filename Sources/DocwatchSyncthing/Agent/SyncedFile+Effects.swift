@@ -1,6 +1,7 @@
 import DocwatchEngine
 import DocwatchHistory
 import DocwatchService
+import DocwatchStorage
 import DocwatchSync
 import DocwatchSystem
 import DocwatchWorkspace
@@ -21,6 +22,11 @@ extension SyncedFile {
     guard case .store(let state) = effects.first else { return }
     effects.removeFirst()
     try transaction.setSyncState(state.stored(), of: path)
+    for copy in state.copies
+    where self.state?.copies.contains(where: { $0.name == copy.name && $0.id == copy.id }) != true {
+      guard let author = state[copy.id].flatMap(author), author != device else { continue }
+      try transaction.noteAuthor(ofCopy: copy.name, holding: copy.id.hash, author)
+    }
     for suspicion in state.suspicions
     where suspicion.isWaitOver && self.state?.suspicions.contains(suspicion) != true {
       Log.write("warning: \(try suspicion.problem(of: place, in: transaction).message)")
@@ -30,10 +36,10 @@ extension SyncedFile {
   /// Returns false if the file has changed since the step, so that the rest does not hold.
   private func carryOut(_ effect: Effect) throws -> Bool {
     switch effect {
-    case .write(let target, let content, let replaced, let isInferred):
+    case .write(let target, let content, let replaced, let source):
       pass.waiting.formUnion([path, target])
       do {
-        return try content.map { try write($0, to: target, over: replaced, isInferred: isInferred) }
+        return try content.map { try write($0, to: target, over: replaced, from: source) }
           ?? remove(target, holding: replaced)
       } catch let error as DocwatchError where [.readOnly, .permissionDenied].contains(error.code) {
         pass.memory.readOnly.insert(path)
@@ -45,7 +51,11 @@ extension SyncedFile {
       try place.touch()
     case .keepCopy(let conflict): try keepCopy(of: conflict)
     case .describe(let copy, let conflict):
-      guard try pass.store.read({ try $0.origins(ofCopy: copy) }) == nil else { break }
+      // A device that was off can tell later that it was the author.
+      let known = try pass.store.read { try $0.origins(ofCopy: copy) }
+      guard known == nil || known?.theirs.device == nil && author(of: conflict.loser) != nil else {
+        break
+      }
       pass.editor.note(try record(of: conflict, copy: pass.root.appending(copy)))
       Log.write("Kept both versions of \(place): not all could be merged")
     case .remove(let copy):
@@ -54,6 +64,15 @@ extension SyncedFile {
       if try pass.editor.remove(pass.root.appending(copy), holding: reading, undo: .required) {
         pass.written.append(copy)
       }
+    case .bringBack(let copy, let version):
+      let file = pass.root.appending(copy)
+      guard let content = try pass.store.read({ try version.hash.flatMap($0.content) }),
+        (try? FileStatus(of: file)) == nil
+      else { break }
+      try file.replace(with: content, isPrivate: true)
+      try AccessRights(of: place)?.apply(to: file)
+      try file.touch(version.modified)
+      pass.written.append(copy)
     case .setTime(let copy, let time):
       let file = pass.root.appending(copy)
       guard try unlessAbsent({ try FileStatus(of: file) })?.stamp == copies[copy]?.stamp else {
@@ -74,7 +93,7 @@ extension SyncedFile {
   }
 
   private func write(
-    _ content: Data, to target: BytePath, over replaced: ContentHash?, isInferred: Bool
+    _ content: Data, to target: BytePath, over replaced: ContentHash?, from source: Effect.Source
   )
     throws -> Bool
   {
@@ -91,10 +110,13 @@ extension SyncedFile {
     }
     for copy in result.copies { Log.write("Another edit of \(file) is kept as \(copy)") }
     guard result == .written else { return false }
-    let inferred =
-      try isInferred
-      ? pass.store.write { try $0.noteInferredMerge(at: target, of: ContentHash(of: content)) }
-      : nil
+    let (hash, other) = (
+      ContentHash(of: content), source.versions.compactMap(author).last { $0 != device }
+    )
+    let inferred = try pass.store.write { history in
+      if let other { try history.noteMerge(at: target, of: hash, withEditsFrom: other) }
+      return try source.isInferred ? history.noteInferredMerge(at: target, of: hash) : nil
+    }
     Log.write(
       "Merged concurrent edits of \(file)"
         + (inferred.map { ", from an inferred ancestor; `docwatch undo \($0.id)` takes that back" }
@@ -126,12 +148,20 @@ extension SyncedFile {
     Log.write("Kept both versions of \(document): not all could be merged")
   }
 
+  /// Of a version that only a copy has told of, the copy's maker is known. That is its author, unless it is a hub.
+  private func author(of version: Version) -> Device? {
+    let others = pass.peers + (state?.currentVersion.vector ?? [:]).keys
+    let hasHub = others.contains { $0 != device && !pass.neighbours.contains($0) }
+    let mayBeHub = hasHub && version.vector == nil && pass.plainDevices.contains(version.author)
+    return version.author.isEmpty || mayBeHub ? nil : version.author
+  }
+
   private func record(of conflict: Effect.Conflict, copy: BytePath) throws -> ConflictRecord {
     try pass.store.read { history in
       let sides = try [conflict.winner, conflict.loser].map { version in
         ConflictSide(
           hash: version.id.hash, origin: version.author == device ? .external : .sync,
-          device: try version.author.isEmpty ? nil : history.device(version.author),
+          device: try author(of: version).map(history.device),
           time: version.id.modified)
       }
       var record = ConflictRecord(

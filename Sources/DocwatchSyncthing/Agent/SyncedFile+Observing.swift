@@ -100,9 +100,7 @@ extension SyncedFile {
     let stopped = pass.memory.watchedSince..<max(pass.syncthing.startedAt, pass.memory.watchedSince)
     // A delivery, and many an editor's save, passes through a moment with no file.
     return (timeline[..<last].filter(\.hasContent) + [timeline[last]]).map { version in
-      let isLocal =
-        version.modified.map { (.zero ..< .milliseconds(5)).contains(version.timestamp - $0) }
-        == true
+      let isLocal = version.looksLocal
       return FileObservation.Save(
         Version.ID(version), time: version.timestamp,
         isOnTop: [.app, .merge, .restore].contains(version.origin)

@@ -18,6 +18,8 @@ package struct PastVersion {
   package let isNew: Bool
   /// Whether history has seen the file come into being with it, and has not just found it there.
   package var wasSeenCreated: Bool = false
+  /// As for `Fork.Candidate`.
+  package var wasDelivered: Bool = false
 
   package init(
     _ hash: ContentHash?, modified: Timestamp, after parents: [ContentHash?], isOneSave: Bool,
@@ -48,13 +50,16 @@ package struct PastVersion {
     var earlier = shared
     return try taken.reversed().map { version, data in
       defer { version.hash.map { _ = earlier.insert($0) } }
-      if version.isNew { return Fork.Candidate(data, past: .none) }
       // A parent that is no candidate may be the true ancestor, or any before it. So all is in doubt.
       let parents = try version.parents.map { parent in
         try parent.flatMap { earlier.contains($0) ? try contents[$0] ?? content($0) : nil }
       }
       let isWhole = version.isOneSave && !parents.contains(nil)
-      return Fork.Candidate(data, past: isWhole ? .oneSave : .after(parents.map { $0 ?? Data() }))
+      var candidate = Fork.Candidate(
+        data,
+        past: version.isNew ? .none : isWhole ? .oneSave : .after(parents.map { $0 ?? Data() }))
+      candidate.wasDelivered = version.wasDelivered
+      return candidate
     }
   }
 

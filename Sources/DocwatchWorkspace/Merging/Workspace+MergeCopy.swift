@@ -66,34 +66,6 @@ extension Workspace {
     return .combined(chosen.merge(from: base).content, from: document)
   }
 
-  /// Who wrote the document and the copy, and when. Of a conflict that history has not recorded, only a
-  /// side whose device is known is named.
-  package func sides(of conflict: Conflict) throws -> (mine: ConflictSide?, theirs: ConflictSide?) {
-    if let origins = try origins(of: conflict) { return (origins.mine, origins.theirs) }
-    guard store.exists else { return (nil, nil) }
-    let sides = try [conflict.document, conflict.copy].map { file in
-      try store.read { history -> ConflictSide? in
-        guard let hash = try history.newest(at: historyPath(of: file))?.hash else { return nil }
-        // The document's own history knows best who has written the copy's content.
-        let versions = try [file, conflict.document].flatMap {
-          try history.timeline(of: historyPath(of: $0), from: .distantPast, limit: 100)
-        }
-        guard let version = versions.last(where: { $0.hash == hash }) else { return nil }
-        let isOwn =
-          version.origin != .sync && version.event != .found
-          && version.bytePath == historyPath(of: conflict.document)
-        let device =
-          try version.device ?? (isOwn ? record.sync.map { try history.device($0.device) } : nil)
-        return device.map {
-          ConflictSide(
-            hash: hash, origin: version.origin, app: version.app, device: $0,
-            time: version.writtenAt)
-        }
-      }
-    }
-    return (sides[0], sides[1])
-  }
-
   private func base(of conflict: Conflict) throws -> Data? {
     try origins(of: conflict)?.base.flatMap { hash in try store.read { try $0.content(hash) } }
   }
@@ -108,12 +80,16 @@ extension Workspace {
   private func infer(_ fork: Fork, of conflict: Conflict, seen: JudgedReading) throws
     -> Fork.Outcome
   {
-    let isKnownOverlap = try origins(of: conflict) != nil
     let (hash, time) = (ContentHash(of: seen.content), seen.stamp.modified)
-    let all = PastVersion.all(in: try timeline(of: conflict))
+    let recorded = try timeline(of: conflict).filter(\.hasContent)
+    let all = PastVersion.all(in: recorded)
     // If the copy's version has been in the file here, what follows it in history is the other side.
     let own = all.lastIndex { $0.hash == hash && $0.modified == time }
-    let earlier = all.prefix(own.map { $0 + (isKnownOverlap ? 0 : 1) } ?? max(all.count - 1, 0))
+    // It is no ancestor of the file if a delivery has taken its place.
+    let hasLost =
+      try origins(of: conflict) != nil
+      || own.flatMap { recorded.dropFirst($0 + 1).first }?.isOwn == false
+    let earlier = all.prefix(own.map { $0 + (hasLost ? 0 : 1) } ?? max(all.count - 1, 0))
     let versions = earlier.filter { $0.modified <= time + Timestamp.coarsestStep }
     if versions.isEmpty {
       return fork.mergeWithoutAncestor(areBothNew: all.first?.wasSeenCreated == true)
