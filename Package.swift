@@ -10,6 +10,7 @@ let package: Package = Package(
     .library(name: "DocwatchWatcher", targets: ["DocwatchWatcher"]),
     .executable(name: "docwatch", targets: ["DocwatchCLI"]),
     .executable(name: "docwatchd", targets: ["DocwatchDaemon"]),
+    .executable(name: "docwatch-browse", targets: ["DocwatchBrowse"]),
   ],
   traits: [
     .trait(
@@ -21,13 +22,21 @@ let package: Package = Package(
     .executableTarget(
       name: "DocwatchCLI",
       dependencies: [
-        "CPCRE2", "DocwatchEngine", "DocwatchFormats", "DocwatchHistory", "DocwatchMerge",
+        "DocwatchEngine", "DocwatchFormats", "DocwatchHistory", "DocwatchMerge", "DocwatchSearch",
         "DocwatchService",
         "DocwatchStorage", "DocwatchSystem", "DocwatchWatcher", "DocwatchWorkspace", "DocwatchYAML",
       ]),
     .executableTarget(
       name: "DocwatchDaemon",
       dependencies: ["DocwatchService", "DocwatchSyncthing", "DocwatchSystem", "DocwatchYAML"]),
+    .executableTarget(
+      name: "DocwatchBrowse",
+      dependencies: [
+        "CMicrohttpd", "DocwatchEngine", "DocwatchHistory", "DocwatchMerge", "DocwatchSearch",
+        "DocwatchService",
+        "DocwatchStorage", "DocwatchSystem", "DocwatchWatcher", "DocwatchWorkspace", "DocwatchYAML",
+      ], exclude: ["tsconfig.json", "types.d.ts"], resources: [.embedInCode("Page")]),
+    .target(name: "DocwatchSearch", dependencies: ["CPCRE2", "DocwatchSystem"]),
     .target(
       name: "DocwatchSyncthing",
       dependencies: [
@@ -87,6 +96,7 @@ let package: Package = Package(
     .systemLibrary(name: "CInotifyTools", providers: [.apt(["libinotifytools0-dev"])]),
     .systemLibrary(name: "CCurl", providers: [.apt(["libcurl4-openssl-dev"])]),
     .systemLibrary(name: "CExpat", providers: [.apt(["libexpat1-dev"])]),
+    .systemLibrary(name: "CMicrohttpd", providers: [.apt(["libmicrohttpd-dev"])]),
     .systemLibrary(name: "CPCRE2", providers: [.apt(["libpcre2-dev"])]),
     .systemLibrary(name: "CSodium", providers: [.apt(["libsodium-dev"])]),
     .systemLibrary(name: "CSQLite", providers: [.apt(["libsqlite3-dev"])]),
@@ -113,6 +123,9 @@ let package: Package = Package(
     .testTarget(
       name: "DocwatchAppTests",
       dependencies: ["Docwatch", "DocwatchProbe", "DocwatchTesting", "TestSupport"]),
+    .testTarget(
+      name: "DocwatchBrowseTests",
+      dependencies: ["DocwatchBrowse", "DocwatchCLI", "DocwatchDaemon", "TestSupport"]),
     .testTarget(
       name: "DocwatchCLITests",
       dependencies: [

@@ -4,7 +4,8 @@ import DocwatchSystem
 /// The `docwatch` program: its commands, and the way from arguments to an exit status.
 enum Program {
   static let commands: [Command] = [
-    .watch, .status, .list, .log, .show, .diff, .grep, .blame, .restore, .checkpoint, .checkpoints,
+    .watch, .status, .list, .log, .show, .diff, .grep, .blame, .browse, .restore, .checkpoint,
+    .checkpoints,
     .run, .undo,
     .forget, .changes, .get, .set, .unset, .rescue, .conflicts, .resolve, .merge, .add, .remove,
     .daemon, .sync,

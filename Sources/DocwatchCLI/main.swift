@@ -1,5 +1,6 @@
+import DocwatchSystem
 import DocwatchYAML
 import Glibc
 
 LibYAML.use()
-exit(Program.run(Invocation.processArguments).rawValue)
+exit(Program.run(BytePath.processArguments).rawValue)

@@ -3,7 +3,8 @@ import Testing
 
 struct MarkerTests {
   private func marked(_ ours: [UInt8], _ theirs: String) -> [UInt8]? {
-    FileDiff.marked(ours: ours, theirs: Array(theirs.utf8), labels: ("mine", "copy"))
+    FileDiff.marked(
+      ours: ours, theirs: Array(theirs.utf8), with: ConflictMarkers(mine: "mine", theirs: "copy"))
   }
 
   @Test(arguments: [TextEncoding.utf8, .utf8WithMark, .utf16BigEndian], ["\n", "\r\n"])

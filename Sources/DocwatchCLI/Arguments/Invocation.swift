@@ -21,12 +21,6 @@ struct Invocation {
   private(set) var operands: [BytePath] = []
   private var values: [Option: [BytePath]] = [:]
 
-  static var processArguments: [BytePath] {
-    (1..<max(1, Int(CommandLine.argc))).compactMap { index in
-      CommandLine.unsafeArgv[index].map { BytePath(cString: $0) }
-    }
-  }
-
   init(_ arguments: [BytePath], commands: [Command]) throws(UsageError) {
     var rest = arguments[...]
     var takesOptions = true

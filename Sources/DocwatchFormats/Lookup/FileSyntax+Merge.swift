@@ -1,4 +1,5 @@
 import DocwatchMerge
+import DocwatchSystem
 import FoundationEssentials
 
 /// What a merge is told besides the three files.
@@ -40,6 +41,18 @@ extension FileSyntax {
   /// Whether a content has every change that leads from `base` to `edited`.
   package func content(_ content: Data, hasEditFrom base: Data, to edited: Data) -> Bool {
     mergeCleanly(base: base, content, edited) == content
+  }
+
+  /// Throws if a file with keys could be read before an edit of its lines, and cannot afterwards.
+  package func requireNoWorse(_ edited: Data, than original: Data) throws(Refusal) {
+    let texts = [original, edited].map { LineEnds.normalize(FileDiff.text(of: [UInt8]($0)) ?? []) }
+    guard let syntax = json(texts[0]) == nil ? keyed : JSONSyntax(),
+      let before = try? syntax.read(texts[0]),
+      (try? syntax.read(texts[1]))?.liberties ?? .max > before.liberties
+    else { return }
+    throw Refusal(
+      .undecodable,
+      "the result would not be valid \((syntax is JSONSyntax ? "json" : name).uppercased())")
   }
 
   /// `files` are the base, mine and theirs. A conflict in binary content, which includes text with

@@ -21,6 +21,11 @@ extension HistoryTransaction {
       "UPDATE versions SET stale_base = NULL WHERE id = ? AND stale_base IS NOT NULL", version)
   }
 
+  /// `base` is the version that the overwriter seems to have started from.
+  package func flagOverwrite(of version: Int, base: Int) throws {
+    try database.run("UPDATE versions SET stale_base = ? WHERE id = ?", base, version)
+  }
+
   /// What a rescue needs: a version's content, and what that was an edit of. For a flagged version that is
   /// what the overwriter started from.
   package func sides(ofLost lost: DocumentVersion) throws -> (base: Data, lost: Data) {

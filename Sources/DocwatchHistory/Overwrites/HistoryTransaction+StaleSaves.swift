@@ -60,7 +60,7 @@ extension HistoryTransaction {
     {
       return
     }
-    try database.run("UPDATE versions SET stale_base = ? WHERE id = ?", base.id, earlier[0].id)
+    try flagOverwrite(of: earlier[0].id, base: base.id)
   }
 
   /// Newest first, as far back as each has its content.

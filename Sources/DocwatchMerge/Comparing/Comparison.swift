@@ -11,4 +11,20 @@ struct Comparison {
     var diff = Diff(symbols: tokens.symbols)
     changes = diff.changes(from: tokens.texts[0], to: tokens.texts[1])
   }
+
+  /// The changes of words, joined where only blanks divide them, so that a rewritten phrase reads as one.
+  var phrases: [Change] {
+    var phrases: [Change] = []
+    for change in changes {
+      if let last = phrases.last,
+        (last.old.upperBound..<change.old.lowerBound)
+          .allSatisfy({ tokens.isBlank($0) && !tokens.endsLine($0) })
+      {
+        phrases[phrases.count - 1] = last.joined(with: change)
+      } else {
+        phrases.append(change)
+      }
+    }
+    return phrases
+  }
 }

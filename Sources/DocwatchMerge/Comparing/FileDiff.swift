@@ -52,6 +52,11 @@ package enum FileDiff {
     (try? TextEncoding(of: file).transcode(file)).flatMap { hasNull($0) ? nil : $0 }
   }
 
+  /// A text with line feeds, as a file with the encoding and the line ends of another.
+  package static func file(of text: [UInt8], like model: [UInt8]) -> [UInt8] {
+    TextEncoding(of: model).encode(LineEnds.restore(text, from: self.text(of: model) ?? []))
+  }
+
   private static func hasNull(_ bytes: [UInt8]) -> Bool {
     bytes.position(of: 0, in: bytes.indices) != nil
   }

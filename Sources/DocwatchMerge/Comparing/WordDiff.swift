@@ -8,7 +8,7 @@ struct WordDiff {
   init(from old: ArraySlice<UInt8>, to new: ArraySlice<UInt8>) {
     let words = Comparison(.word, from: old, to: new)
     var shown = words.old.lowerBound
-    for change in Self.phrases(in: words) {
+    for change in words.phrases {
       append(.plain, words.tokens[shown..<change.old.lowerBound])
       append(changed: words.tokens[change.old], as: .removedWords)
       append(changed: words.tokens[change.new], as: .addedWords)
@@ -16,22 +16,6 @@ struct WordDiff {
     }
     append(.plain, words.tokens[shown..<words.old.upperBound])
     if spans.last?.bytes.last != .lineFeed { append(.plain, [.lineFeed]) }
-  }
-
-  /// Joins changes that only blanks divide, so that a rewritten phrase reads as one.
-  private static func phrases(in words: Comparison) -> [Change] {
-    var phrases: [Change] = []
-    for change in words.changes {
-      if let last = phrases.last,
-        (last.old.upperBound..<change.old.lowerBound)
-          .allSatisfy({ words.tokens.isBlank($0) && !words.tokens.endsLine($0) })
-      {
-        phrases[phrases.count - 1] = last.joined(with: change)
-      } else {
-        phrases.append(change)
-      }
-    }
-    return phrases
   }
 
   private mutating func append(changed text: ArraySlice<UInt8>, as role: FileDiff.Span.Role) {

@@ -2,8 +2,10 @@
 package struct ConflictMarkers {
   let mine: String
   let theirs: String
+  private let divider: String
 
-  package init(mine: String, theirs: String) {
+  package init(mine: String, theirs: String, divider: String = "=======") {
+    self.divider = divider
     self.mine = mine
     self.theirs = theirs
   }
@@ -25,7 +27,7 @@ package struct ConflictMarkers {
   /// Both versions of some whole lines, between markers.
   func enclose(mine myLines: ArraySlice<UInt8>, theirs theirLines: ArraySlice<UInt8>) -> [UInt8] {
     var bytes = Array("<<<<<<< \(mine)\n".utf8)
-    for (lines, marker) in [(myLines, "=======\n"), (theirLines, ">>>>>>> \(theirs)\n")] {
+    for (lines, marker) in [(myLines, "\(divider)\n"), (theirLines, ">>>>>>> \(theirs)\n")] {
       bytes += lines
       if bytes.last != .lineFeed { bytes.append(.lineFeed) }
       bytes += marker.utf8

@@ -22,9 +22,7 @@ package struct DaemonControl {
 
   /// `docwatchd`, beside this program or else on the path.
   package static func program(_ arguments: [BytePath] = []) throws(DocwatchError) -> ChildProgram {
-    let beside = (try? BytePath("/proc/self/exe").followingLinks())?.parent.appending("docwatchd")
-    if let found = beside.flatMap({ try? ChildProgram([$0] + arguments) }) { return found }
-    return try ChildProgram(["docwatchd"] + arguments)
+    try ChildProgram(sibling: "docwatchd", arguments)
   }
 
   /// Nil if no daemon runs. It first takes in the containers that have been added or removed.

@@ -27,6 +27,23 @@ package struct ChildProgram: Sendable {
     self.arguments = arguments
   }
 
+  /// One of Docwatch's own programs: beside this one, or else on the path.
+  package init(sibling name: BytePath, _ arguments: [BytePath]) throws(DocwatchError) {
+    let beside = (try? BytePath("/proc/self/exe").followingLinks())?.parent.appending(name)
+    if let found = beside.flatMap({ try? ChildProgram([$0] + arguments) }) {
+      self = found
+    } else {
+      try self.init([name] + arguments)
+    }
+  }
+
+  /// Turns this process into the program.
+  package func replaceThisProcess() throws(DocwatchError) -> Never {
+    let words = arguments.map { $0.withCString { strdup($0) } }
+    _ = executable.withCString { execv($0, words + [nil]) }
+    throw DocwatchError(cannot: "run", executable, SystemError(errno))
+  }
+
   /// Runs the program to its end, and throws unless it succeeds. Without `input` it reads ours.
   package func run(input: String? = nil) throws(DocwatchError) {
     try finish { try input.map { try start(feeding: Data($0.utf8)) } ?? spawn() }

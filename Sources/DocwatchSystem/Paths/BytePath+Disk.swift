@@ -11,6 +11,13 @@ extension BytePath {
     self.init(cString: value)
   }
 
+  /// Without the program's own name.
+  package static var processArguments: [BytePath] {
+    (1..<max(1, Int(CommandLine.argc))).compactMap { index in
+      CommandLine.unsafeArgv[index].map { BytePath(cString: $0) }
+    }
+  }
+
   package init(cString: UnsafePointer<CChar>) {
     self.init(UnsafeRawBufferPointer(start: cString, count: strlen(cString)))
   }

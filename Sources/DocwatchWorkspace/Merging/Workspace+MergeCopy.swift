@@ -58,12 +58,20 @@ extension Workspace {
     let whole: FileEditor.Resolution = isMine ? .mine : .theirs
     guard let document = try editor.files.read(conflict.document)?.content else { return whole }
     let syntax = editor.syntax(of: conflict.document)
-    let fork = Fork(document, against: seen.content, syntax: syntax)
-    guard let base = try base(of: conflict) ?? infer(fork, of: conflict, seen: seen).base else {
+    guard let base = try ancestor(of: conflict, seen: seen, document: document) else {
       return whole
     }
-    let chosen = isMine ? fork : Fork(seen.content, against: document, syntax: syntax)
+    let chosen =
+      isMine
+      ? Fork(document, against: seen.content, syntax: syntax)
+      : Fork(seen.content, against: document, syntax: syntax)
     return .combined(chosen.merge(from: base).content, from: document)
+  }
+
+  /// What both sides started from: as history has recorded it, or else as the contents show.
+  func ancestor(of conflict: Conflict, seen: JudgedReading, document: Data) throws -> Data? {
+    let fork = Fork(document, against: seen.content, syntax: editor.syntax(of: conflict.document))
+    return try base(of: conflict) ?? infer(fork, of: conflict, seen: seen).base
   }
 
   private func base(of conflict: Conflict) throws -> Data? {

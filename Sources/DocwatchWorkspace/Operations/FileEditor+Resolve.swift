@@ -51,10 +51,18 @@ extension FileEditor {
     }
     if undo == .required { try requireRoom(for: seen.content, at: copy) }
 
-    return try save(document, as: .merge, undo: undo, permissions: copy.permissions) { now in
+    return try save(
+      resolution, to: document, theirs: seen.content, undo: undo, permissions: copy.permissions)
+  }
+
+  /// `permissions` are for a document that is gone.
+  func save(
+    _ resolution: Resolution, to document: BytePath, theirs: Data, undo: Undo, permissions: UInt32?
+  ) throws -> SaveResult {
+    try save(document, as: .merge, undo: undo, permissions: permissions) { now in
       switch resolution {
       case .mine: return nil
-      case .theirs: return seen.content
+      case .theirs: return theirs
       case .combined(let edited, let start):
         guard let now, now != start else { return edited }
         guard let merged = self.syntax(of: document).mergeCleanly(base: start, edited, now)

@@ -15,7 +15,8 @@ extension Workspace {
     let mine = try editor.files.read(conflict.document)?.content ?? Data()
     guard
       let marked = FileDiff.marked(
-        ours: [UInt8](mine), theirs: [UInt8](seen.content), labels: ("mine", "theirs"))
+        ours: [UInt8](mine), theirs: [UInt8](seen.content),
+        with: ConflictMarkers(mine: "mine", theirs: "theirs"))
     else {
       throw DocwatchError(
         .undecodable, cannot: "edit", name, "it is not text; use --mine or --theirs")

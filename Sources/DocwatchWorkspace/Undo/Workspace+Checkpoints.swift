@@ -1,3 +1,4 @@
+import DocwatchEngine
 import DocwatchHistory
 import DocwatchSystem
 
@@ -10,6 +11,29 @@ extension Workspace {
 
   package func checkpoint(named name: String) throws -> Checkpoint? {
     store.exists ? try store.read { try $0.checkpoint(named: name) } : nil
+  }
+
+  package func requireCheckpoint(named name: String) throws -> Checkpoint {
+    guard let checkpoint = try checkpoint(named: name) else {
+      throw DocwatchError(
+        .notFound, cannot: "find the checkpoint", BytePath(name), "history does not have it")
+    }
+    return checkpoint
+  }
+
+  /// Makes a change as a restore, which `undo` can take back. It leaves no checkpoint if nothing was recorded.
+  package func undoably(_ deed: String, _ change: () throws -> SaveResult) throws -> (
+    SaveResult, Checkpoint?
+  ) {
+    let before = try store.read { try $0.lastVersionNumber() }
+    let checkpoint = try begin(.restore, command: deed)
+    let result = Result(catching: change)
+    guard try store.read({ try $0.lastVersionNumber() }) > before else {
+      try remove(checkpoint)
+      return (try result.get(), nil)
+    }
+    let finished = try finish(checkpoint)
+    return (try result.get(), finished)
   }
 
   /// Marks this moment, by itself or as the start of a command. Throws if history is behind, as the changes that

@@ -1,3 +1,4 @@
+import DocwatchSearch
 import DocwatchService
 import DocwatchSystem
 import DocwatchWorkspace

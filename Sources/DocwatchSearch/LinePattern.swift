@@ -2,7 +2,7 @@ import CPCRE2
 import DocwatchSystem
 
 /// A regular expression of PCRE2, for lines of Unicode text. For one thread at a time.
-final class LinePattern {
+package final class LinePattern {
   /// In kibibytes, for going back within one line.
   private static let heapLimit: UInt32 = 64 << 10
 
@@ -11,7 +11,7 @@ final class LinePattern {
   private let result: OpaquePointer?
   private let context: OpaquePointer? = pcre2_match_context_create_8(nil)
 
-  init(_ pattern: BytePath, isLiteral: Bool, ignoresCase: Bool) throws(DocwatchError) {
+  package init(_ pattern: BytePath, isLiteral: Bool, ignoresCase: Bool) throws(DocwatchError) {
     let options =
       PCRE2_UTF | (isLiteral ? PCRE2_LITERAL : PCRE2_UCP) | (ignoresCase ? PCRE2_CASELESS : 0)
     var (failure, offset): (Int32, Int) = (0, 0)
@@ -38,7 +38,7 @@ final class LinePattern {
   }
 
   /// Bytes that are not UTF-8 count as U+FFFD.
-  func matches(_ text: [UInt8], _ line: Range<Int>) throws(DocwatchError) -> Bool {
+  package func matches(_ text: [UInt8], _ line: Range<Int>) throws(DocwatchError) -> Bool {
     var status = match(text[line])
     if (PCRE2_ERROR_UTF8_ERR21...PCRE2_ERROR_UTF8_ERR1).contains(status) {
       status = match(ArraySlice(String(decoding: text[line], as: UTF8.self).utf8))

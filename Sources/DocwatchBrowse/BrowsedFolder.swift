@@ -1,0 +1,58 @@
+import DocwatchService
+import DocwatchSystem
+import DocwatchWatcher
+import DocwatchWorkspace
+import Glibc
+
+/// The folder that the page shows. Each request gets a `Workspace` of its own, so reading holds up nobody.
+/// Changes, and bringing history up to date, take turns.
+///
+/// `turn` guards the one workspace that is kept, which makes it `Sendable`.
+final class BrowsedFolder: @unchecked Sendable {
+  private let path: BytePath
+  private let warn: @Sendable (DocwatchError) -> Void
+  private let turn: Guarded<Workspace>
+  private let hasChanged: Guarded<Bool> = Guarded(false)
+  private let watcher: DirectoryWatcher
+
+  /// `warn` gets each warning once.
+  init(_ path: BytePath, warn: @escaping @Sendable (DocwatchError) -> Void) throws {
+    let given = Guarded<Set<String>>([])
+    self.path = path
+    self.warn = { warning in
+      if given.withLock({ $0.insert(warning.description).inserted }) { warn(warning) }
+    }
+    let workspace = try Workspace(path, warn: self.warn)
+    try workspace.requireHistory()
+    turn = Guarded(workspace)
+    watcher = try DirectoryWatcher(
+      workspace.record.root, mustExist: false, ignoring: workspace.record.ignoreRules,
+      options: WatchOptions())
+    watcher.observe { [hasChanged] _ in hasChanged.withLock { $0 = true } }
+  }
+
+  func workspace() throws -> Workspace {
+    try Workspace(path, warn: warn)
+  }
+
+  /// Has history take in what the watcher has seen. Without a daemon, nothing else would.
+  func catchUp() throws {
+    guard hasChanged.withLock({ exchange(&$0, with: false) }) else { return }
+    try turn.withLock { _ = try $0.refresh() }
+  }
+
+  /// `body` gets a history that is up to date.
+  func change<Result>(_ body: (Workspace) throws -> Result) throws -> Result {
+    try turn.withLock { _ in
+      let workspace = try workspace()
+      try workspace.requireHistory()
+      defer { workspace.askApps() }
+      return try body(workspace)
+    }
+  }
+
+  /// Lets a change that is under way come to its end.
+  func finishAndExit() -> Never {
+    turn.withLock { _ in exit(0) }
+  }
+}
