@@ -17,6 +17,16 @@ struct GuardTests {
     ] {
       #expect(try await served.request(served.origin + path).status == 403, "\(path)")
     }
+    let secret = Array(served.url.suffix(33).dropLast())
+    let guesses = secret.indices.flatMap { index in
+      "0123456789abcdef".filter { $0 != secret[index] }.map {
+        "\(served.origin)/\(String(secret[..<index] + [$0] + secret[(index + 1)...]))/api/files"
+      }
+    }
+    let answers = try await served.sandbox.run(
+      "curl -s --noproxy '*' -w '%{http_code}' " + guesses.joined(separator: " "))
+    #expect(answers.ranges(of: "\n403").count == 32 * 15)
+
     let foreign = [
       "Host: example.org", "Host: 127.0.0.1.example.org", "Host: localhost:1@example.org", "Host:",
       "Origin: null",

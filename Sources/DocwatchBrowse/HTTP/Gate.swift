@@ -59,7 +59,7 @@ struct Gate: Sendable {
   /// It takes the same time however much of a guess is right.
   private func hasSecret(_ path: String) -> Bool {
     path.utf8.count >= prefix.utf8.count
-      && zip(path.utf8, prefix.utf8).reduce(0) { $0 | $1.0 ^ $1.1 } == 0
+      && zip(path.utf8, prefix.utf8).reduce(0) { $0 | ($1.0 ^ $1.1) } == 0
   }
 
   /// The page itself can be opened from anywhere, as the launcher's file does.
