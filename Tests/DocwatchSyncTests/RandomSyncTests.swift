@@ -95,7 +95,11 @@ struct RandomSyncTests {
     }
     let lines = (files["n.md"] ?? "").split(separator: "\n").map(String.init)
     #expect(files.keys.sorted() == ["n.md", "s.json"], "\(cluster.description)")
-    #expect(alive.subtracting(lines) == [], "lost")
+    var logs = ""
+    for machine in cluster.machines where Set(lines) != alive {
+      logs += try await machine.sandbox.run("docwatch -C w log -p -n 25")
+    }
+    #expect(alive.subtracting(lines) == [], "lost; \(cluster.description)\n\(logs)")
     #expect(Set(lines).subtracting(alive) == [], "back")
     #expect(lines.count == Set(lines).count, "doubled")
     #expect(
