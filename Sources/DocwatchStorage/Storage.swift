@@ -116,4 +116,6 @@ package protocol UnsavedEdit: AnyObject {
   var content: Data { get }
   var base: Data? { get }
   func remove() throws
+  /// Lets the next open claim it, without waiting for this object to be freed.
+  func release()
 }

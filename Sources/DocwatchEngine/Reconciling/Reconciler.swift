@@ -110,6 +110,7 @@ package final class Reconciler<Value: Equatable & Sendable> {
     } else if mayWrite, outcome.isCurrent {
       stopBackingOff()
     }
+    if request.goal == .finished { setAside.release() }
     let (result, nextLook) = file.endPass()
     outcome.result = result
     outcome.retry(at: nextLook)

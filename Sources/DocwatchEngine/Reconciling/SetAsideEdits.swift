@@ -40,6 +40,11 @@ struct SetAsideEdits {
     try? removeOldest(older)
   }
 
+  /// For a document that is closing. It can be opened again before its last pass has let go of these.
+  func release() {
+    for edit in unmerged + merged { edit.release() }
+  }
+
   /// For when memory has been saved.
   mutating func removeMerged() throws {
     try removeOldest(merged.count)

@@ -58,6 +58,10 @@ final class UnsavedFile: UnsavedEdit {
   }
 
   deinit {
+    release()
+  }
+
+  func release() {
     flock(lock.number, LOCK_UN)
   }
 

@@ -83,4 +83,6 @@ final class MemoryEdit: UnsavedEdit {
   func remove() {
     removal(self)
   }
+
+  func release() {}
 }

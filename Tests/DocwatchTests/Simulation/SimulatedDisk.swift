@@ -182,6 +182,8 @@ final class SimulatedEdit: UnsavedEdit {
     try owner?.beginOperation()
     owner?.disk.unsaved.removeAll { $0 === self }
   }
+
+  func release() {}
 }
 
 private final class SimulatedStorage: Storage, LockedFile {
