@@ -16,7 +16,9 @@ struct Browser {
 
   init(on served: Served, at view: String = "") async throws {
     sandbox = served.sandbox
-    driver = try sandbox.start("mkdir tmp; TMPDIR=$SANDBOX/tmp exec chromedriver --port=0")
+    // It takes a port that is free for IPv6, and ends if that one is in use for IPv4.
+    driver = try sandbox.start(
+      "mkdir tmp; for _ in {1..20}; do TMPDIR=$SANDBOX/tmp chromedriver --port=0 && break; done")
     var line = ""
     while !line.contains("successfully") { line = try await driver.nextLine() }
     session = "http://127.0.0.1:\(line.filter(\.isNumber))/session"
