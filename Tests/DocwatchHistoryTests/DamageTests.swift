@@ -58,6 +58,34 @@ struct DamageTests {
       try await sandbox.inFolder("docwatch undo run-1~2 > /dev/null; grep '[a-z]' f") == "eight\n")
   }
 
+  /// The damage comes to light while the changed file is recorded, when the other has been passed over.
+  @Test func aScanThatMeetsDamageStartsAgain() async throws {
+    _ = try await sandbox.register("echo 1 > changed; echo 1 > other; sleep 0.1")
+    try await spoil("versions_by_path")
+    try await sandbox.inFolder("echo 2 > changed; docwatch run -- sed -i s/1/one/ other")
+    #expect(try await sandbox.log().map(\.app) == [nil, nil, "sed"])
+    #expect(
+      try await sandbox.inFolder("docwatch undo > /dev/null; cat changed other") == "2\n1\n")
+  }
+
+  @Test func aRunThatMeetsDamageAtItsCheckpointDoesNotStart() async throws {
+    _ = try await sandbox.register("echo 1 > f; sleep 0.1")
+    try await spoil("sqlite_autoindex_checkpoints_1")
+    let run = try await sandbox.attemptInFolder("docwatch run -- sed -i s/1/one/ f")
+    #expect(run.status != 0 && run.errors.contains("set aside"))
+    #expect(
+      try await sandbox.inFolder(
+        "docwatch run -- sed -i s/1/two/ f; cat f; docwatch undo > /dev/null; cat f") == "two\n1\n")
+  }
+
+  @Test func aFileAtANameThatAnotherHasLeftIsSalvagedAsNew() async throws {
+    _ = try await sandbox.register("echo 1 > f")
+    try await sandbox.inFolder("mv f g; docwatch status")
+    try await spoil("versions_by_path")
+    try await sandbox.inFolder("cp g f; docwatch log; docwatch doctor || true")
+    #expect(try await sandbox.log("f").last?.event == "created")
+  }
+
   @Test(arguments: ["contents", "versions"])
   func doctorSalvagesWhatABadTablePageLeaves(table: String) async throws {
     _ = try await sandbox.register("for n in $(seq 200); do echo $n $RANDOM > $n; done")

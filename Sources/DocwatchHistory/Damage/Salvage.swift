@@ -177,7 +177,8 @@ final class Salvage {
   /// The sound history has begun with each file as `found`, which now has versions before it.
   private func joinToLaterVersions(_ path: BytePath) throws {
     for found in try new.versions(where: "p.name = ? AND v.event = 'found'", path) {
-      guard let earlier = try found.parent.flatMap(Int.init).flatMap(new.version) else { continue }
+      guard let earlier = try new.version(of: path, at: found.timestamp - HistoryTransaction.tick)
+      else { continue }
       if earlier.hash == found.hash, earlier.size == found.size {
         try new.database.run("DELETE FROM versions WHERE id = ?", found.number)
       } else {

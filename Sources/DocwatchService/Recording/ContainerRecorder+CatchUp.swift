@@ -29,6 +29,7 @@ extension ContainerRecorder {
   /// `listing` is sorted. Files whose stamps are as recorded are not read.
   func catchUp(with listing: [BytePath], progress: Progress = { _, _ in }) throws {
     try checkRoot()
+    let epoch = try store.read { try $0.fact(.epoch) }
     var changed: [PendingRead] = []
     var missing: [HistoryTransaction.KnownFile] = []
     var rest = listing[...]
@@ -56,6 +57,10 @@ extension ContainerRecorder {
 
     let looks = pairingRenames(changed, missing)
     try record(looks) { progress($0, looks.count) }
+    // A history that has replaced a damaged one meanwhile lacks the files that had not changed.
+    guard try store.read({ try $0.fact(.epoch) }) == epoch else {
+      return try catchUp(with: listing, progress: progress)
+    }
     if store.record.isRegistered, try store.read({ try $0.fact(.scannedAt) }) == nil {
       try store.write { try $0.set(.scannedAt, to: Timestamp.now.nanoseconds) }
     }

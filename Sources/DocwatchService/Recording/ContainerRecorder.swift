@@ -110,7 +110,12 @@ package final class ContainerRecorder {
       if observations.contains(where: { $0.size == nil }) { try checkRoot() }
       if !observations.isEmpty || !leftOut.isEmpty {
         try store.write { transaction in
-          for observation in observations { try transaction.record(observation) }
+          // A new history, in the place of one that has just turned out to be damaged, lacks the old files too.
+          let isStillScanned = try transaction.fact(.scannedAt) != nil
+          for var observation in observations {
+            observation.isNew = observation.isNew && isStillScanned
+            try transaction.record(observation)
+          }
           for path in leftOut {
             try transaction.release(path)
             if ConflictName.key(ofAnyCopy: path.name) != nil {

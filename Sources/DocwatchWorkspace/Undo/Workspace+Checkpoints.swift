@@ -43,9 +43,13 @@ extension Workspace {
     undoing: Checkpoint? = nil
   ) throws -> Checkpoint {
     try requireUpToDate(to: "make a checkpoint of", folder)
-    return try store.write {
-      try $0.addCheckpoint(kind, named: name, command: command, undoes: undoing?.number)
+    let checkpoint = try store.write { history -> Checkpoint? in
+      // Damage can come to light in this very write, which then goes to an empty history.
+      if record.isRegistered, try history.fact(.scannedAt) == nil { return nil }
+      return try history.addCheckpoint(kind, named: name, command: command, undoes: undoing?.number)
     }
+    guard let checkpoint else { throw outOfDate(cannot: "make a checkpoint of", folder) }
+    return checkpoint
   }
 
   /// Marks the end of a command. `program` becomes the author of its versions.
@@ -90,8 +94,10 @@ extension Workspace {
   }
 
   package func requireUpToDate(to action: String, _ path: BytePath) throws {
-    if isStale {
-      throw DocwatchError(.busy, cannot: action, path, "history does not know what is there now")
-    }
+    if isStale { throw outOfDate(cannot: action, path) }
+  }
+
+  private func outOfDate(cannot action: String, _ path: BytePath) -> DocwatchError {
+    DocwatchError(.busy, cannot: action, path, "history does not know what is there now")
   }
 }
