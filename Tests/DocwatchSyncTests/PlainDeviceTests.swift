@@ -216,6 +216,47 @@ struct PlainDeviceTests {
     try await cluster.settle { $0 == ["n.md": expected] }
   }
 
+  /// Syncthing sets a delivery's time only after its rename. One that is read in between looks like a save made
+  /// here, and so like a person's undoing of the save that it has replaced.
+  @Test func aDeliveryThatWasReadBeforeItGotItsTimeUndoesNothing() async throws {
+    let cluster = try await Cluster(enabled: 1)
+    let (laptop, phone) = (cluster[0], cluster[1])
+    try await laptop.rest("config/folders/notes", #"-X PATCH -d '{"maxConflicts": 0}'"#)
+    try await cluster.share(["n.md": note])
+    let container = try laptop.sandbox.container()
+    let document = try container.open("n.md", default: "")
+    func deliver(_ word: String) async throws {
+      try await eventually { document.value.contains(word) }
+      // Asking for the versions writes them to history.
+      _ = try await document.versions()
+    }
+    // History goes on through the app, and the daemon takes it all in at once.
+    laptop.daemon?.signal(SIGSTOP)
+    try await phone.edit("sed -i '/milk/a - cream' n.md")
+    try await deliver("cream")
+    try await cluster.connect(1, false)
+    try await document.transact { $0 += "Take a bag for the bottles.\n" }
+    try await laptop.edit("true")
+    try await phone.edit("sed -i '/eggs/a - butter' n.md")
+    try await cluster.connect(1, true)
+    try await deliver("butter")
+    try await laptop.sandbox.run(
+      """
+      sqlite3 -cmd '.timeout 10000' \(laptop.sandbox.store().folder)/history.sqlite \
+        'UPDATE versions SET mtime = time WHERE id = (SELECT max(id) FROM versions)'
+      """)
+    try await phone.edit("sed -i '/bread/a - cheese' n.md")
+    try await deliver("cheese")
+    try await container.close()
+    laptop.daemon?.signal(SIGCONT)
+
+    try await laptop.waitForStep(on: "n.md")
+    let expected =
+      note.replacing("- eggs\n- bread\n", with: "- cream\n- eggs\n- butter\n- bread\n- cheese\n")
+      + "Take a bag for the bottles.\n"
+    try await cluster.settle { $0 == ["n.md": expected] }
+  }
+
   @Test func anUnsavedDeletionSurvivesIfAnotherCopyHasReplacedThatOfItsBase() async throws {
     let machine = try await Cluster(["http"])[0]
     let sandbox = machine.sandbox

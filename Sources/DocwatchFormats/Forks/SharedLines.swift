@@ -26,10 +26,7 @@ struct SharedLines {
       if let last = blocks.last,
         lines[last.old.upperBound..<change.old.lowerBound].allSatisfy(\.isBlank)
       {
-        blocks.removeLast()
-        block = Change(
-          old: last.old.lowerBound..<change.old.upperBound,
-          new: last.new.lowerBound..<change.new.upperBound)
+        block = blocks.removeLast().joined(with: change)
       }
       let opensCode = lines[block.old].count { $0.trimmed.starts(with: "```".utf8) } % 2 == 1
       if opensCode, lines[block.old.upperBound..<end].first.map(isFence) == true {

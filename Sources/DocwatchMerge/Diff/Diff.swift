@@ -18,7 +18,7 @@ package struct Change: Equatable {
   }
 
   /// One change that reaches from the start of this one to the end of `later`.
-  func joined(with later: Change) -> Change {
+  package func joined(with later: Change) -> Change {
     Change(old: old.lowerBound..<later.old.upperBound, new: new.lowerBound..<later.new.upperBound)
   }
 }

@@ -18,7 +18,7 @@ extension SyncPass {
       return false
     }
     if entry.holders.contains(other) { return true }
-    guard try syncthing.connections()[other] == nil,
+    guard try connections()[other] == nil,
       let (id, contact) = try syncthing.lastContacts().first(where: {
         Device(full: $0.key) == other
       })

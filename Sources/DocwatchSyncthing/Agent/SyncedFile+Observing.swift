@@ -35,9 +35,10 @@ extension SyncedFile {
       observation.map { stamp == nil ? 0 : $0.isStampFirm ? stamp?.digest() : nil } ?? state?.stamp
     seen.saves = saves
     // A delivery that brings back the last content shows only in the file's own time.
-    seen.wasWatched = (saves.map(\.time) + [stamp?.changed].compactMap { $0 }).allSatisfy {
-      $0 <= state?.seenAt ?? .distantPast || $0 > pass.memory.watchedSince
-    }
+    seen.wasWatched =
+      try (saves.map(\.time) + [stamp?.changed].compactMap { $0 }).allSatisfy {
+        $0 <= state?.seenAt ?? .distantPast || $0 > pass.memory.watchedSince
+      } && !mayHideADelivery(saves)
     seen.isBehind = entry?.isBehind == true
     let holders = seen.isBehind ? [] : entry?.holders ?? []
     seen.isSent =
@@ -105,6 +106,20 @@ extension SyncedFile {
         Version.ID(version), time: version.timestamp,
         isOnTop: [.app, .merge, .restore].contains(version.origin)
           || (isLocal && stopped.contains(version.timestamp)), isLocal: isLocal)
+    }
+  }
+
+  /// Syncthing sets a delivery's time only after renaming it into place. If it was read in between, it looks like a
+  /// save made here. The index tells who wrote the last version. For one before that, Syncthing's log tells: it has
+  /// each delivery before the next one begins.
+  private func mayHideADelivery(_ saves: [FileObservation.Save]) throws -> Bool {
+    guard let state else { return false }
+    return try saves.dropLast().contains { save in
+      guard save.time > state.seenAt, save.isLocal, !save.isOnTop else { return false }
+      let nextDelivery = saves.first { $0.time > save.time && !$0.isLocal }?.time ?? .distantFuture
+      return try pass.events(of: path, since: save.time).contains {
+        $0.path == path && $0.event.isDelivery && $0.event.time.timestamp < nextDelivery
+      }
     }
   }
 
