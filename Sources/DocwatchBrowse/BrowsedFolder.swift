@@ -12,7 +12,8 @@ final class BrowsedFolder: @unchecked Sendable {
   private let path: BytePath
   private let warn: @Sendable (DocwatchError) -> Void
   private let turn: Guarded<Workspace>
-  private let hasChanged: Guarded<Bool> = Guarded(false)
+  /// How many batches the watcher has reported, and how many of them history has taken in.
+  private let batches: Guarded<(seen: Int, recorded: Int)> = Guarded((0, 0))
   private let watcher: DirectoryWatcher
 
   /// `warn` gets each warning once.
@@ -28,7 +29,7 @@ final class BrowsedFolder: @unchecked Sendable {
     watcher = try DirectoryWatcher(
       workspace.record.root, mustExist: false, ignoring: workspace.record.ignoreRules,
       options: WatchOptions())
-    watcher.observe { [hasChanged] _ in hasChanged.withLock { $0 = true } }
+    watcher.observe { [batches] _ in batches.withLock { $0.seen += 1 } }
   }
 
   func workspace() throws -> Workspace {
@@ -37,8 +38,15 @@ final class BrowsedFolder: @unchecked Sendable {
 
   /// Has history take in what the watcher has seen. Without a daemon, nothing else would.
   func catchUp() throws {
-    guard hasChanged.withLock({ exchange(&$0, with: false) }) else { return }
-    try turn.withLock { _ = try $0.refresh() }
+    let wanted = batches.withLock { $0 }
+    if wanted.recorded == wanted.seen { return }
+    try turn.withLock { workspace in
+      let (seen, recorded) = batches.withLock { $0 }
+      // Another request may have done it meanwhile.
+      guard recorded < wanted.seen else { return }
+      try workspace.refresh()
+      if !workspace.isStale { batches.withLock { $0.recorded = seen } }
+    }
   }
 
   /// `body` gets a history that is up to date.

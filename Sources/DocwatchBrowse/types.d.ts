@@ -106,6 +106,13 @@ interface Dispute {
   canBeUndone: boolean;
 }
 
+/** A conflict's result, and the sides that it was written on. */
+interface Draft {
+  text: string;
+  mineHash?: string;
+  theirsHash: string;
+}
+
 interface RunFile {
   before?: Version;
   after?: Version;

@@ -39,9 +39,17 @@ class Browser:
 
 @contextlib.contextmanager
 def browser():
-    with scratch() as profile, running(["chromedriver", "--port=0"], stdout=subprocess.PIPE, text=True) as driver:
-        port = next(found[1] for line in driver.stdout if (found := re.search(r"successfully on port (\d+)", line)))
-        page = Browser(port, profile)
+    with contextlib.ExitStack() as stack:
+        profile = stack.enter_context(scratch())
+        # It takes a port that is free for IPv6, and ends if that one is in use for IPv4.
+        for _ in range(20):
+            driver = stack.enter_context(running(["chromedriver", "--port=0"], stdout=subprocess.PIPE, text=True))
+            ports = (re.search(r"successfully on port (\d+)", line) for line in driver.stdout)
+            if port := next(filter(None, ports), None):
+                break
+        else:
+            sys.exit("chromedriver does not start.")
+        page = Browser(port[1], profile)
         try:
             yield page
         finally:

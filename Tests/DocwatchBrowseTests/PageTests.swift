@@ -87,6 +87,32 @@ import Testing
     #expect(try await browser.complaints() == [])
   }
 
+  @Test func aTypedResultReplacesNoLaterEditUnseen() async throws {
+    let served = try await Served(
+      after: """
+        printf '\(trip)' > t.md; docwatch add; sed s/Monday/Sunday/ t.md > ../copy
+        sed -i s/Monday/Friday/ t.md; save; mv ../copy t.sync-conflict-20260101-100000-ABCDEFG.md
+        """)
+    let browser = try await Browser(on: served, at: "#/conflicts")
+    try await browser.click("t.md")
+    try await browser.click("Result")
+    try await browser.evaluate("document.activeElement.setSelectionRange(18, 24)")
+    try await browser.type("Tuesday")
+    try await served.sandbox.run("sed -i s/Friday/Thursday/ w/t.md")
+    try await browser.see("The file has changed", in: ".banner:not([hidden])")
+    try await browser.reload()
+    try await browser.see("You typed this before", in: ".banner:not([hidden])")
+    try await browser.click("Save the result")
+    try await browser.see("Cannot settle t.md", in: ".failure")
+    #expect(served.sandbox.read("w/t.md") == trip.replacing("Monday", with: "Thursday"))
+
+    try await browser.click("Let my text replace that change")
+    try await browser.click("Save the result")
+    try await browser.see("Nothing to settle")
+    #expect(served.sandbox.read("w/t.md") == trip.replacing("Monday", with: "Tuesday"))
+    #expect(try await browser.complaints() == [])
+  }
+
   @Test func aRunIsUndoneForOneFileAndThenForAll() async throws {
     let served = try await Served(
       after: """

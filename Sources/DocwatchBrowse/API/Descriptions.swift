@@ -2,7 +2,7 @@ import DocwatchHistory
 import DocwatchSystem
 import DocwatchWorkspace
 
-// What several answers say of a version, an author or a checkpoint. `Page/types.d.ts` has the same types.
+// What several answers say of a version, an author or a checkpoint. `types.d.ts` has the same types.
 // Times are milliseconds since 1970. A path is only ever shown: requests name a file by one of its versions.
 
 extension Timestamp {

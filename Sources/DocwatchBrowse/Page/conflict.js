@@ -25,13 +25,7 @@ async function wholeSides({ summary, mineHash, mineVersion, theirsVersion }) {
       { class: "faint" },
       `Before is what is in the file (${byline(summary.mine)}). After is the other (${byline(summary.theirs)}).`,
     ),
-    theirsVersion
-      ? make(
-          "div",
-          { class: "card" },
-          await loadDiff({ from: mineVersion, to: theirsVersion, isInline: window.innerWidth < 900 }),
-        )
-      : false,
+    theirsVersion ? make("div", { class: "card" }, await loadDiff({ from: mineVersion, to: theirsVersion })) : false,
   ];
 }
 
@@ -60,11 +54,11 @@ export function conflictView() {
   /** @param {Dispute} dispute */
   async function show(dispute) {
     const { summary, mineHash, theirsHash, parts, canBeUndone } = dispute;
-    const editor = parts && overlapEditor(summary, parts);
+    const editor = parts && overlapEditor(dispute, parts);
     /** @param {string} choice */
     const settle = (choice) => async () => {
-      const text = editor && choice === "text" ? editor.text() : undefined;
-      if (!(await act("settle", { id: summary.id, mineHash, theirsHash, choice, text }))) return;
+      const sides = editor && choice === "text" ? editor.result() : { mineHash, theirsHash };
+      if (!(await act("settle", { id: summary.id, choice, ...sides }))) return;
       if (editor) editor.forget();
       location.assign(link("conflicts"));
     };

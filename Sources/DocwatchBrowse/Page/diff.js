@@ -9,10 +9,15 @@ import { counting, moment, size } from "./words.js";
  * @typedef {object} DiffOptions
  * @property {number} [from]
  * @property {number} to
- * @property {boolean} [isInline]
+ * @property {boolean} [isInline] Else it depends on the window's width.
  * @property {boolean} [isWhole] Whether unchanged lines far from a change are shown too.
  * @property {boolean} [canRestore] Whether each change gets a button that takes it back.
  */
+
+/** Whether the window has no room for two texts side by side. */
+export function isNarrow() {
+  return window.innerWidth < 900;
+}
 
 /**
  * A line's number and its text.
@@ -57,7 +62,8 @@ function lineRows(block, isInline) {
  */
 function textDiff(diff, options, query) {
   const hasBothSides = [diff.old, diff.new].every((version) => version && version.size !== undefined);
-  const isInline = Boolean(options.isInline) || !hasBothSides || diff.hunkCount === 0;
+  const isInline =
+    (options.isInline === undefined ? isNarrow() : options.isInline) || !hasBothSides || diff.hunkCount === 0;
   const columns = (isInline ? [0] : [0, 1]).map(() => [make("col", { class: "numbers" }), make("col")]);
   const table = make("table", { class: "diff", "aria-label": "Changes" }, make("colgroup", {}, columns));
   /**

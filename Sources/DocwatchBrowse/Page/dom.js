@@ -93,6 +93,11 @@ export function pathLabel(path) {
   return make("bdi", { class: "path" }, make("span", { class: "faint" }, path.slice(0, start)), path.slice(start));
 }
 
+/** @param {string} [path] The path that a file had before its rename. */
+export function formerPathLabel(path) {
+  return path && make("span", { class: "faint" }, " was ", make("bdi", {}, path));
+}
+
 /**
  * @param {string} label
  * @param {HTMLElement} control

@@ -2,8 +2,8 @@
 import { act } from "./actions.js";
 import { adjust, here, linkWith } from "./address.js";
 import { get } from "./api.js";
-import { loadDiff } from "./diff.js";
-import { button, field, fill, make, pathLabel, tag } from "./dom.js";
+import { isNarrow, loadDiff } from "./diff.js";
+import { button, field, fill, formerPathLabel, make, pathLabel, tag } from "./dom.js";
 import { moreButton } from "./lists.js";
 import { author, eventLabel, moment, size, versionTags } from "./words.js";
 
@@ -34,7 +34,7 @@ function versionRow(version, from, to) {
         make("span", { class: "grow" }, `by ${author(version.author)}`),
         version.size !== undefined && size(version.size),
       ),
-      version.formerPath && make("span", { class: "faint" }, "was ", make("bdi", {}, version.formerPath)),
+      formerPathLabel(version.formerPath),
       versionTags(version),
     ),
   );
@@ -95,7 +95,7 @@ export function fileView() {
     // Without a choice, it follows the latest change.
     const to = Number(query.to) || versions[0].id;
     const from = query.from ? Number(query.from) || undefined : (find(to) || { parent: undefined }).parent;
-    const isInline = query.inline ? query.inline === "1" : window.innerWidth < 900;
+    const isInline = query.inline ? query.inline === "1" : isNarrow();
     const isGone = versions[0].size === undefined;
     const options = { from, to, isInline, isWhole: query.whole === "1" || from === to, canRestore: !isGone };
 

@@ -27,12 +27,15 @@ function chosenText({ text, mine = "", theirs = "" }, choice) {
 }
 
 /**
- * The text that a person has typed is kept in the tab, through a reload too, until `forget` is called.
- * @param {DisputeSummary} summary
+ * The text that a person has typed is kept in the tab, through a reload too, until `forget` is called. So are the
+ * hashes of the sides that it was typed on: what has been saved since then is not theirs to replace unseen.
+ * @param {Dispute} dispute
  * @param {Part[]} parts
  */
-export function overlapEditor(summary, parts) {
+export function overlapEditor({ summary, mineHash, theirsHash }, parts) {
   const draftKey = `draft ${summary.id}`;
+  /** @type {Draft | null} */
+  let draft = JSON.parse(sessionStorage.getItem(draftKey) || "null");
   const choices = parts.map(() => "mine");
   const assembled = () => parts.map((part, index) => chosenText(part, choices[index])).join("");
   const result = make("textarea", { id: "result", spellcheck: "false", rows: 12 });
@@ -68,31 +71,45 @@ export function overlapEditor(summary, parts) {
     );
   });
 
-  const forget = () => sessionStorage.removeItem(draftKey);
+  /** @param {Draft | null} next */
+  function keep(next) {
+    draft = next;
+    show();
+    sessionStorage.setItem(draftKey, JSON.stringify(draft));
+  }
+  /**
+   * @param {string} label
+   * @param {() => Draft | null} next
+   */
+  function draftButton(label, next) {
+    const action = () => {
+      result.focus();
+      keep(next());
+    };
+    return button(label, action, { class: "small" });
+  }
+  const onShownSides = () => ({ mineHash, theirsHash, text: result.value });
+  const current = () => ({ ...onShownSides(), ...draft, text: result.value });
   const note = make(
     "p",
     { class: "faint" },
     "You have edited the result, so the choices above are off. ",
-    button(
-      "Discard my edit",
-      () => {
-        forget();
-        show();
-        result.focus();
-      },
-      { class: "small" },
-    ),
+    draftButton("Discard my edit", () => null),
+  );
+  const outdated = make(
+    "p",
+    { class: "banner" },
+    "You typed this before the last change above. Saving keeps that change too, or tells you if it is in the same place. ",
+    draftButton("Let my text replace that change", onShownSides),
   );
   function show() {
-    const draft = sessionStorage.getItem(draftKey);
-    if (draft !== result.value) result.value = draft === null ? assembled() : draft;
-    note.hidden = draft === null;
-    for (const card of cards) card.disabled = draft !== null;
+    const text = draft ? draft.text : assembled();
+    if (result.value !== text) result.value = text;
+    note.hidden = !draft;
+    outdated.hidden = !draft || (draft.mineHash === mineHash && draft.theirsHash === theirsHash);
+    for (const card of cards) card.disabled = Boolean(draft);
   }
-  result.addEventListener("input", () => {
-    sessionStorage.setItem(draftKey, result.value);
-    show();
-  });
+  result.addEventListener("input", () => keep(current()));
   show();
 
   const intro = overlaps.length
@@ -106,6 +123,7 @@ export function overlapEditor(summary, parts) {
     make("h2", {}, make("label", { for: "result" }, "Result")),
     result,
     note,
+    outdated,
   );
-  return { element, text: () => result.value, forget };
+  return { element, result: current, forget: () => sessionStorage.removeItem(draftKey) };
 }

@@ -3,7 +3,7 @@ import { act } from "./actions.js";
 import { here, link } from "./address.js";
 import { get } from "./api.js";
 import { loadDiff } from "./diff.js";
-import { button, empty, fill, make, pathLabel, tag } from "./dom.js";
+import { button, empty, fill, formerPathLabel, make, pathLabel, tag } from "./dom.js";
 import { moreButton } from "./lists.js";
 import { checkpointKinds, counting, eventLabel, moment } from "./words.js";
 
@@ -22,7 +22,7 @@ function fileCard({ before, after }, name, isOpen) {
   const changes = make("div");
   const details = make("details", { open: isOpen }, make("summary", {}, after ? "Changes" : "What it held"), changes);
   details.addEventListener("toggle", async () => {
-    const options = { from: before && before.id, to: version.id, isInline: window.innerWidth < 900, isWhole: !after };
+    const options = { from: before && before.id, to: version.id, isWhole: !after };
     if (details.open && !changes.hasChildNodes()) fill(changes, await loadDiff(options));
   });
   return make(
@@ -36,7 +36,7 @@ function fileCard({ before, after }, name, isOpen) {
         "span",
         { class: "grow" },
         make("a", { href: link("file", { of: version.id }) }, pathLabel(version.path)),
-        formerPath && make("span", { class: "faint" }, " was ", make("bdi", {}, formerPath)),
+        formerPathLabel(formerPath),
       ),
       button("Undo this file", () => act("undo", { name, file: version.id }), {
         class: "small",

@@ -1,7 +1,7 @@
 import { adjust, here, link } from "./address.js";
 import { get } from "./api.js";
 import { activityChart } from "./chart.js";
-import { button, empty, field, fill, make, pathLabel, tag } from "./dom.js";
+import { button, empty, field, fill, formerPathLabel, make, pathLabel, tag } from "./dom.js";
 import { moreButton, queryBox } from "./lists.js";
 import { author, checkpointKinds, clock, counting, day, eventLabel } from "./words.js";
 
@@ -22,7 +22,7 @@ function fileRow({ newest, before, event, formerPath, count, authors, hasOverwri
         "span",
         { class: "grow" },
         pathLabel(newest.path),
-        formerPath && make("span", { class: "faint" }, " was ", make("bdi", {}, formerPath)),
+        formerPathLabel(formerPath),
         hasOverwrite && tag("overwritten", "warning"),
       ),
       make(

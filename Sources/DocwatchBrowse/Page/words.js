@@ -42,7 +42,7 @@ export function size(bytes) {
 
 /** @param {Author} who */
 export function author({ origin, app, device }) {
-  if (origin === "merge") return "a merge";
+  if (origin === "merge") return device ? `a merge with ${device}` : "a merge";
   if (origin === "restore") return "a restore";
   return device || app || (origin === "sync" ? "another device" : "another program");
 }

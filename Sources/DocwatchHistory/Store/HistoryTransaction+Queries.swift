@@ -52,6 +52,11 @@ extension HistoryTransaction {
     return path
   }
 
+  /// The same for a version's file, even if the version is its leaving.
+  package func currentPath(of version: DocumentVersion) throws -> BytePath {
+    try currentPath(ofFileAt: version.bytePath, at: version.timestamp - Self.tick)
+  }
+
   /// The versions at a path after a time, and those that their files had under earlier names. Newest first.
   package func log(ofFile path: BytePath, after start: Timestamp = .distantPast) throws
     -> [DocumentVersion]

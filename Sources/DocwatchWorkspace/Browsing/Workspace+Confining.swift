@@ -17,18 +17,14 @@ extension Workspace {
 
   /// Where a version's file is now, or was last.
   package func currentPath(of version: DocumentVersion) throws -> BytePath {
-    let path = try store.read {
-      try $0.currentPath(ofFileAt: version.bytePath, at: version.timestamp - .nanoseconds(1))
-    }
+    let path = try store.read { try $0.currentPath(of: version) }
     return record.root.appending(path.isWithin(prefix) ? path : version.bytePath)
   }
 
   /// Throws if a link leads from the path out of the folder.
   package func requireInside(_ path: BytePath) throws {
     guard try path.followingLinks().canonical().isWithin(folder) else {
-      throw DocwatchError(
-        .invalidPath, cannot: "use", shown(path), "it lies outside \(folder), or a link leads there"
-      )
+      throw refusal(ofOutside: path)
     }
   }
 
@@ -37,11 +33,7 @@ extension Workspace {
     let path = record.root.appending(version.bytePath)
     guard path.isWithin(folder),
       version.link.map({ path.parent.appending($0).canonical().isWithin(folder) }) ?? true
-    else {
-      throw DocwatchError(
-        .invalidPath, cannot: "use", shown(path), "it lies outside \(folder), or a link leads there"
-      )
-    }
+    else { throw refusal(ofOutside: path) }
   }
 
   /// The same for all that an undo would change.
@@ -55,5 +47,10 @@ extension Workspace {
       case .leave: break
       }
     }
+  }
+
+  private func refusal(ofOutside path: BytePath) -> DocwatchError {
+    DocwatchError(
+      .invalidPath, cannot: "use", shown(path), "it lies outside \(folder), or a link leads there")
   }
 }

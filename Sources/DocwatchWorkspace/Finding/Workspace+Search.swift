@@ -28,9 +28,7 @@ extension Workspace {
     guard try isFolder(path) else {
       let newest = try log(ofFile: path).versions[0]
       // By an old name, the file is searched under the one that it has now.
-      let file = try store.read {
-        try $0.currentPath(ofFileAt: newest.bytePath, at: newest.timestamp - .nanoseconds(1))
-      }
+      let file = try store.read { try $0.currentPath(of: newest) }
       return try report(lines(of: file, matching: matches))
     }
     let folder = historyPath(of: path)

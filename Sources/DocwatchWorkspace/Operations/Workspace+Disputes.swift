@@ -103,7 +103,8 @@ extension Workspace {
     }
   }
 
-  package func contents(of dispute: Dispute) throws -> DisputedContents {
+  /// A conflict's base may have to be inferred, which takes long.
+  package func contents(of dispute: Dispute, withBase: Bool = true) throws -> DisputedContents {
     let mine = try editor.files.read(dispute.document)?.content
     let syntax = editor.syntax(of: dispute.document)
     switch dispute {
@@ -114,7 +115,9 @@ extension Workspace {
       guard let seen = try editor.readCopy(conflict.copy) else {
         throw DocwatchError(.notFound, cannot: "read", shown(conflict.copy), "it is gone")
       }
-      let base = try mine.flatMap { try ancestor(of: conflict, seen: seen, document: $0) }
+      let base = try mine.flatMap {
+        withBase ? try ancestor(of: conflict, seen: seen, document: $0) : nil
+      }
       return DisputedContents(base: base, mine: mine, theirs: seen.content, syntax: syntax)
     }
   }
@@ -127,7 +130,7 @@ extension Workspace {
     throws -> SaveResult
   {
     do {
-      let now = try contents(of: dispute)
+      let now = try contents(of: dispute, withBase: false)
       let start = try seen.mine.flatMap { hash in
         try now.mine.map(ContentHash.init(of:)) == hash
           ? now.mine : store.read { try $0.content(hash) }
