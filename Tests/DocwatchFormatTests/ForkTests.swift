@@ -43,6 +43,35 @@ struct ForkTests {
     #expect(outcome.isComplete && outcome.content == text(result))
   }
 
+  @Test(arguments: [
+    ("a b c", "a b x c", "a d e", "a x d e"),
+    ("a b c d", "a b x c d w", "a d", "a x d w"),
+    // Both have replaced `b` with `e`.
+    ("a b c d g", "a e c d x g", "a e c f", "a e c x f"),
+    // Only the loser has changed the order.
+    ("a b c d e", "a b x c d e", "e a f d", "e a f x d"),
+  ])
+  func aListIsMergedItemByItem(base: String, winner: String, loser: String, result: String) {
+    func note(_ items: String, end: String) -> Data {
+      Data("# To do\n\n".utf8) + text(items) + Data("\n\(end)".utf8)
+    }
+    let outcome = fork(note(winner, end: "Bye."), note(loser, end: "Ciao.")).merge(
+      from: note(base, end: "Bye."))
+    #expect(outcome.isComplete && outcome.content == note(result, end: "Ciao."))
+  }
+
+  @Test(arguments: [
+    ("- a\n- Monday\n- b\n", "- a\n- Friday\n- b\n", "- a\n- Sunday\n- b\n"),
+    ("- a\n- milk\n- b\n", "- a\n- oat milk\n- b\n", "- a\n- b\n"),
+    ("1. a\n1. b\n1. c\n", "1. a\n1. b\n1. x\n1. c\n", "1. a\n1. d\n"),
+    ("- a\n- b\n- c\n", "- a\n- b\n  - under b\n- c\n", "- a\n- d\n"),
+    ("```\n- a\n- b\n- c\n```\n", "```\n- a\n- b\n- x\n- c\n```\n", "```\n- a\n- d\n```\n"),
+  ])
+  func itemsThatDoNotStandByThemselvesStillClash(base: String, winner: String, loser: String) {
+    let outcome = fork(Data(winner.utf8), Data(loser.utf8)).merge(from: Data(base.utf8))
+    #expect(!outcome.isComplete && outcome.content == Data(winner.utf8))
+  }
+
   @Test func aLineThatWasMovedIntoAnOverlapStaysInTheFile() {
     let outcome = fork(text("m a b c d w"), text("a b c d m l")).merge(from: text("m a b c d e"))
     #expect(!outcome.isComplete && outcome.content == text("m a b c d w"))

@@ -64,6 +64,7 @@ package struct Fork {
   func merge(from base: Data, isOneLine: (ArraySlice<UInt8>) -> Bool) -> Outcome {
     var options = MergeOptions()
     options.isOrderLoose = true
+    options.mergesListsByItem = isProse
     let (old, mine, theirs) = ([UInt8](base), [UInt8](winner), [UInt8](loser))
     var merged = syntax.merge(
       isWinnerFirst ? [old, mine, theirs] : [old, theirs, mine], options: options)

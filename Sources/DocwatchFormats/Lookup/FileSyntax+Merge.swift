@@ -8,6 +8,7 @@ package struct MergeOptions {
   package var markers: ConflictMarkers?
   /// As for `TextMerge`.
   package var isOrderLoose: Bool = false
+  package var mergesListsByItem: Bool = false
   /// For the syntax `newest`, which is a conflict if this is not known.
   package var isMineNewer: Bool?
 
@@ -20,6 +21,7 @@ package struct MergeOptions {
     merge.grain = grain
     merge.dialect = dialect
     merge.isOrderLoose = isOrderLoose
+    merge.mergesListsByItem = mergesListsByItem
     return merge
   }
 }

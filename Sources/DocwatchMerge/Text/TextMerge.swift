@@ -27,6 +27,8 @@ package struct TextMerge {
   /// Whether two different orders of the same block's lines are no conflict, and mine stands. Texts
   /// that descend from different merges are full of those, as each has ordered insertions its own way.
   package var isOrderLoose: Bool = false
+  /// Whether a list whose edits clash gets a `ListMerge`.
+  package var mergesListsByItem: Bool = false
 
   package init(markers: ConflictMarkers? = nil) {
     self.markers = markers
@@ -34,6 +36,16 @@ package struct TextMerge {
 
   /// Merges two edits of `base`.
   package func merge(base: [UInt8], mine: [UInt8], theirs: [UInt8]) -> MergedText {
+    func byLines(_ texts: [[UInt8]]) -> MergedText {
+      mergeLines(base: texts[0], mine: texts[1], theirs: texts[2])
+    }
+    let merged = byLines([base, mine, theirs])
+    guard mergesListsByItem, merged.conflicts > 0 else { return merged }
+    return ListMerge.settlingLists(in: [base, mine, theirs]) { byLines($0).conflicts > 0 }.map(
+      byLines) ?? merged
+  }
+
+  private func mergeLines(base: [UInt8], mine: [UInt8], theirs: [UInt8]) -> MergedText {
     if theirs.matches(base) || theirs.matches(mine) { return MergedText(mine) }
     if mine.matches(base) { return MergedText(theirs) }
 
