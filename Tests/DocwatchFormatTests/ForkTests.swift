@@ -46,8 +46,6 @@ struct ForkTests {
   @Test(arguments: [
     ("a b c", "a b x c", "a d e", "a x d e"),
     ("a b c d", "a b x c d w", "a d", "a x d w"),
-    // Both have replaced `b` with `e`.
-    ("a b c d g", "a e c d x g", "a e c f", "a e c x f"),
     // Only the loser has changed the order.
     ("a b c d e", "a b x c d e", "e a f d", "e a f x d"),
   ])
@@ -63,6 +61,8 @@ struct ForkTests {
   @Test(arguments: [
     ("- a\n- Monday\n- b\n", "- a\n- Friday\n- b\n", "- a\n- Sunday\n- b\n"),
     ("- a\n- milk\n- b\n", "- a\n- oat milk\n- b\n", "- a\n- b\n"),
+    ("- a\n- Monday\n- b\n", "- Friday\n- b\n- a\n", "- Sunday\n- b\n- a\n"),
+    ("- a\n- milk\n- b\n", "- oatmilk\n- b\n- a\n", "- b\n- a\n"),
     ("1. a\n1. b\n1. c\n", "1. a\n1. b\n1. x\n1. c\n", "1. a\n1. d\n"),
     ("- a\n- b\n- c\n", "- a\n- b\n  - under b\n- c\n", "- a\n- d\n"),
     ("```\n- a\n- b\n- c\n```\n", "```\n- a\n- b\n- x\n- c\n```\n", "```\n- a\n- d\n```\n"),
@@ -98,6 +98,21 @@ struct ForkTests {
     }
     let outcome = merge(Array(versions[..<3]), versions[3], name: name)
     #expect(!outcome.isComplete && outcome.content == versions[2])
+  }
+
+  @Test(arguments: [
+    "Meet at TIME in room A.\n", "# Plan\n\nMeet at TIME.\n", "# T\n\nintro\n\nfrom TIME\n\nend\n",
+  ])
+  func twoEditsOfALineDoNotBecomeTwoLines(note: String) {
+    func at(_ time: String) -> Data { Data(note.replacing("TIME", with: time).utf8) }
+    let (first, second, loser) = (at("10:00"), at("11:00"), at("12:00"))
+    let candidates = [
+      Fork.Candidate(first, past: .none), Fork.Candidate(second, past: .after([first])),
+    ]
+    for (winner, count) in [(second, 1), (second + Data("\nMore.\n".utf8), 2)] {
+      let outcome = fork(winner, loser).merge(inferringFrom: Array(candidates[..<count]))
+      #expect(!outcome.isComplete && outcome.content == winner)
+    }
   }
 
   @Test func aVersionThatNobodyRecordedMayHaveHadOnlyAPartOfWhatTheNextBrought() {

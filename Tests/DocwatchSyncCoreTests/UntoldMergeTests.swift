@@ -39,4 +39,27 @@ struct UntoldMergeTests {
     #expect(String(decoding: result, as: UTF8.self) == (wasMerged ? "" : "tea\n") + texts[3])
     #expect(state.waits.isEmpty == wasMerged)
   }
+
+  /// The wait for the others has run out while the laptop was offline, and the desktop's version has just come.
+  @Test(arguments: [(1, false), (9, true)])
+  func aDeviceThatIsBackInTouchIsGivenTimeToTell(seconds: Int, isMerged: Bool) {
+    let texts = ["milk\n\neggs\n", "tea\nmilk\n\neggs\n", "milk\n\neggs\njam\n"]
+    let ids = texts.enumerated().map { id($1, at: $0 + 1) }
+    var lost = Version(id: ids[1], author: "work", vector: ["desktop": 1, "work": 2])
+    lost.notes.hasLost = true
+    let delivered = Version(id: ids[2], author: "desktop", vector: ["desktop": 3, "work": 3])
+    let arrival = ids[2].modified + .seconds(60)
+    var state = FileState(
+      Version(id: ids[0], author: "desktop", vector: ["desktop": 1]), seenAt: arrival)
+    for node in [lost, delivered] { state.hold(node) }
+    state.current = delivered.id
+    state.waits = [.init(version: lost.id, since: lost.id.modified)]
+
+    var seen = FileObservation(
+      path: "n.md", device: "laptop", now: arrival + .seconds(seconds), disk: delivered)
+    seen.peers = ["desktop", "work"]
+    let effects = Step.effects(
+      from: state, on: seen, archive(of: texts.map { Data($0.utf8) }, as: FileSyntax(.markdown)))
+    #expect(effects.contains { if case .write = $0 { true } else { false } } == isMerged)
+  }
 }

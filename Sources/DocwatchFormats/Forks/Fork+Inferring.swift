@@ -33,6 +33,8 @@ extension Fork {
     let distance: Int
     /// False for one that is made up of lines, in a file that could not be read like that.
     let isUsable: Bool
+    /// Whether it is a version that somebody has saved, and is not made up.
+    let isRecorded: Bool
   }
 
   /// How many bases are tried before the edits count as overlapping.
@@ -71,21 +73,21 @@ extension Fork {
 
     var guesses: [Guess] = []
     for search in searches {
-      func add(_ content: Data, isUsable: Bool) {
+      func add(_ content: Data, isUsable: Bool, isRecorded: Bool = false) {
         let own = Phrases(Self.text(content) ?? [])
         let distance =
           search.phrases.letters(missingFrom: own) + own.letters(missingFrom: search.phrases)
         guesses.append(
           Guess(
             content: content, dropped: disputed.intersection(own.words), distance: distance,
-            isUsable: isUsable))
+            isUsable: isUsable, isRecorded: isRecorded))
       }
       for candidate in search.found {
         if case .none = candidate.past, !areRelated(Self.text(candidate.content) ?? [], search.text)
         {
           return unmerged()
         }
-        add(candidate.content, isUsable: true)
+        add(candidate.content, isUsable: true, isRecorded: true)
         for text in unrecorded(
           before: candidate, on: search.text, shared: shared, areBothNew: areBothNew)
         {
@@ -95,7 +97,9 @@ extension Fork {
     }
     guard let nearest = guesses.min(by: { $0.distance < $1.distance }) else { return unmerged() }
     let agreed = guesses.reduce(nearest.dropped) { $0.intersection($1.dropped) }
-    let safe = guesses.reversed().filter { $0.isUsable && $0.dropped == agreed }
+    var safe = guesses.reversed().filter { $0.isUsable && $0.dropped == agreed }
+    // A base without `price 10` would turn two edits of that line into two new lines.
+    if !areBothNew, safe.contains(where: \.isRecorded) { safe.removeAll { !$0.isRecorded } }
     let known = Set(nearest.content.split(separator: .lineFeed).map { [UInt8]($0)[...].trimmed })
     var outcomes: [Outcome] = []
     for guess in safe.sorted(by: { $0.distance < $1.distance }).prefix(Self.attempts) {

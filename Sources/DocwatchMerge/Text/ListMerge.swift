@@ -10,21 +10,24 @@ enum ListMerge {
   static func settlingLists(in texts: [[UInt8]], that clashes: ([[UInt8]]) -> Bool) -> [[UInt8]]? {
     let lines = texts.map { $0[...].lines }
     let lists = lines.map(lists)
-    let owners = zip(lines, lists).map { lines, lists in
-      // An item that stands twice belongs to no list.
-      Dictionary(lists.flatMap { list in list.map { (lines[$0], list) } }) { _, _ in 0..<0 }
+    // For each text, the lists in which an item stands.
+    let homes = zip(lines, lists).map { lines, lists in
+      Dictionary(
+        grouping: lists.flatMap { list in list.map { (item: lines[$0], list: list) } }, by: \.item
+      ).mapValues { $0.map(\.list) }
     }
-    func items(of list: [Range<Int>]) -> [[Line]] { zip(lines, list).map { Array($0[$1]) } }
     let merges = lists[0].compactMap { base -> (places: [Range<Int>], items: [Line])? in
-      // A list is the same in all three if none of its items is in any other list.
-      let places = owners.compactMap { owner in lines[0][base].lazy.compactMap { owner[$0] }.first }
-      guard places.count == 3, places[0] == base, !places.contains(where: \.isEmpty),
-        case let versions = items(of: places),
-        versions.joined().allSatisfy({ item in
-          zip(owners, places).allSatisfy { $0[item] ?? $1 == $1 }
-        }),
-        clashes(versions.map(text))
-      else { return nil }
+      let places =
+        [base]
+        + homes[1...].compactMap { home in lines[0][base].lazy.compactMap { home[$0]?.first }.first
+        }
+      guard places.count == 3 else { return nil }
+      let versions = zip(lines, places).map { Array($0[$1]) }
+      // The three are one list only if none of their items stands twice, or in any other list.
+      let areOneList = zip(homes, places).allSatisfy { home, place in
+        versions.joined().allSatisfy { home[$0] == nil || home[$0] == [place] }
+      }
+      guard areOneList, clashes(versions.map(\.text)) else { return nil }
       return merge(base: versions[0], mine: versions[1], theirs: versions[2]).map { (places, $0) }
     }
     if merges.isEmpty { return nil }
@@ -36,11 +39,9 @@ enum ListMerge {
         settled += lines[side][copied..<places[side].lowerBound] + items
         copied = places[side].upperBound
       }
-      return text(of: settled + lines[side][copied...]).dropLast(texts[side].isUnterminated ? 1 : 0)
+      return (settled + lines[side][copied...]).text.dropLast(texts[side].isUnterminated ? 1 : 0)
     }
   }
-
-  private static func text(of lines: [Line]) -> [UInt8] { lines.flatMap { $0 + [.lineFeed] } }
 
   /// The runs of bullets of one depth that have nothing under them, outside blocks of code.
   private static func lists(in lines: [Line]) -> [Range<Int>] {
@@ -59,39 +60,29 @@ enum ListMerge {
 
   private static func merge(base: [Line], mine: [Line], theirs: [Line]) -> [Line]? {
     let (old, my, their) = (Set(base), Set(mine), Set(theirs))
-    for (side, own, other) in [(mine, my, their), (theirs, their, my)] {
-      // An item that both lack may have been edited, if a side has one of its own in that place.
-      let added = group(in: side, after: old.contains) { !other.contains($0) }
-      let replaced = group(in: base, after: own.contains) { !other.contains($0) }
-      guard replaced.keys.allSatisfy({ added[$0] == nil }) else { return nil }
-    }
+    // An item that both lack may have been edited, unless neither has an item of its own.
+    guard old.isSubset(of: my.union(their)) || my.symmetricDifference(their).isSubset(of: old)
+    else { return nil }
     // The order is mine, unless only theirs has changed it.
     let followsTheirs =
       mine.filter(old.contains) == base.filter(my.contains)
       && theirs.filter(old.contains) != base.filter(their.contains)
     let (first, second) = followsTheirs ? (theirs, mine) : (mine, theirs)
     let shared = my.intersection(their)
+    // Each side's new items, by the nearest item above them that both have.
     let added = [first, second].map { side in
-      group(in: side, after: shared.contains) { !old.contains($0) }
+      var (items, anchor): ([Line?: [Line]], Line?) = ([:], nil)
+      for item in side {
+        if shared.contains(item) {
+          anchor = item
+        } else if !old.contains(item) {
+          items[anchor, default: []].append(item)
+        }
+      }
+      return items
     }
     return ([nil] + first.filter(shared.contains)).flatMap { anchor in
       (anchor.map { [$0] } ?? []) + added.flatMap { $0[anchor] ?? [] }
     }
-  }
-
-  /// The wanted items that are no anchors, by the nearest anchor above them.
-  private static func group(
-    in items: [Line], after isAnchor: (Line) -> Bool, _ isWanted: (Line) -> Bool
-  ) -> [Line?: [Line]] {
-    var found: [Line?: [Line]] = [:]
-    var anchor: Line?
-    for item in items {
-      if isAnchor(item) {
-        anchor = item
-      } else if isWanted(item) {
-        found[anchor, default: []].append(item)
-      }
-    }
-    return found
   }
 }

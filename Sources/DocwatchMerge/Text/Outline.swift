@@ -1,5 +1,10 @@
 typealias Line = ArraySlice<UInt8>
 
+extension Sequence<Line> {
+  /// The lines, each with a line feed.
+  var text: [UInt8] { flatMap { $0 + [.lineFeed] } }
+}
+
 /// Which block each of some lines is in: under which heading, list item or less indented line.
 ///
 ///     ## Work         the parent of both tasks

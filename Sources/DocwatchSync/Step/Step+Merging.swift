@@ -26,7 +26,7 @@ extension Step {
       state.waits.first { $0.version == version } ?? .init(version: version, since: seen.now)
     }
     // A version that has only just come holds up no other.
-    let due = state.waits.filter { hasPassed(patience(with: $0.version), since: $0.since) }
+    let due = state.waits.filter { isOver($0) }
     let (heads, wasIdle) = (due.map(\.version), isIdle)
     if !lacking.isEmpty { isIdle = false }
     guard let since = due.map(\.since).min() else { return }

@@ -11,7 +11,16 @@ extension Step {
     static let forTurn: Duration = .seconds(3)
   }
 
-  mutating func patience(with lost: Version.ID) -> Duration {
+  mutating func isOver(_ wait: FileState.Wait) -> Bool {
+    guard hasPassed(patience(with: wait.version), since: wait.since) else { return false }
+    // The time can have run out while this device was offline. A version from a device that has yet to answer shows
+    // that the two are in touch again, and its record is a moment behind.
+    return !peers(awaitedFor: wait.version).contains(state.currentVersion.author)
+      || hasPassed(Patience.short, since: state.seenAt)
+      || hasPassed(Patience.forProof, since: wait.since)
+  }
+
+  private mutating func patience(with lost: Version.ID) -> Duration {
     let awaited = peers(awaitedFor: lost)
     if !awaited.isEmpty {
       let records = awaited.compactMap { answers[$0] }

@@ -110,8 +110,8 @@ extension SyncedFile {
   }
 
   /// Syncthing sets a delivery's time only after renaming it into place. If it was read in between, it looks like a
-  /// save made here. The index tells who wrote the last version. For one before that, Syncthing's log tells: it has
-  /// each delivery before the next one begins.
+  /// save made here. The index tells who wrote the last version. For one before that, Syncthing's log tells: a delivery
+  /// is logged after its rename, and before the next delivery of that file begins.
   private func mayHideADelivery(_ saves: [FileObservation.Save]) throws -> Bool {
     guard let state else { return false }
     return try saves.dropLast().contains { save in
