@@ -52,6 +52,8 @@ int dw_filesystem_type(int descriptor, uint32_t *type) {
   return 0;
 }
 
+int dw_sync_filesystem(int descriptor) { return syncfs(descriptor); }
+
 int dw_exchange(int folder, const char *first, const char *second) {
   return renameat2(folder, first, folder, second, RENAME_EXCHANGE);
 }

@@ -7,11 +7,11 @@ import Glibc
 /// The folder that the page shows. Each request gets a `Workspace` of its own, so reading holds up nobody.
 /// Changes, and bringing history up to date, take turns.
 ///
-/// `turn` guards the one workspace that is kept, which makes it `Sendable`.
+/// The lock of `writer` guards the one workspace that is kept, which makes it `Sendable`.
 final class BrowsedFolder: @unchecked Sendable {
   private let path: BytePath
   private let warn: @Sendable (DocwatchError) -> Void
-  private let turn: Guarded<Workspace>
+  private let writer: Guarded<Workspace>
   /// How many batches the watcher has reported, and how many of them history has taken in.
   private let batches: Guarded<(seen: Int, recorded: Int)> = Guarded((0, 0))
   private let watcher: DirectoryWatcher
@@ -25,7 +25,7 @@ final class BrowsedFolder: @unchecked Sendable {
     }
     let workspace = try Workspace(path, warn: self.warn)
     try workspace.requireHistory()
-    turn = Guarded(workspace)
+    writer = Guarded(workspace)
     watcher = try DirectoryWatcher(
       workspace.record.root, mustExist: false, ignoring: workspace.record.ignoreRules,
       options: WatchOptions())
@@ -40,7 +40,7 @@ final class BrowsedFolder: @unchecked Sendable {
   func catchUp() throws {
     let wanted = batches.withLock { $0 }
     if wanted.recorded == wanted.seen { return }
-    try turn.withLock { workspace in
+    try writer.withLock { workspace in
       let (seen, recorded) = batches.withLock { $0 }
       // Another request may have done it meanwhile.
       guard recorded < wanted.seen else { return }
@@ -51,7 +51,7 @@ final class BrowsedFolder: @unchecked Sendable {
 
   /// `body` gets a history that is up to date.
   func change<Result>(_ body: (Workspace) throws -> Result) throws -> Result {
-    try turn.withLock { _ in
+    try writer.withLock { _ in
       let workspace = try workspace()
       try workspace.requireHistory()
       defer { workspace.askApps() }
@@ -61,6 +61,6 @@ final class BrowsedFolder: @unchecked Sendable {
 
   /// Lets a change that is under way come to its end.
   func finishAndExit() -> Never {
-    turn.withLock { _ in exit(0) }
+    writer.withLock { _ in exit(0) }
   }
 }

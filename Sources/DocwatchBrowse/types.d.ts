@@ -62,6 +62,7 @@ interface Diff {
   old?: Version;
   new: Version;
   kind: "text" | "image" | "binary" | "missing";
+  isSame: boolean;
   hunkCount: number;
   added: number;
   removed: number;
@@ -103,6 +104,7 @@ interface Dispute {
   mineVersion?: number;
   theirsVersion?: number;
   parts?: Part[];
+  isBaseInferred: boolean;
   canBeUndone: boolean;
 }
 

@@ -13,6 +13,7 @@ enum Program {
   ]
 
   static func run(_ arguments: [BytePath]) -> ExitStatus {
+    defer { ProgressLine.clear() }
     do {
       // The version alone is given without building the descriptions of the commands.
       let invocation = try Invocation(

@@ -5,6 +5,7 @@ import FoundationEssentials
 package struct ObservedVersion: Sendable {
   package enum Finding: Sendable {
     case content(Data)
+    case appended(AppendedContent)
     /// A file that is too large to be read.
     case size(Int)
     case nothing
@@ -42,6 +43,7 @@ package struct ObservedVersion: Sendable {
   package var size: Int? {
     switch finding {
     case .content(let content): content.count
+    case .appended(let content): content.size
     case .size(let size): size
     case .nothing: nil
     }

@@ -34,9 +34,9 @@ def report(folder, *words):
 
 
 @contextlib.contextmanager
-def registered(folder):
+def registered(folder, *options):
     """Yields how long `docwatch add` took."""
-    seconds = seconds_to_run(command(folder, "add"))
+    seconds = seconds_to_run(command(folder, "add", *options))
     try:
         yield seconds
     finally:
@@ -138,15 +138,20 @@ def resident_mib(pid):
     return next(int(row.split()[1]) for row in rows if row.startswith("VmRSS")) / 1024
 
 
-def many_files():
+def write_notes(folder, count, end=b""):
+    """Notes of eleven lines, in folders of a hundred."""
     lines = real_lines()
+    for number in range(count):
+        file = folder / f"folder-{number // 100:04}" / f"note-{number:06}.md"
+        if number % 100 == 0:
+            file.parent.mkdir(exist_ok=True)
+        at = number % (len(lines) - 10)
+        file.write_bytes(b"# Note %d\n" % number + b"".join(lines[at : at + 10]) + end)
+
+
+def many_files():
     with scratch() as folder:
-        for number in range(FILES):
-            file = folder / f"folder-{number // 100:04}" / f"note-{number:06}.md"
-            if number % 100 == 0:
-                file.parent.mkdir()
-            at = number % (len(lines) - 10)
-            file.write_bytes(b"# Note %d\n" % number + b"".join(lines[at : at + 10]))
+        write_notes(folder, FILES)
         with registered(folder) as adding:
             alone = seconds_to_run(command(folder, "status"))
             start = time.perf_counter()

@@ -42,6 +42,8 @@ import Testing
     try await browser.click("Take back change 2 of 2")
     try await browser.see("Took back one change in t.md.")
     #expect(served.sandbox.read("w/t.md") == trip.replacing("Monday", with: "Friday"))
+    try await browser.see("1 change: ", in: ".summary")
+    try await browser.see("Friday", in: "ins")
 
     try await served.sandbox.run("rm w/t.md")
     try await browser.see("deleted", in: "h1")
@@ -64,6 +66,8 @@ import Testing
     try await browser.see(
       "We fly on Monday.\n,We fly on Friday.\n,We fly on Sunday.\n,Pack shoes.", in: ".overlap pre")
     try await browser.click("Take the other")
+    try await browser.reload()
+    try await browser.see("Overlap 2 of 2")
     try await browser.evaluate("document.querySelectorAll('[value=both]')[1].click()")
     try await browser.click("Result")
     try await browser.evaluate("document.activeElement.setSelectionRange(1000, 1000)")
@@ -72,7 +76,7 @@ import Testing
     try await browser.see("Overlap 2 of 2")
 
     try await served.sandbox.run("sed -i s/Trip/Lisbon/ w/t.md")
-    try await browser.see("The file has changed", in: ".banner:not([hidden])")
+    try await browser.see("A side has changed", in: ".banner:not([hidden])")
     try await browser.click("Save the result")
     try await browser.see("Nothing to settle")
     let result =
@@ -99,13 +103,16 @@ import Testing
     try await browser.evaluate("document.activeElement.setSelectionRange(18, 24)")
     try await browser.type("Tuesday")
     try await served.sandbox.run("sed -i s/Friday/Thursday/ w/t.md")
-    try await browser.see("The file has changed", in: ".banner:not([hidden])")
+    try await browser.see("A side has changed", in: ".banner:not([hidden])")
     try await browser.reload()
     try await browser.see("You typed this before", in: ".banner:not([hidden])")
     try await browser.click("Save the result")
     try await browser.see("Cannot settle t.md", in: ".failure")
     #expect(served.sandbox.read("w/t.md") == trip.replacing("Monday", with: "Thursday"))
 
+    try await served.sandbox.run("mv w/t.sync* copy")
+    try await browser.see("We fly on Tuesday.", in: "textarea[readonly]")
+    try await served.sandbox.run("mv copy w/t.sync-conflict-20260101-100000-ABCDEFG.md")
     try await browser.click("Let my text replace that change")
     try await browser.click("Save the result")
     try await browser.see("Nothing to settle")
@@ -169,7 +176,7 @@ import Testing
     let browser = try await Browser(on: served)
     for (steps, text) in [
       (["sed -i"], "<i id=made>"), (["Files", "onerror"], "<script>"),
-      (["Files", "picture.svg"], markup),
+      (["Files", "picture.svg"], "<svg xmlns"),
     ] {
       for step in steps {
         try await browser.click(step)

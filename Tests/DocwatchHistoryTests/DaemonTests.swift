@@ -100,7 +100,9 @@ struct DaemonTests {
     try await sandbox.run(
       "cd w; echo 1 > a; echo 1 > b; docwatch status; echo two > f; mv a moved; rm b; echo 1 > new")
     let daemon = try await sandbox.daemon()
-    let log = try sandbox.store().read { try $0.log(ofFolder: "", since: .distantPast, limit: 4) }
+    let log = try sandbox.store().read {
+      try $0.versions(matching: VersionFilter(folder: ""), limit: 4)
+    }
     #expect(
       Set(log.map { "\($0.event) \($0.path)" }) == [
         "modified f", "renamed moved", "deleted b", "created new",

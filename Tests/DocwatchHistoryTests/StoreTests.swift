@@ -57,6 +57,19 @@ struct StoreTests {
     }
   }
 
+  /// As Syncthing does with a file that it delivers.
+  @Test func aTimeThatIsSetRightAfterASaveCountsAsItsOwn() throws {
+    let (now, earlier) = (Timestamp.now, Timestamp.now - .seconds(60))
+    for modified in [now, earlier] {
+      let stamp = FileStamp(
+        identity: Fingerprint(words: 1), size: 1, modified: modified, changed: now)
+      var observation = ObservedVersion("f", .content(Data("x".utf8)), stamp: stamp)
+      if modified == earlier { observation.timestamp = now + .milliseconds(1) }
+      try store.write { try $0.record(observation) }
+    }
+    #expect(try store.log().map(\.writtenAt) == [earlier])
+  }
+
   @Test func aReturnToEarlierContentIsAVersion() throws {
     for (step, text) in ["a", "b", "a", ""].enumerated() {
       try store.see(text, ago: Double(9 - step), origin: .app)

@@ -43,7 +43,7 @@ struct LineComparisonTests {
     let (base, mine, theirs) = (
       Array("a\n\nb\n".utf8), Array("a\n\nx\n=======\n".utf8), Array("A\n\ny\n".utf8)
     )
-    let parts = MarkedMerge.parts(base: base) {
+    let parts = MarkedMerge.parts(base: base, sides: [mine, theirs]) {
       TextMerge(markers: $0).merge(base: base, mine: mine, theirs: theirs).bytes
     }
     #expect(

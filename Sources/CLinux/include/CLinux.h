@@ -29,6 +29,7 @@ extern const int dw_path_only;
 /// An empty `path` means `folder` itself.
 int dw_stat(int folder, const char *path, bool follow, dw_status *status);
 int dw_filesystem_type(int descriptor, uint32_t *type);
+int dw_sync_filesystem(int descriptor);
 int dw_exchange(int folder, const char *first, const char *second);
 int dw_rename_without_replacing(int folder, const char *from, const char *to);
 

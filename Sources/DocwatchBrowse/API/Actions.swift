@@ -4,14 +4,14 @@ import DocwatchSystem
 import DocwatchWorkspace
 import FoundationEssentials
 
-/// Carries out one POST request. Each change is made between two checkpoints, by which it can be undone.
+/// Carries out one POST request. Each change of a file is made between two checkpoints, by which it can be undone.
 struct Actions {
   /// The body of the request that takes an action back.
   struct Undo: Codable {
     var name: String?
     /// A version of the one file that it is limited to.
     var file: Int?
-    /// A version that was flagged as overwritten, and its base.
+    /// A version that is to be flagged as overwritten again, with this base. Without one, its flag is to go again.
     var flagged: Int?
     var base: Int?
   }
@@ -86,7 +86,7 @@ struct Actions {
       let text: String?
     }
     let body = try JSONDecoder().decode(Body.self, from: body)
-    let dispute = try workspace.dispute(body.id)
+    let dispute = try workspace.dispute(inFolder: body.id)
     let settlement: Workspace.Settlement =
       switch (body.choice, body.text) {
       case (.mine, _): .mine
@@ -109,7 +109,9 @@ struct Actions {
 
   private func undo() throws -> Report {
     let body = try JSONDecoder().decode(Undo.self, from: body)
-    var report = Report(message: "There is nothing to undo.")
+    var report = Report(
+      message:
+        "Nothing is left to undo: that has been taken back, or a later change has replaced it.")
     if let name = body.name {
       let file = try body.file.map {
         try workspace.record.root.appending(workspace.version(inFolder: $0).bytePath)
@@ -134,10 +136,14 @@ struct Actions {
       }
       report.remarks = outcomes.flatMap(remarks)
     }
-    if let flagged = body.flagged, let base = body.base {
-      try workspace.flagAgain(
-        workspace.version(inFolder: flagged), base: workspace.version(inFolder: base).number)
-      report.message = "The overwritten edit is listed again."
+    if let flagged = try body.flagged.map(workspace.version(inFolder:)) {
+      if let base = body.base {
+        try workspace.flagAgain(flagged, base: workspace.version(inFolder: base).number)
+      } else {
+        try workspace.dismiss([flagged])
+      }
+      report.message = "The overwritten edit is \(body.base == nil ? "settled" : "listed") again."
+      report.undo = Undo(name: report.undo?.name, flagged: flagged.number, base: flagged.staleBase)
     }
     return report
   }

@@ -16,6 +16,8 @@ extension Views {
     let old: VersionJSON?
     let new: VersionJSON
     var kind: Kind = .missing
+    /// Whether the two have the same bytes. Texts can differ without a hunk, in line ends or encoding.
+    let isSame: Bool
     var hunkCount: Int = 0
     var added: Int = 0
     var removed: Int = 0
@@ -51,7 +53,7 @@ extension Views {
     let (old, new) = (try number("from").map(workspace.version(inFolder:)), try version("to"))
     let present = [old, new].compactMap { $0?.size == nil ? nil : $0 }
     for version in present { try workspace.requireInside(version) }
-    var diff = Diff(old: old.map(describe), new: describe(new))
+    var diff = Diff(old: old.map(describe), new: describe(new), isSame: old?.hash == new.hash)
     guard present.allSatisfy(\.hasContent) else { return try Response(json: diff) }
     guard let lines = try workspace.compare(old, new) else {
       diff.kind =

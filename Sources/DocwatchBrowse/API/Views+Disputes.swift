@@ -37,6 +37,7 @@ extension Views {
     let theirsVersion: Int?
     /// Nil if a side can only be taken whole.
     let parts: [Part]?
+    let isBaseInferred: Bool
     let canBeUndone: Bool
   }
 
@@ -45,7 +46,7 @@ extension Views {
   }
 
   func dispute() throws -> Response {
-    let dispute = try workspace.dispute(query["id"] ?? "")
+    let dispute = try workspace.dispute(inFolder: query["id"] ?? "")
     let contents = try workspace.contents(of: dispute)
     func text(_ bytes: [UInt8]) -> String { String(decoding: bytes, as: UTF8.self) }
     let parts = contents.parts?.map { part in
@@ -61,6 +62,7 @@ extension Views {
         summary: summary(of: dispute), mineHash: contents.mine.map(ContentHash.init(of:)),
         theirsHash: ContentHash(of: contents.theirs), mineVersion: versions.mine?.number,
         theirsVersion: versions.theirs?.number, parts: parts,
+        isBaseInferred: contents.isBaseInferred,
         canBeUndone: workspace.isRecorded(dispute)))
   }
 
@@ -74,27 +76,5 @@ extension Views {
     return Summary(
       id: dispute.id, path: workspace.shown(dispute.document).description, copy: copy,
       mine: sides[0], theirs: sides[1])
-  }
-}
-
-extension Dispute {
-  /// What requests call it.
-  var id: String {
-    switch self {
-    case .conflict(let conflict):
-      String(ContentHash(of: Data(conflict.copy.bytes)).description.prefix(16))
-    case .overwrite(let version, _): version.id
-    }
-  }
-}
-
-extension Workspace {
-  func dispute(_ id: String) throws -> Dispute {
-    guard let dispute = try disputes().first(where: { $0.id == id }) else {
-      throw DocwatchError(.notFound, cannot: "find that conflict in", folder, "it has been settled")
-    }
-    try requireInside(dispute.document)
-    if case .overwrite(let version, _) = dispute { try requireInside(version) }
-    return dispute
   }
 }

@@ -12,7 +12,7 @@ extension Views {
   func files() throws -> Response {
     let (filter, limit) = (try filter(), try limit())
     return try respond(
-      with: workspace.store.read { try $0.newest(matching: filter, limit: limit + 1) })
+      with: workspace.files(matching: filter, limit: limit + 1))
   }
 
   func file() throws -> Response {

@@ -50,7 +50,7 @@ struct Views {
     let (disputes, checkpoints) = (try workspace.disputes(), try workspace.checkpoints())
     let inHome = BytePath(environment: "HOME").flatMap(workspace.folder.relative)
     var hasher = Hasher()
-    hasher.combine(try workspace.store.read { try $0.lastVersionNumber() })
+    hasher.combine(try workspace.lastVersionNumber())
     hasher.combine(checkpoints.map { [$0.start, $0.end] })
     hasher.combine(disputes.map(\.id))
     return try Response(

@@ -6,7 +6,9 @@ import { encode } from "./address.js";
  */
 async function request(path, options = {}) {
   const response = await fetch(`api/${path}`, options).catch(() => {
-    throw new Error("Docwatch does not answer. Is `docwatch browse` still running?");
+    throw new Error(
+      "Docwatch does not answer. If you have ended it, run `docwatch browse` again: it prints a new address.",
+    );
   });
   const isJSON = response.headers.get("Content-Type") === "application/json";
   if (!response.ok) throw new Error(isJSON ? (await response.json()).error : await response.text());

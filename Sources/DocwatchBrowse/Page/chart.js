@@ -13,7 +13,7 @@ export function activityChart({ start, step, counts }) {
   const bars = counts.map((count, index) => {
     const since = start + index * step;
     const bar = make("span");
-    // By the root, so that one storm of saves does not flatten all else.
+    // By the square root, so that one storm of saves does not flatten all else.
     bar.style.height = `${count && 8 + 92 * Math.sqrt(count / highest)}%`;
     const title = `${label(since)}: ${counting(count, "change")}`;
     const href = linkWith({ since, until: since + step, limit: undefined });

@@ -2,10 +2,10 @@
 import { act } from "./actions.js";
 import { here, link } from "./address.js";
 import { get } from "./api.js";
-import { byline, kindTag, otherName } from "./conflicts.js";
+import { byline, kindTag } from "./conflicts.js";
 import { loadDiff } from "./diff.js";
 import { button, fill, make, pathLabel } from "./dom.js";
-import { overlapEditor } from "./overlaps.js";
+import { overlapEditor, savedDraft } from "./overlaps.js";
 
 /**
  * For sides that can only be taken whole.
@@ -17,7 +17,7 @@ async function wholeSides({ summary, mineHash, mineVersion, theirsVersion }) {
       "p",
       {},
       mineHash
-        ? "These two can only be taken whole: they are not Unicode text, or too large to edit here."
+        ? "These two can only be taken whole: they are not Unicode text with ordinary line ends, or too large to edit here."
         : "The file has been deleted since.",
     ),
     make(
@@ -29,13 +29,26 @@ async function wholeSides({ summary, mineHash, mineVersion, theirsVersion }) {
   ];
 }
 
+/**
+ * For a conflict that has gone while a person was typing its result.
+ * @param {Draft} draft
+ * @param {string} reason
+ */
+function orphanedDraft({ text }, reason) {
+  return [
+    make("h1", {}, make("label", { for: "result" }, "What you had typed")),
+    make("p", { class: "banner", role: "alert" }, `${reason} Your text has not been saved. Copy it if you need it.`),
+    make("textarea", { id: "result", readonly: true, rows: 12 }, text),
+  ];
+}
+
 /** @returns {View} */
 export function conflictView() {
   const body = make("div");
   const changed = make(
     "p",
     { class: "banner", role: "alert", hidden: true },
-    "The file has changed since you opened this. Saving keeps that change too, or tells you if it is in the same place. ",
+    "A side has changed since you opened this. Saving keeps that change too, or else is refused. ",
     button(
       "Show the sides as they are now",
       () => {
@@ -74,13 +87,23 @@ export function conflictView() {
         { class: "toolbar" },
         editor && button("Save the result", settle("text"), { class: "primary" }),
         button(mineHash ? "Keep the file as it is" : "Leave it deleted", settle("mine")),
-        button(`Take all that is ${otherName(summary).toLowerCase()}`, settle("theirs")),
+        button(summary.copy ? "Take the copy whole" : "Take the overwritten version whole", settle("theirs")),
       ),
     );
   }
 
   async function update() {
-    const dispute = await get("dispute", { id: here().query.id });
+    const { id = "" } = here().query;
+    /** @type {Dispute} */
+    let dispute;
+    try {
+      dispute = await get("dispute", { id });
+    } catch (error) {
+      const draft = savedDraft(id);
+      if (!draft) throw error;
+      shown = undefined;
+      return fill(body, orphanedDraft(draft, /** @type {Error} */ (error).message));
+    }
     if (!shown || shown.summary.id !== dispute.summary.id) {
       shown = dispute;
       await show(dispute);

@@ -11,7 +11,7 @@ import { counting, moment, size } from "./words.js";
  * @property {number} to
  * @property {boolean} [isInline] Else it depends on the window's width.
  * @property {boolean} [isWhole] Whether unchanged lines far from a change are shown too.
- * @property {boolean} [canRestore] Whether each change gets a button that takes it back.
+ * @property {() => void} [willRestore] With it, each change gets a button that takes it back, and calls this first.
  */
 
 /** Whether the window has no room for two texts side by side. */
@@ -77,11 +77,14 @@ function textDiff(diff, options, query) {
   /** @param {Block} block */
   function rows(block) {
     if (block.skipped) return wideRow("skipped", `${counting(block.skipped, "unchanged line")}`);
-    const { hunk } = block;
-    const opensHunk = hunk !== undefined && hunk > lastHunk && hasBothSides && options.canRestore;
+    const [{ hunk }, { willRestore }] = [block, options];
+    const opensHunk = hunk !== undefined && hunk > lastHunk && hasBothSides && willRestore !== undefined;
     if (hunk !== undefined) lastHunk = hunk;
     const name = `change ${lastHunk + 1} of ${diff.hunkCount}`;
-    const restore = () => act("restore-hunk", { from: options.from, to: options.to, hunk });
+    const restore = () => {
+      if (willRestore) willRestore();
+      return act("restore-hunk", { from: options.from, to: options.to, hunk });
+    };
     return [
       opensHunk &&
         wideRow(
@@ -115,8 +118,8 @@ function textDiff(diff, options, query) {
   append(diff);
   const summary =
     diff.hunkCount === 0
-      ? diff.old && diff.old.id !== diff.new.id
-        ? "The text is the same in both."
+      ? hasBothSides && options.from !== options.to
+        ? `The text is the same in both.${diff.isSame ? "" : " Their line ends or encodings differ."}`
         : ""
       : `${counting(diff.hunkCount, "change")}: ${counting(diff.added, "line")} added, ${diff.removed.toLocaleString()} removed`;
   return [

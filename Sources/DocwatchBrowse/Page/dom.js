@@ -48,15 +48,20 @@ export function byID(id) {
 }
 
 /**
- * It takes no further click until `action` is done.
+ * It takes no further click until `action` is done, nor the second of a double click: the view may have been redrawn
+ * in between, and that click be meant for the button that was there before.
  * @param {string} label
  * @param {() => unknown} action
  * @param {Attributes} attributes
  */
 export function button(label, action, attributes = {}) {
-  const element = make("button", { type: "button", "data-key": label, ...attributes }, label);
-  element.addEventListener("click", async () => {
-    if (element.ariaDisabled === "true") return;
+  const element = make(
+    "button",
+    { type: "button", "data-key": attributes["aria-label"] || label, ...attributes },
+    label,
+  );
+  element.addEventListener("click", async (event) => {
+    if (element.ariaDisabled === "true" || event.detail > 1) return;
     element.ariaDisabled = "true";
     try {
       await action();

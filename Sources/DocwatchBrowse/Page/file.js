@@ -48,7 +48,11 @@ function versionRow(version, from, to) {
  */
 function picker(name, versions, chosen, other) {
   const options = versions.map((version) =>
-    make("option", { value: version.id }, `${moment(version.time)}${version.size === undefined ? " (deleted)" : ""}`),
+    make(
+      "option",
+      { value: version.id },
+      `${moment(version.time)} (${version.size === undefined ? "deleted" : `version ${version.id}`})`,
+    ),
   );
   if (chosen && !versions.some((version) => version.id === chosen))
     options.push(make("option", { value: chosen }, `Version ${chosen}`));
@@ -97,7 +101,9 @@ export function fileView() {
     const from = query.from ? Number(query.from) || undefined : (find(to) || { parent: undefined }).parent;
     const isInline = query.inline ? query.inline === "1" : isNarrow();
     const isGone = versions[0].size === undefined;
-    const options = { from, to, isInline, isWhole: query.whole === "1" || from === to, canRestore: !isGone };
+    // From the same earlier version to the latest, the view goes on to show the changes that are left.
+    const willRestore = isGone ? undefined : () => adjust({ from, to: undefined });
+    const options = { from, to, isInline, isWhole: query.whole === "1" || from === to, willRestore };
 
     fill(title, pathLabel(versions[0].path), isGone && tag("deleted", "danger"));
     fill(
@@ -135,9 +141,10 @@ export function fileView() {
         toggle("Whole file", "whole", options.isWhole),
       ),
     );
-    if (shown === JSON.stringify(options)) return;
+    if (shown === JSON.stringify([options, isGone])) return;
     fill(changes, await loadDiff(options));
-    shown = JSON.stringify(options);
+    shown = JSON.stringify([options, isGone]);
+    comparison.classList.toggle("textless", !changes.querySelector(".diff"));
   }
 
   const comparison = make("section", { class: "card comparison", "aria-label": "Comparison" }, controls, changes);

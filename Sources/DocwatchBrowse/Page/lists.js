@@ -3,7 +3,7 @@ import { adjust, here } from "./address.js";
 import { button, make } from "./dom.js";
 
 /** How many items a list has at first. */
-export const firstLimit = 500;
+const firstLimit = 500;
 
 /**
  * Asks for four times as many.

@@ -75,12 +75,12 @@ function update() {
 
 /** @param {boolean} force */
 async function check(force) {
-  const state = await get("state").catch(() => undefined);
+  const state = await get("state").catch((error) => void (byID("offline").textContent = error.message));
   byID("offline").hidden = Boolean(state);
   if (!state) return;
   byID("folder").textContent = state.folder;
   Object.assign(byID("dispute-count"), { textContent: state.disputes, hidden: state.disputes === 0 });
-  const hasChanged = stamp !== "" && stamp !== state.stamp;
+  const hasChanged = stamp !== state.stamp;
   stamp = state.stamp;
   if (hasChanged || force) await update();
 }
@@ -103,4 +103,4 @@ document.addEventListener("keydown", (event) => {
   if (control instanceof HTMLElement) control[event.key === "u" ? "click" : "focus"]();
   else if (event.key === "/") location.assign(link("search"));
 });
-check(true).then(watch);
+check(false).then(watch);

@@ -23,7 +23,17 @@ function sideBox(title, subtitle, text) {
  * @param {string} choice
  */
 function chosenText({ text, mine = "", theirs = "" }, choice) {
-  return text || (choice === "theirs" ? theirs : choice === "both" ? mine + theirs : mine);
+  const both = mine + (mine && theirs && !mine.endsWith("\n") ? "\n" : "") + theirs;
+  return text || (choice === "theirs" ? theirs : choice === "both" ? both : mine);
+}
+
+/**
+ * What has been typed as a conflict's result in this tab.
+ * @param {string} id
+ * @returns {Draft | null}
+ */
+export function savedDraft(id) {
+  return JSON.parse(sessionStorage.getItem(`draft ${id}`) || "null");
 }
 
 /**
@@ -32,27 +42,29 @@ function chosenText({ text, mine = "", theirs = "" }, choice) {
  * @param {Dispute} dispute
  * @param {Part[]} parts
  */
-export function overlapEditor({ summary, mineHash, theirsHash }, parts) {
+export function overlapEditor({ summary, mineHash, theirsHash, isBaseInferred }, parts) {
   const draftKey = `draft ${summary.id}`;
-  /** @type {Draft | null} */
-  let draft = JSON.parse(sessionStorage.getItem(draftKey) || "null");
-  const choices = parts.map(() => "mine");
+  let draft = savedDraft(summary.id);
+  // A choice is kept for as long as its overlap reads the same.
+  const choiceKey = (/** @type {Part} */ part) => `choice ${summary.id} ${JSON.stringify([part.mine, part.theirs])}`;
+  const choices = parts.map((part) => sessionStorage.getItem(choiceKey(part)) || "mine");
   const assembled = () => parts.map((part, index) => chosenText(part, choices[index])).join("");
   const result = make("textarea", { id: "result", spellcheck: "false", rows: 12 });
   const overlaps = parts.flatMap((part, index) => (part.text === undefined ? [index] : []));
 
   const cards = overlaps.map((index, position) => {
     const { base, mine = "", theirs = "" } = parts[index];
-    const labels = { mine: "Keep the file’s", theirs: "Take the other", both: "Both" };
+    const labels = { mine: "Keep what is in the file", theirs: "Take the other", both: "Both" };
     const options = Object.entries(labels).map(([value, label]) => {
       const change = () => {
         choices[index] = value;
         result.value = assembled();
+        sessionStorage.setItem(choiceKey(parts[index]), value);
       };
       return make(
         "label",
         { class: "check" },
-        make("input", { type: "radio", name: `overlap-${index}`, value, checked: value === "mine", change }),
+        make("input", { type: "radio", name: `overlap-${index}`, value, checked: value === choices[index], change }),
         label,
       );
     });
@@ -64,7 +76,8 @@ export function overlapEditor({ summary, mineHash, theirsHash }, parts) {
       make(
         "div",
         { class: "sides" },
-        base !== undefined && sideBox("Before", "What both started from", base),
+        base !== undefined &&
+          sideBox("Before", `What both ${isBaseInferred ? "seem to have" : "have"} started from`, base),
         sideBox("In the file", byline(summary.mine), mine),
         sideBox(otherName(summary), byline(summary.theirs), theirs),
       ),
@@ -99,7 +112,7 @@ export function overlapEditor({ summary, mineHash, theirsHash }, parts) {
   const outdated = make(
     "p",
     { class: "banner" },
-    "You typed this before the last change above. Saving keeps that change too, or tells you if it is in the same place. ",
+    "You typed this before the last change above. Saving keeps that change too, or else is refused. ",
     draftButton("Let my text replace that change", onShownSides),
   );
   function show() {
@@ -114,7 +127,7 @@ export function overlapEditor({ summary, mineHash, theirsHash }, parts) {
 
   const intro = overlaps.length
     ? `All else is merged, and ${counting(overlaps.length, "place")} ${overlaps.length > 1 ? "need" : "needs"} your choice.`
-    : "The two edits do not overlap. The result has both.";
+    : `The two edits do not overlap${isBaseInferred ? ", going by a guess at what both started from" : ""}. The result has both.`;
   const element = make(
     "div",
     {},
@@ -125,5 +138,6 @@ export function overlapEditor({ summary, mineHash, theirsHash }, parts) {
     note,
     outdated,
   );
-  return { element, result: current, forget: () => sessionStorage.removeItem(draftKey) };
+  const forget = () => [draftKey, ...parts.map(choiceKey)].forEach((key) => sessionStorage.removeItem(key));
+  return { element, result: current, forget };
 }

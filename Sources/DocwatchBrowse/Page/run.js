@@ -55,9 +55,9 @@ export function runView() {
   async function update() {
     const { checkpoint, undoneBy, files, fileCount } = await get("run", here().query);
     const { name, kind, start, end, command } = checkpoint;
-    const undoAll = button(end === undefined ? "Undo all since then" : "Undo all of it", () => act("undo", { name }), {
-      class: "primary",
-    });
+    // A part may have been left, or more may have happened since.
+    const label = end === undefined ? "Undo all since then" : undoneBy ? "Undo what is left" : "Undo all of it";
+    const undoAll = button(label, () => act("undo", { name }), { class: undoneBy ? "" : "primary" });
     fill(
       head,
       make("h1", {}, make("bdi", {}, command || name), tag(checkpointKinds[kind], "accent")),
@@ -70,11 +70,11 @@ export function runView() {
           command && [make("bdi", {}, name), " · "],
           moment(start),
           ` · ${counting(fileCount, "file")} changed${end === undefined ? " since" : ""}`,
-          undoneBy
+          undoneBy && end !== undefined
             ? [" · undone by ", make("a", { href: link("run", { name: undoneBy }) }, undoneBy)]
             : ". An undo keeps later edits.",
         ),
-        fileCount > 0 && !undoneBy && undoAll,
+        fileCount > 0 && undoAll,
       ),
     );
     if (shown === JSON.stringify([name, files])) return;

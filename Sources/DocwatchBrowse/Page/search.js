@@ -66,7 +66,7 @@ export function searchView() {
     const { results, hasMore } = await get("search", query);
     const advice = onlyGone.checked
       ? "Try fewer words, or also search the text that is still there."
-      : "Try fewer words. They must stand on one line, in that order.";
+      : "Try fewer words. They are looked for as one phrase, within a line.";
     fill(
       body,
       results.length

@@ -62,6 +62,7 @@ struct Terminal {
 
   /// Writes exactly these bytes. Ends the program if it cannot; quietly, if the reader has left.
   func write(bytes: [UInt8]) {
+    if isInteractive { ProgressLine.clear() }
     var rest = (number == STDOUT_FILENO ? Pager.pass(bytes) : bytes)[...]
     while !rest.isEmpty {
       do {

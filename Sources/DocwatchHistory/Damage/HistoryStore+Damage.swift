@@ -23,10 +23,11 @@ extension HistoryStore {
   }
 
   /// What is wrong with the database and the contents in it. Changes nothing.
-  package func check() throws(DocwatchError) -> [String] {
-    try checking { database in
+  package func check(progress: WorkProgress.Handler = { _ in }) throws(DocwatchError) -> [String] {
+    progress(WorkProgress("Checking \(sizeOnDisk.asSize) of history"))
+    return try checking { database in
       let faults = try Self.structuralFaults(of: database)
-      return faults.isEmpty ? try HistoryTransaction(database, of: record).faults() : faults
+      return faults.isEmpty ? try HistoryTransaction(database, of: record).faults(progress) : faults
     }
   }
 

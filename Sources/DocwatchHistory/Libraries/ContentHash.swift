@@ -3,9 +3,9 @@ import FoundationEssentials
 
 /// The BLAKE2b-256 of some content, as `b2sum -l 256` prints it.
 package struct ContentHash: Hashable, Comparable, Sendable, CustomStringConvertible {
-  private static let length: Int = 32
+  static let length: Int = 32
   /// Lets libsodium choose the fastest code for this processor.
-  private static let setUp: Int32 = sodium_init()
+  static let setUp: Int32 = sodium_init()
 
   /// Numbers, since sync compares and looks up many thousands of hashes for one merge.
   private let high: UInt128

@@ -78,6 +78,11 @@ final class Database {
     return elements
   }
 
+  /// For more rows than memory should hold.
+  func forEachRow(_ sql: String, _ values: (any SQLValue)?..., visit: (Row) throws -> Void) throws {
+    try step(sql, values, visit)
+  }
+
   /// The first column of the only row; nil if there is none, or if that is NULL.
   func int(_ sql: String, _ values: (any SQLValue)?...) throws -> Int? {
     var found: Int?
@@ -102,6 +107,15 @@ final class Database {
   /// Runs statements that write, but cannot be part of a transaction.
   func maintain(_ script: String) throws {
     try folder.whileLocked(within: Self.lockTimeout) { try execute(script) }
+  }
+
+  /// Writes the database anew, with nothing but its rows. That takes a copy of it, which goes into a file without a name
+  /// beside it: it may not fit into memory, and is too private for any other folder.
+  func rewrite() throws {
+    // The folder is named through its descriptor, since SQL has no room for every byte of a path.
+    try execute("PRAGMA temp_store = FILE; PRAGMA temp_store_directory = '\(folder.path)'")
+    defer { try? execute("PRAGMA temp_store_directory = ''; PRAGMA temp_store = MEMORY") }
+    try maintain("VACUUM")
   }
 
   /// Moves all of the log into the database. Returns false if a reader stands in the way.

@@ -14,18 +14,21 @@ extension HistoryStore {
 
   /// Erases every version of a file, with its conflict copies and under its earlier names, or of the
   /// files in a folder. Returns how many versions that were, and their paths.
-  package func forget(_ path: BytePath, _ selection: Selection = .all) throws(DocwatchError)
+  package func forget(
+    _ path: BytePath, _ selection: Selection = .all, progress: WorkProgress.Handler = { _ in }
+  ) throws(DocwatchError)
     -> (versions: Int, paths: [BytePath])
   {
     let erased = try makingRoom { () throws(DocwatchError) in
-      let erased = try write { try $0.erase(path, selection) }
+      let erased = try write { try $0.erase(path, selection, progress) }
       try releaseFreePages()
       return erased
     }
     // Deleted rows are overwritten with zeros, but a page can keep stale copies of rows that moved.
+    progress(WorkProgress("Rewriting \(sizeOnDisk.asSize) of history"))
     do {
       try use("erase from") { database in
-        try database.maintain("VACUUM")
+        try database.rewrite()
         guard try database.emptyLog() else {
           throw Refusal(.busy, "a reader keeps its log from being emptied; run this again")
         }
@@ -52,7 +55,9 @@ extension HistoryStore {
 }
 
 extension HistoryTransaction {
-  fileprivate func erase(_ path: BytePath, _ selection: HistoryStore.Selection) throws
+  fileprivate func erase(
+    _ path: BytePath, _ selection: HistoryStore.Selection, _ progress: WorkProgress.Handler
+  ) throws
     -> (versions: Int, paths: [BytePath])
   {
     var paths = Set(try names(within: path, selection))
@@ -66,6 +71,7 @@ extension HistoryTransaction {
     }
     var count = 0
     for version in doomed {
+      progress(WorkProgress("Erasing versions", count: (count, doomed.count)))
       count += try database.run("DELETE FROM versions WHERE id = ?", version.number)
       paths.insert(version.bytePath)
     }

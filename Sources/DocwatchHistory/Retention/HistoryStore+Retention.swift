@@ -62,7 +62,7 @@ extension HistoryTransaction {
 
   /// Those that may be dropped, by path and then by time. A deleted file's last content is not among them,
   /// nor is what a checkpoint needs: the versions that stood then, and the renames and deletions since.
-  func replacedVersions() throws -> [Replaced] {
+  func replacedVersions(where isWanted: (Replaced) -> Bool = { _ in true }) throws -> [Replaced] {
     let moments = try checkpoints().flatMap { [$0.start, $0.end] }.compactMap { $0 }.sorted()
     let query = """
       SELECT v.id, v.path, v.content, v.time, n.time,
@@ -76,11 +76,16 @@ extension HistoryTransaction {
       WHERE NOT (n.id = p.head AND n.event = 'deleted') AND (v.event IN ('created', 'modified') OR v.time < ?)
       ORDER BY v.path, v.time
       """
-    return try database.rows(query, moments.first ?? .distantFuture) { row in
-      Replaced(
+    var wanted: [Replaced] = []
+    try database.forEachRow(query, moments.first ?? .distantFuture) { row in
+      let version = Replaced(
         id: row.int(0), path: row.int(1), content: row.optionalInt(2), from: row.timestamp(3),
         until: row.timestamp(4), isPlain: row.int(5) != 0, storedSize: row.int(6) + Self.rowSize)
-    }.filter { !moments.hasTime(from: $0.from, before: $0.until) }
+      if isWanted(version), !moments.hasTime(from: version.from, before: version.until) {
+        wanted.append(version)
+      }
+    }
+    return wanted
   }
 
   func drop(_ versions: some Sequence<Replaced>) throws {
@@ -99,7 +104,7 @@ extension HistoryTransaction {
   fileprivate func dropVersions(replacedBefore expiry: Timestamp) throws {
     try database.run("DELETE FROM checkpoints WHERE coalesce(finish, start) < ?", expiry)
     knownCheckpointTime = nil
-    try drop(replacedVersions().filter { $0.until < expiry })
+    try drop(replacedVersions { $0.until < expiry })
   }
 }
 

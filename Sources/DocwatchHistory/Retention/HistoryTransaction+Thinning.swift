@@ -30,7 +30,7 @@ extension HistoryTransaction {
     for pass in Self.passes {
       // Only whole hours, or text that spans two tidyings would look short-lived to both.
       let firstKeptHour = (now - pass.age).period(of: Self.hour)
-      let due = try replacedVersions().filter {
+      let due = try replacedVersions {
         $0.isPlain && $0.from.period(of: pass.period) == $0.until.period(of: pass.period)
           && $0.until.period(of: Self.hour) < firstKeptHour
       }

@@ -4,25 +4,37 @@ import DocwatchSystem
 package struct VersionFilter {
   /// In history.
   package let folder: BytePath
-  /// What the path must contain. The case of ASCII letters does not count.
+  /// What the path must contain. Case does not count.
   package var text: String = ""
   package var period: ClosedRange<Timestamp> = .distantPast...(.distantFuture)
 
   package init(folder: BytePath) {
     self.folder = folder
   }
+
+  /// `text` for SQLite's GLOB, which itself knows no case: `ü*` becomes `*[üÜ][*]*`.
+  fileprivate var pattern: String {
+    let parts = text.unicodeScalars.map { scalar in
+      let cases = [scalar.properties.lowercaseMapping, scalar.properties.uppercaseMapping].filter {
+        $0.unicodeScalars.count == 1 && !$0.unicodeScalars.contains(scalar)
+      }
+      return cases.isEmpty && !"*?[".unicodeScalars.contains(scalar)
+        ? "\(scalar)" : "[\(scalar)\(cases.joined())]"
+    }
+    return "*\(parts.joined())*"
+  }
 }
 
 /// What has happened in a folder, for an overview. In each query `?1` to `?4` are the filter.
 extension HistoryTransaction {
   private static let matchesPath: String =
-    "\(isWithin) AND instr(lower(CAST(p.name AS TEXT)), lower(?2))"
+    "\(isWithin) AND CAST(p.name AS TEXT) GLOB ?2"
 
   /// Newest first.
   package func versions(matching filter: VersionFilter, limit: Int) throws -> [DocumentVersion] {
     try database.rows(
       "SELECT v.id FROM \(Self.source(for: filter)) ORDER BY v.time DESC LIMIT ?5", filter.folder,
-      filter.text,
+      filter.pattern,
       filter.period.lowerBound, filter.period.upperBound, limit
     ) { $0.int(0) }.compactMap(version)
   }
@@ -31,14 +43,14 @@ extension HistoryTransaction {
   package func firstTime(matching filter: VersionFilter) throws -> Timestamp? {
     try database.int(
       "SELECT v.time FROM \(Self.source(for: filter)) ORDER BY v.time LIMIT 1", filter.folder,
-      filter.text,
+      filter.pattern,
       filter.period.lowerBound, filter.period.upperBound
     ).map(Timestamp.init(nanoseconds:))
   }
 
   package func count(matching filter: VersionFilter) throws -> Int {
     try database.int(
-      "SELECT count(*) FROM \(Self.source(for: filter))", filter.folder, filter.text,
+      "SELECT count(*) FROM \(Self.source(for: filter))", filter.folder, filter.pattern,
       filter.period.lowerBound, filter.period.upperBound) ?? 0
   }
 
@@ -48,7 +60,7 @@ extension HistoryTransaction {
       SELECT v.id FROM paths p JOIN versions v ON v.id = p.head
       WHERE \(Self.matchesPath) AND v.event != 'moved' ORDER BY p.name LIMIT ?3
       """
-    return try database.rows(query, filter.folder, filter.text, limit) { $0.int(0) }.compactMap(
+    return try database.rows(query, filter.folder, filter.pattern, limit) { $0.int(0) }.compactMap(
       version)
   }
 
@@ -56,7 +68,7 @@ extension HistoryTransaction {
   private static func source(for filter: VersionFilter) -> String {
     let place =
       filter.folder.isEmpty && filter.text.isEmpty
-      ? "?1 = x'' AND ?2 = ''" : "+v.path IN (SELECT id FROM paths p WHERE \(matchesPath))"
+      ? "?1 = x'' AND ?2 = '**'" : "+v.path IN (SELECT id FROM paths p WHERE \(matchesPath))"
     return "versions v WHERE \(place) AND v.time BETWEEN ?3 AND ?4 AND v.event != 'moved'"
   }
 }

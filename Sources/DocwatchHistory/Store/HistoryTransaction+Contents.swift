@@ -11,6 +11,8 @@ extension HistoryTransaction {
     let generation: Int
   }
 
+  private static let largestCheckedBase: Int = 4 << 20
+
   /// Nil if history has no such content.
   package func content(_ hash: ContentHash) throws -> Data? {
     try contentID(hash).map(content(id:))
@@ -33,13 +35,55 @@ extension HistoryTransaction {
   /// Returns the content's id.
   func store(_ content: Data, _ hash: ContentHash, after previous: ContentHash?) throws -> Int {
     if let id = try contentID(hash) { return id }
+    let (links, generation) = try linksToBase(after: previous)
+    let (data, base) = try pack(content, against: links.last?.id)
+    return try insert(
+      data, hash, size: content.count, base: base, generation: base == nil ? 0 : generation)
+  }
+
+  /// Returns the content's id. Its base must be in history.
+  func store(_ content: AppendedContent) throws -> Int {
+    try contentID(content.hash)
+      ?? insert(
+        compressor.compress(content.tail, afterBaseOf: content.base.size), content.hash,
+        size: content.size,
+        base: contentID(content.base.hash), generation: content.base.generation)
+  }
+
+  /// The contents that a file's next one can be built on: its newest, and those from there to the proper base. None if the
+  /// newest is small or damaged. To check a large one would cost more than all the rest, so that is left to `check`.
+  package func bases(forAppendingTo path: BytePath) throws -> [AppendedContent.Base] {
+    guard let newest = try newest(at: path), let size = newest.size,
+      size >= AppendedContent.smallestFile,
+      try size > Self.largestCheckedBase || intactContent(of: newest) != nil
+    else { return [] }
+    let (links, generation) = try linksToBase(after: newest.hash)
+    return try links.flatMap { link in
+      try database.rows(
+        "SELECT hash, size FROM contents WHERE id = ? AND size >= ?", link.id,
+        Compressor.smallestBase
+      ) {
+        AppendedContent.Base(
+          hash: ContentHash(stored: $0.data(0)), size: $0.int(1), generation: generation)
+      }
+    }
+  }
+
+  /// The chain from a content to the base of the one that follows it, and that one's generation.
+  private func linksToBase(after previous: ContentHash?) throws -> (links: [Link], generation: Int)
+  {
     let links = try previous.flatMap(contentID).map(chain) ?? []
     let generation = (links.first?.generation ?? -1) + 1
-    let base = links.first { $0.generation <= generation & (generation - 1) } ?? links.last
-    let (data, usedBase) = try pack(content, against: base?.id)
-    return try database.insert(
+    let base = links.firstIndex { $0.generation <= generation & (generation - 1) }
+    return (base.map { Array(links[...$0]) } ?? links, generation)
+  }
+
+  private func insert(_ data: Data, _ hash: ContentHash, size: Int, base: Int?, generation: Int)
+    throws -> Int
+  {
+    try database.insert(
       "INSERT INTO contents (hash, size, base, generation, data) VALUES (?, ?, ?, ?, ?)",
-      hash.bytes, content.count, usedBase, usedBase == nil ? 0 : generation, data)
+      hash.bytes, size, base, generation, data)
   }
 
   /// Replaces the stored copy of this content if it is damaged. Else a new version would point at
@@ -78,9 +122,12 @@ extension HistoryTransaction {
   }
 
   /// What is wrong in a database that SQLite finds sound.
-  func faults() throws -> [String] {
-    let damaged = try database.rows("SELECT id FROM contents") { $0.int(0) }
-      .count { try intactContent(id: $0) == nil }
+  func faults(_ progress: WorkProgress.Handler) throws -> [String] {
+    let ids = try database.rows("SELECT id FROM contents") { $0.int(0) }
+    let damaged = try ids.enumerated().count { index, id in
+      progress(WorkProgress("Checking contents", count: (index, ids.count)))
+      return try intactContent(id: id) == nil
+    }
     let missing = try database.int(
       "SELECT count(*) FROM versions WHERE content NOT IN (SELECT id FROM contents)")
     let headless = try database.int(

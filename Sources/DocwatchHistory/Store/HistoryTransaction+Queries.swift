@@ -57,36 +57,6 @@ extension HistoryTransaction {
     try currentPath(ofFileAt: version.bytePath, at: version.timestamp - Self.tick)
   }
 
-  /// The versions at a path after a time, and those that their files had under earlier names. Newest first.
-  package func log(ofFile path: BytePath, after start: Timestamp = .distantPast) throws
-    -> [DocumentVersion]
-  {
-    let condition = "p.name = ?1 AND v.time < ?2 ORDER BY v.time DESC"
-    var found = try versions(where: condition, path, Timestamp.distantFuture).filter {
-      $0.timestamp > start
-    }
-    var known = Set(found.map(\.number))
-    var index = 0
-    while index < found.count {
-      defer { index += 1 }
-      guard found[index].event == .renamed, let source = found[index].otherPath else { continue }
-      // Before an earlier move, the old name was another file's.
-      let earlier = try versions(where: condition, source, found[index].timestamp)
-      found += earlier.prefix { $0.event != .moved }.filter { known.insert($0.number).inserted }
-    }
-    return found.sorted { $0.timestamp > $1.timestamp }
-  }
-
-  /// The versions of all files in a folder, from a time on. Newest first.
-  package func log(ofFolder folder: BytePath, since time: Timestamp, limit: Int) throws
-    -> [DocumentVersion]
-  {
-    let place = folder.isEmpty ? "?1 = x''" : Self.isWithin
-    return try versions(
-      where: "\(place) AND v.time >= ?2 AND v.event != 'moved' ORDER BY v.time DESC LIMIT ?3",
-      folder, time, limit)
-  }
-
   /// The newest versions of the paths in a folder that have changed after a time.
   package func newest(in folder: BytePath, after time: Timestamp) throws -> [DocumentVersion] {
     try versions(

@@ -15,6 +15,13 @@ extension HistoryTransaction {
     guard observation.size != nil else { return try recordAbsence(observation, after: head) }
     if head?.size == nil { try setUnrecorded(false, at: observation.path) }
     if observation.isNew, head != nil { try noteCreation(at: observation.path) }
+    if case .appended(let content) = observation.finding {
+      // A late report is of no use, as the lines are in what has followed it. And `forget` can have taken the base.
+      guard let head, !isOlder(observation, than: head), try contentID(content.base.hash) != nil
+      else { return }
+      try append(observation, content.hash, after: head) { _ in try store(content) }
+      return
+    }
     var content: (bytes: Data, hash: ContentHash)?
     if case .content(let bytes) = observation.finding, bytes.count <= record.limits.fileSize {
       let hash = ContentHash(of: bytes)
@@ -22,7 +29,11 @@ extension HistoryTransaction {
       content = (bytes, hash)
     }
     guard let head, isOlder(observation, than: head) else {
-      return try append(observation, content, after: head)
+      let id = try append(observation, content?.hash, after: head) { previous in
+        try content.map { try store($0.bytes, $0.hash, after: previous) }
+      }
+      if let id, let content { try updateOverwriteFlags(id, holding: content.bytes) }
+      return
     }
     if let content { try insert(observation, content, before: head) }
   }
@@ -64,19 +75,21 @@ extension HistoryTransaction {
     max(observation.timestamp, max(last, try lastCheckpointTime()) + Self.tick)
   }
 
+  /// Returns the new version's number, if there is one. `store` gets the content before it, and returns its own content's id.
+  @discardableResult
   private func append(
-    _ observation: ObservedVersion, _ content: (bytes: Data, hash: ContentHash)?,
-    after head: DocumentVersion?
-  ) throws {
+    _ observation: ObservedVersion, _ hash: ContentHash?, after head: DocumentVersion?,
+    store: (_ previous: ContentHash?) throws -> Int?
+  ) throws -> Int? {
     let departure = try departure(of: observation)
     let found = metadata(of: observation)
     if found != nil { try noteFolder(observation.path.parent) }
-    if let head, head.size == observation.size, head.hash == content?.hash,
-      try content != nil || hasSameStamp(observation),
+    if let head, head.size == observation.size, head.hash == hash,
+      try hash != nil || hasSameStamp(observation),
       try found.map({ try isNewVersion($0, after: head) }) != true
     {
       try confirm(head, by: observation, in: found)
-      guard departure != nil else { return }
+      guard departure != nil else { return nil }
       // Another process was first, and did not know that this was a rename.
       if [.found, .created].contains(head.event), try head.timestamp > lastCheckpointTime() {
         try database.run("DELETE FROM versions WHERE id = ?", head.number)
@@ -86,8 +99,7 @@ extension HistoryTransaction {
     let time = try time(
       of: observation,
       after: max(head?.timestamp ?? .distantPast, departure?.timestamp ?? .distantPast))
-    let previous = departure?.hash ?? head?.hash
-    let stored = try content.map { try store($0.bytes, $0.hash, after: previous) }
+    let stored = try store(departure?.hash ?? head?.hash)
     let event: DocumentVersion.Event =
       departure != nil
       ? .renamed : wasThere ? .modified : head != nil || observation.isNew ? .created : .found
@@ -95,7 +107,7 @@ extension HistoryTransaction {
     try setMetadata(found, of: id)
     try setHead(id, for: observation, isBirth: !wasThere)
     if let departure { try recordMove(from: departure, to: observation, at: time) }
-    if let content { try updateOverwriteFlags(id, holding: content.bytes) }
+    return id
   }
 
   /// Takes in what a second look at the newest version has shown.
@@ -108,6 +120,14 @@ extension HistoryTransaction {
     try setHead(head.number, for: observation, isBirth: false)
     if let found, found.rights != head.rights || found.link != head.link {
       try setMetadata(found, of: head.number)
+    }
+    // Syncthing sets a file's time just after putting it in place, and sync knows a version by that time. A conflict copy's
+    // is set by the daemon, to one that is not true.
+    if let modified = observation.modified, modified < head.writtenAt,
+      observation.timestamp - head.timestamp < .seconds(1),
+      ConflictName.key(ofAnyCopy: observation.path.name) == nil
+    {
+      try database.run("UPDATE versions SET mtime = ? WHERE id = ?", modified, head.number)
     }
     if head.isTorn, !observation.isTorn {
       try database.run("UPDATE versions SET is_torn = NULL WHERE id = ?", head.number)

@@ -53,10 +53,10 @@ package final class HistoryTransaction {
   }
 
   /// The versions that a condition selects, in which `v` is the version and `p` its path. The
-  /// condition can use three values.
+  /// condition can use five values.
   func versions(
     where condition: String, _ first: (any SQLValue)? = nil, _ second: (any SQLValue)? = nil,
-    _ third: (any SQLValue)? = nil
+    _ third: (any SQLValue)? = nil, _ fourth: (any SQLValue)? = nil, _ fifth: (any SQLValue)? = nil
   ) throws -> [DocumentVersion] {
     let query = """
       SELECT v.id, p.name, v.time, v.event, (SELECT name FROM paths WHERE id = v.other_path),
@@ -69,7 +69,7 @@ package final class HistoryTransaction {
         v.device, (SELECT name FROM devices WHERE id = v.device), v.is_inferred
       FROM versions v JOIN paths p ON p.id = v.path WHERE \(condition)
       """
-    return try database.rows(query, first, second, third) { row in
+    return try database.rows(query, first, second, third, fourth, fifth) { row in
       DocumentVersion(
         number: row.int(0), bytePath: row.path(1), timestamp: row.timestamp(2),
         event: DocumentVersion.Event(rawValue: row.text(3)) ?? .modified,

@@ -10,6 +10,7 @@ package struct LineComparison {
   package let new: [Line]
   package let changes: [Change]
   private let newFile: [UInt8]
+  private let isUnterminated: (old: Bool, new: Bool)
 
   /// Nil if either file is not text.
   package init?(from oldFile: [UInt8], to newFile: [UInt8]) {
@@ -22,11 +23,12 @@ package struct LineComparison {
     new = LineEnds.normalize(texts[1])[...].lines
     changes = texts[0].changedLines(to: texts[1])
     self.newFile = newFile
+    isUnterminated = (texts[0].isUnterminated, texts[1].isUnterminated)
   }
 
   /// The lines of a change, each cut into pieces that are unchanged and changed by turns.
   package func markingWords(in change: Change) -> (old: [[Line]], new: [[Line]]) {
-    let texts = [old[change.old], new[change.new]].map { $0.flatMap { $0 + [.lineFeed] } }
+    let texts = [old[change.old], new[change.new]].map(\.text)
     var marked: [[Range<Int>]] = [[], []]
     if texts.allSatisfy({ (1...Self.largestWordDiff).contains($0.count) }) {
       let words = Comparison(.word, from: texts[0], to: texts[1])
@@ -40,39 +42,14 @@ package struct LineComparison {
 
   /// The new file with one change taken back.
   package func reverting(_ change: Change) -> [UInt8] {
-    replacing(change.new, with: Array(old[change.old]))
+    replacing(
+      change.new, with: Array(old[change.old]), endsAsOld: change.new.upperBound == new.count)
   }
 
-  /// The change in which the new file has lost an old line, and the lines of its paragraph that went with it.
-  package func lostParagraph(around line: Int) -> (change: Change, lines: Range<Int>)? {
-    guard let change = changes.first(where: { $0.old.contains(line) }) else { return nil }
-    let start = old[change.old.lowerBound..<line].lastIndex(where: \.isBlank).map { $0 + 1 }
-    let end = old[line..<change.old.upperBound].dropFirst().firstIndex(where: \.isBlank)
-    return (change, (start ?? change.old.lowerBound)..<(end ?? change.old.upperBound))
-  }
-
-  /// The new file with that paragraph where it was, between blank lines if it had those. Nothing is taken out.
-  package func puttingBackParagraph(around line: Int) -> [UInt8]? {
-    guard let (change, lines) = lostParagraph(around: line) else { return nil }
-    // New text that has taken the place of several paragraphs stands for the first of them.
-    let place =
-      old[change.old.lowerBound..<lines.lowerBound].isBlank
-      ? change.new.lowerBound : change.new.upperBound
-    func needsBlank(old: Int, new: Int) -> Bool {
-      let wasApart = !self.old.indices.contains(old) || self.old[old].isBlank
-      return wasApart && self.new.indices.contains(new) && !self.new[new].isBlank
-    }
-    let hasParagraphs = old.contains(where: \.isBlank)
-    let before: [Line] =
-      hasParagraphs && needsBlank(old: lines.lowerBound - 1, new: place - 1) ? [[]] : []
-    let after: [Line] = hasParagraphs && needsBlank(old: lines.upperBound, new: place) ? [[]] : []
-    return replacing(place..<place, with: before + old[lines] + after)
-  }
-
-  private func replacing(_ range: Range<Int>, with lines: [Line]) -> [UInt8] {
-    let all = new[..<range.lowerBound] + lines + new[range.upperBound...]
-    var text = all.flatMap { $0 + [.lineFeed] }
-    if FileDiff.text(of: newFile)?.isUnterminated == true { _ = text.popLast() }
+  /// `endsAsOld` takes the last line end, or the lack of one, from the old file.
+  func replacing(_ range: Range<Int>, with lines: [Line], endsAsOld: Bool = false) -> [UInt8] {
+    var text = (new[..<range.lowerBound] + lines + new[range.upperBound...]).text
+    if endsAsOld ? isUnterminated.old : isUnterminated.new { _ = text.popLast() }
     return FileDiff.file(of: text, like: newFile)
   }
 
@@ -93,8 +70,4 @@ package struct LineComparison {
       return pieces + [text[position..<line.endIndex]]
     }
   }
-}
-
-extension ArraySlice<LineComparison.Line> {
-  fileprivate var isBlank: Bool { allSatisfy(\.isBlank) }
 }

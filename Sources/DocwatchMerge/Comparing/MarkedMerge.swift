@@ -6,8 +6,10 @@ package enum MarkedMerge {
     case overlap(base: [UInt8]?, mine: [UInt8], theirs: [UInt8])
   }
 
-  /// `merge` gives the file with these markers in it. Nil if that is not text.
-  package static func parts(base: [UInt8]?, merge: (ConflictMarkers) -> [UInt8]?) -> [Part]? {
+  /// `merge` gives the merge of the two `sides` with these markers in it. Nil if that is not text.
+  package static func parts(base: [UInt8]?, sides: [[UInt8]], merge: (ConflictMarkers) -> [UInt8]?)
+    -> [Part]?
+  {
     // No text has lines that could be taken for these.
     let label = String(UInt64.random(in: 0...UInt64.max))
     let markers = ConflictMarkers(mine: label, theirs: label, divider: "======= \(label)")
@@ -18,13 +20,20 @@ package enum MarkedMerge {
     // Agreed text, mine, theirs, agreed text, and so on.
     var runs: [[UInt8]] = [[]]
     for line in text[...].lines {
-      if line.dropFirst(8).elementsEqual(label.utf8) {
+      if line.dropFirst("======= ".utf8.count).elementsEqual(label.utf8) {
         runs.append([])
       } else {
         runs[runs.count - 1] += text[line.startIndex..<min(line.endIndex + 1, text.count)]
       }
     }
     guard runs.count % 3 == 1 else { return nil }
+    // A marker takes a line of its own, so a side's last line has been given an end.
+    if runs.count > 1, runs[runs.count - 1].isEmpty {
+      for (index, side) in zip(runs.count - 3..<runs.count, sides)
+      where FileDiff.text(of: side)?.isUnterminated == true {
+        _ = runs[index].popLast()
+      }
+    }
     let withMine = runs.indices.filter { $0 % 3 != 2 }.flatMap { runs[$0] }
     let origins = base.flatMap { LineComparison(from: $0, to: withMine) }
     var (parts, position): ([Part], Int) = ([], 0)
@@ -58,6 +67,6 @@ extension LineComparison {
     let (start, end) = (
       position(of: lines.lowerBound, isEnd: false), position(of: lines.upperBound, isEnd: true)
     )
-    return old[start..<max(start, end)].flatMap { $0 + [.lineFeed] }
+    return old[start..<max(start, end)].text
   }
 }

@@ -53,7 +53,7 @@ final class ContainerWatch: @unchecked Sendable {
     queue.run { [self] in
       let finish: @Sendable () -> Void = { [self] in
         queue.run { [self] in
-          take([])
+          take([], isHurried: true)
           barriers.append((recorder.pathsThatHoldBarriers, completion))
           releaseBarriers()
         }
@@ -81,7 +81,7 @@ final class ContainerWatch: @unchecked Sendable {
     }
   }
 
-  private func take(_ changes: [FileChange], folders: Set<BytePath> = []) {
+  private func take(_ changes: [FileChange], folders: Set<BytePath> = [], isHurried: Bool = false) {
     queue.assertIsCurrent()
     if isStopped { return }
     let before = condition.withLock { $0 }
@@ -93,7 +93,7 @@ final class ContainerWatch: @unchecked Sendable {
       } else {
         if changes.isEmpty { try recorder.checkRoot() }
         warn(ofLinks: try recorder.record(folders: folders))
-        try record(changes)
+        try record(changes, isHurried: isHurried)
         if try !isScanned() { try catchUp() }
       }
       leftovers.recoverIfDue()
@@ -122,11 +122,14 @@ final class ContainerWatch: @unchecked Sendable {
     try recorder.store.read { try $0.fact(.scannedAt) != nil }
   }
 
-  private func record(_ changes: [FileChange]) throws {
-    let paths = try recorder.record(reported: leftovers.removingTemporaryFiles(from: changes))
+  private func record(_ changes: [FileChange], isHurried: Bool) throws {
+    let paths = try recorder.record(
+      reported: leftovers.removingTemporaryFiles(from: changes), isHurried: isHurried)
     if !paths.isEmpty { sync?.note(paths) }
     let bytes = changes.reduce(0) { $0 + min($1.size ?? 0, Self.muchWork.bytes) }
-    if paths.count >= Self.muchWork.files || bytes >= Self.muchWork.bytes { releaseMemory() }
+    if paths.count >= Self.muchWork.files || !paths.isEmpty && bytes >= Self.muchWork.bytes {
+      releaseMemory()
+    }
   }
 
   private func catchUp() throws {

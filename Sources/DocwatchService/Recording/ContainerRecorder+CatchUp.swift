@@ -5,11 +5,9 @@ import FoundationEssentials
 
 /// Finding what changed while nobody watched.
 extension ContainerRecorder {
-  package typealias Progress = (_ done: Int, _ total: Int) -> Void
-
   /// Brings the history up to date without a running watcher: all of a registered container, and
   /// of any other the files that are in its history already.
-  package func catchUp(progress: Progress = { _, _ in }) throws {
+  package func catchUp(progress: WorkProgress.Handler = { _ in }) throws {
     var listing: [BytePath] = []
     var links: [BytePath] = []
     if store.record.isRegistered {
@@ -27,7 +25,7 @@ extension ContainerRecorder {
   }
 
   /// `listing` is sorted. Files whose stamps are as recorded are not read.
-  func catchUp(with listing: [BytePath], progress: Progress = { _, _ in }) throws {
+  func catchUp(with listing: [BytePath], progress: WorkProgress.Handler = { _ in }) throws {
     try checkRoot()
     let epoch = try store.read { try $0.fact(.epoch) }
     var changed: [PendingRead] = []
@@ -56,7 +54,7 @@ extension ContainerRecorder {
     changed += rest.map { PendingRead(path: $0) }
 
     let looks = pairingRenames(changed, missing)
-    try record(looks) { progress($0, looks.count) }
+    try record(looks) { progress(WorkProgress("Recording files", count: ($0, looks.count))) }
     // A history that has replaced a damaged one meanwhile lacks the files that had not changed.
     guard try store.read({ try $0.fact(.epoch) }) == epoch else {
       return try catchUp(with: listing, progress: progress)

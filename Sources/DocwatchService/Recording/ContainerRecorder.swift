@@ -33,13 +33,16 @@ package final class ContainerRecorder {
   private let limits: WaitLimits = WatchOptions().limits
   /// The files that could not be read yet. None of them holds up another.
   private var unfinished: [BytePath: PendingRead] = [:]
+  private var growing: GrowingFiles = GrowingFiles()
 
   /// For each recent batch, the last version before it. The halves of a rename can come in two.
   private var recentBatches: [(lastVersion: Int, at: Instant)] = []
 
   var root: BytePath { store.record.root }
   /// When `record` has an unfinished file to try again.
-  var nextTry: Instant? { unfinished.values.compactMap(\.waiting?.delay.until).min() }
+  var nextTry: Instant? {
+    (unfinished.values.map(\.waiting?.delay.until) + [growing.nextTry]).compactMap(\.self).min()
+  }
   /// The unfinished files that wait only for a lock, or to stand still, and so are worth waiting for.
   var pathsThatHoldBarriers: Set<BytePath> {
     Set(unfinished.values.filter { $0.waiting?.delay.isForWriter == false }.map(\.path))
@@ -51,10 +54,10 @@ package final class ContainerRecorder {
   }
 
   /// Records what a watcher has reported, and tries again what has had to wait. Returns the paths
-  /// that it is done with.
+  /// that it is done with. `isHurried` takes in even the `GrowingFiles` whose turn has not come.
   @discardableResult
-  func record(reported: [PendingRead]) throws -> [BytePath] {
-    let fresh = reported.map { look in
+  func record(reported: [PendingRead], isHurried: Bool = false) throws -> [BytePath] {
+    let fresh = growing.due(reported, isHurried: isHurried, in: store.record).map { look in
       guard let earlier = unfinished.removeValue(forKey: look.path) else { return look }
       var look = look
       look.source = look.source ?? earlier.source
@@ -153,21 +156,14 @@ package final class ContainerRecorder {
     var observation: ObservedVersion
     do {
       try requireOutsideStateFolder(file)
-      let storage = FileStorage(
-        path: file, settings: FileStorage.Settings(sizeLimit: store.record.limits.fileSize))
-      var read = look.waiting?.read ?? WholeRead(storage, limits: limits)
-      if look.hasOverdueWriter { read.noteOverdueWriter(now: .now) }
-      let step = try read.step(now: .now)
-      if case .later(let delay) = step {
-        unfinished[look.path] = look
-        unfinished[look.path]?.waiting = (read, delay)
-        // The read knows it now. To tell it again would start its other waits afresh.
-        unfinished[look.path]?.hasOverdueWriter = false
-        return []
+      if let grown = try growing.observe(look.path, in: store) {
+        observation = grown
+      } else {
+        guard case .done(let found) = try read(look) else { return [] }
+        guard let reading = found else { return absences(for: look) }
+        observation = ObservedVersion(look.path, .content(reading.content), stamp: reading.stamp)
+        observation.isTorn = SQLiteFile.isTorn(observation, reading, at: file)
       }
-      guard case .done(let reading?) = step else { return absences(for: look) }
-      observation = ObservedVersion(look.path, .content(reading.content), stamp: reading.stamp)
-      observation.isTorn = SQLiteFile.isTorn(observation, reading, at: file)
     } catch {
       let failure = DocwatchError(cannot: "record", file, error)
       if failure.code == .wrongKind { return absences(for: look) }
@@ -183,6 +179,23 @@ package final class ContainerRecorder {
       observation.timestamp = seen
     }
     return [observation]
+  }
+
+  /// A file that has to be waited for is put among the unfinished.
+  private func read(_ look: PendingRead) throws -> WholeRead.Step {
+    let storage = FileStorage(
+      path: root.appending(look.path),
+      settings: FileStorage.Settings(sizeLimit: store.record.limits.fileSize))
+    var read = look.waiting?.read ?? WholeRead(storage, limits: limits)
+    if look.hasOverdueWriter { read.noteOverdueWriter(now: .now) }
+    let step = try read.step(now: .now)
+    if case .later(let delay) = step {
+      unfinished[look.path] = look
+      unfinished[look.path]?.waiting = (read, delay)
+      // The read knows it now. To tell it again would start its other waits afresh.
+      unfinished[look.path]?.hasOverdueWriter = false
+    }
+    return step
   }
 
   /// Closing a file drops this process's locks on it, and it has some on its own state.

@@ -8,25 +8,30 @@ extension LockedDiskFile {
   func remove(ifHolding seen: Data?) throws -> Bool {
     guard let stamp = try currentStatus()?.stamp else { return true }
     guard try isFinished(name, holding: seen) else { return false }
-    // Under this name a crash leaves it to recovery, which removes it only if it is unchanged.
     let folder = try lockedFolder()
-    let content = "\(Fingerprint(seen ?? Data()))"
-    var aside = TemporaryName(document: name, owner: folder.owner)
-    aside.stage = .swap(new: content, old: content)
-    guard try unlessAbsent({ try folder.rename(name, over: aside.name) }) != nil else {
+    guard let aside = try unlessAbsent({ try moveAside(holding: seen ?? Data()) }) else {
       return true
     }
     // A program that wrote a moment ago may have found the file again, and be about to open it.
     if stamp.age < .seconds(1) { Threads.sleep(for: LateWriter.shortGrace) }
-    guard (try? isFinished(aside.name, holding: seen)) == true else {
-      if try !folder.rename(aside.name, toFree: name) {
-        _ = try keepConflict(renaming: aside.name, in: folder)
+    guard (try? isFinished(aside, holding: seen)) == true else {
+      if try !folder.rename(aside, toFree: name) {
+        _ = try keepConflict(renaming: aside, in: folder)
       }
       return false
     }
-    try folder.remove(aside.name)
+    try folder.remove(aside)
     try folder.synchronize()
     return true
+  }
+
+  /// Returns the file's new name. Under that, a crash leaves it to recovery, which removes it only if it is unchanged.
+  func moveAside(holding content: Data) throws(SystemError) -> BytePath {
+    let (folder, fingerprint) = (try lockedFolder(), "\(Fingerprint(content))")
+    var aside = TemporaryName(document: name, owner: folder.owner)
+    aside.stage = .swap(new: fingerprint, old: fingerprint)
+    try folder.rename(name, over: aside.name)
+    return aside.name
   }
 
   private func isFinished(_ name: BytePath, holding seen: Data?) throws -> Bool {

@@ -177,7 +177,7 @@ final class LockedDiskFile: LockedFile {
 
   /// Renaming needs only the folder's permission, and root needs none; but a file that somebody
   /// made read-only is meant to stay as it is.
-  private func requireWritable(_ live: Live) throws {
+  func requireWritable(_ live: Live) throws {
     let folder = try lockedFolder().descriptor
     let isRefused = name.withCString { faccessat(folder.number, $0, W_OK, AT_EACCESS) } != 0
     if (isRefused && errno == EACCES) || live.status.permissions & 0o222 == 0 {

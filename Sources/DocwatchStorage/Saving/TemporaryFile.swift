@@ -14,25 +14,36 @@ final class TemporaryFile {
   ///   - folder: Where to put it.
   ///   - model: The file whose mode, owner and attributes to take.
   ///   - permissions: The mode without a model; nil leaves it to the umask.
-  init(
+  convenience init(
     _ content: Data, for document: BytePath, in folder: SharedFolder, like model: Descriptor?,
     permissions: UInt32? = nil
   ) throws {
+    // Until it has its own permissions, nobody else may open it.
+    try self.init(
+      for: document, in: folder, permissions: model != nil || permissions != nil ? 0o600 : 0o666
+    ) { file in
+      try file.write(content)
+      if let model {
+        try file.copyMetadata(from: model)
+      } else if let permissions {
+        try file.setPermissions(permissions)
+      }
+      try file.synchronize()
+    }
+  }
+
+  /// For a caller that makes it durable in its own way. `fill` gets the empty file.
+  init(
+    for document: BytePath, in folder: SharedFolder, permissions: UInt32,
+    fill: (Descriptor) throws -> Void
+  ) throws {
     self.folder = folder
     name = TemporaryName(document: document, owner: folder.owner)
-    // Until it has its own permissions, nobody else may open it.
-    let first: UInt32 = model != nil || permissions != nil ? 0o600 : 0o666
     let file = try Descriptor(
-      name.name, in: folder.descriptor, to: .create(permissions: first))
+      name.name, in: folder.descriptor, to: .create(permissions: permissions))
     isOurs = true
     identity = try file.status().identity
-    try file.write(content)
-    if let model {
-      try file.copyMetadata(from: model)
-    } else if let permissions {
-      try file.setPermissions(permissions)
-    }
-    try file.synchronize()
+    try fill(file)
   }
 
   deinit {

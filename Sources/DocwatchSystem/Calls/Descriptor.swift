@@ -78,14 +78,14 @@ package final class Descriptor: Sendable {
     0x786F_4256,  // VirtualBox shared folders
   ]
 
-  /// The first `count` bytes, or fewer if the file ends before.
-  package func read(upTo count: Int) throws(SystemError) -> Data {
+  /// `count` bytes from an offset on, or fewer if the file ends before.
+  package func read(upTo count: Int, at offset: Int = 0) throws(SystemError) -> Data {
     var data = Data(count: count)
     var done = 0
     while done < count {
       let got = try systemCall("read") {
         data.withUnsafeMutableBytes {
-          pread(number, $0.baseAddress?.advanced(by: done), count - done, off_t(done))
+          pread(number, $0.baseAddress?.advanced(by: done), count - done, off_t(offset + done))
         }
       }
       if got == 0 { break }
@@ -126,6 +126,11 @@ package final class Descriptor: Sendable {
     } catch {
       if error.number != EINVAL { throw error }
     }
+  }
+
+  /// Waits until all that has been written to this filesystem is on the disk.
+  package func synchronizeFilesystem() throws(SystemError) {
+    try systemCall("syncfs") { dw_sync_filesystem(number) }
   }
 
   /// The names in a folder that has just been opened.

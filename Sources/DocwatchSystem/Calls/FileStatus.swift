@@ -44,6 +44,7 @@ package struct FileStatus: Sendable {
   /// When the inode was made; nil where the filesystem does not record that.
   package var born: Timestamp? { raw.born == 0 ? nil : Timestamp(nanoseconds: Int(raw.born)) }
 
+  package var device: UInt64 { raw.device }
   package var size: Int { Int(clamping: raw.size) }
   package var linkCount: Int { Int(raw.links) }
   package var isMountPoint: Bool { raw.is_mount }

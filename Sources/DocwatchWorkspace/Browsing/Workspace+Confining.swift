@@ -15,6 +15,16 @@ extension Workspace {
     return version
   }
 
+  /// Throws unless it is still open, and all of it lies in the folder.
+  package func dispute(inFolder id: String) throws -> Dispute {
+    guard let dispute = try disputes().first(where: { $0.id == id }) else {
+      throw DocwatchError(.notFound, cannot: "find that conflict in", folder, "it has been settled")
+    }
+    try requireInside(dispute.document)
+    if case .overwrite(let version, _) = dispute { try requireInside(version) }
+    return dispute
+  }
+
   /// Where a version's file is now, or was last.
   package func currentPath(of version: DocumentVersion) throws -> BytePath {
     let path = try store.read { try $0.currentPath(of: version) }

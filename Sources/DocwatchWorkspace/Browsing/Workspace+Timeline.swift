@@ -41,6 +41,16 @@ package struct Activity {
 }
 
 extension Workspace {
+  /// It rises with each version that is recorded.
+  package func lastVersionNumber() throws -> Int {
+    try store.read { try $0.lastVersionNumber() }
+  }
+
+  /// The last version of each file, deleted ones too, by path.
+  package func files(matching filter: VersionFilter, limit: Int) throws -> [DocumentVersion] {
+    try store.read { try $0.newest(matching: filter, limit: limit) }
+  }
+
   /// The latest versions, in sittings, newest first. `hasMore` says whether the limit has left some out.
   package func timeline(matching filter: VersionFilter, limit: Int) throws -> (
     sittings: [Sitting], hasMore: Bool
@@ -49,19 +59,30 @@ extension Workspace {
     let (versions, hasMore) = (found.prefix(limit), found.count > limit)
     let all = try checkpoints()
     var commands = all.filter { $0.end != nil }.sorted { $0.end ?? $0.start < $1.end ?? $1.start }
-    // A command that has not ended, or was killed, is only a moment too.
-    var moments = all.filter { $0.end == nil && filter.period.contains($0.start) }
+    // Those without changes of their own: a named moment, a command that has not ended, and one that did nothing.
+    let oldest = hasMore ? found[limit].timestamp : .distantPast
+    var marks = try store.read { history in
+      try all.filter { checkpoint in
+        guard checkpoint.start >= oldest, filter.period.contains(checkpoint.start) else {
+          return false
+        }
+        guard let end = checkpoint.end else { return true }
+        var during = VersionFilter(folder: "")
+        during.period = checkpoint.start...end
+        return try checkpoint.kind == .run && history.firstTime(matching: during) == nil
+      }
+    }
     var sittings: [Sitting] = []
     var places: [BytePath: Int] = [:]
-    func addMoments(after time: Timestamp) {
-      while let moment = moments.last, moment.start >= time {
+    func addMarks(after time: Timestamp) {
+      while let mark = marks.last, mark.start >= time {
         sittings.append(
-          Sitting(checkpoint: moments.removeLast(), period: moment.start...moment.start))
+          Sitting(checkpoint: marks.removeLast(), period: mark.start...mark.start))
       }
     }
     for version in versions {
       let time = version.timestamp
-      addMoments(after: time)
+      addMarks(after: time)
       while commands.last?.start ?? .distantPast >= time { commands.removeLast() }
       let command = commands.last.flatMap { time <= $0.end ?? $0.start ? $0 : nil }
       let goesOn = sittings.last.map {
@@ -79,7 +100,7 @@ extension Workspace {
       // Before a rename, the file has another name.
       places[(version.event == .renamed ? version.otherPath : nil) ?? version.bytePath] = place
     }
-    if !hasMore, filter.text.isEmpty || !sittings.isEmpty { addMoments(after: .distantPast) }
+    if !hasMore, filter.text.isEmpty || !sittings.isEmpty { addMarks(after: .distantPast) }
     return (sittings, hasMore)
   }
 

@@ -167,7 +167,7 @@ package final class FileEditor {
   }
 
   /// A copy that comes of it is named in a warning.
-  private func clearLeftovers(beside path: BytePath) {
+  func clearLeftovers(beside path: BytePath) {
     let target = (try? path.followingLinks()) ?? path
     guard clearedFolders.insert(target.parent).inserted else { return }
     for recovery in recoverLeftovers(in: target.parent, alsoOf: [target.name])

@@ -52,20 +52,24 @@ extension Workspace {
 
   /// The same, for a command: says why there are none, and warns if they may be behind.
   package func log(ofFile file: BytePath) throws -> FileLog {
-    let (versions, name, kind) = (
-      try versions(of: file), shown(file), try? FileStatus(of: file).kind
-    )
-    guard !versions.isEmpty else {
+    let versions = try versions(of: file)
+    try review(logOf: file, isEmpty: versions.isEmpty)
+    return FileLog(name: shown(file), historyPath: historyPath(of: file), versions: versions)
+  }
+
+  private func review(logOf file: BytePath, isEmpty: Bool) throws {
+    guard !isEmpty else {
       throw DocwatchError(
-        .notFound, cannot: "find versions of", name,
-        kind == .folder ? "it is a folder" : reasonForLeavingOut(file) ?? "history has no such file"
+        .notFound, cannot: "find versions of", shown(file),
+        (try? FileStatus(of: file).kind) == .folder
+          ? "it is a folder" : reasonForLeavingOut(file) ?? "history has no such file"
       )
     }
     if isIgnored(file) {
       store.warn(
-        DocwatchError(.noHistory, about: file, "\(name) is ignored, so its history may be behind."))
+        DocwatchError(
+          .noHistory, about: file, "\(shown(file)) is ignored, so its history may be behind."))
     }
-    return FileLog(name: name, historyPath: historyPath(of: file), versions: versions)
   }
 
   private func isIgnored(_ file: BytePath) -> Bool {
@@ -81,13 +85,22 @@ extension Workspace {
     return isIgnored(file) ? "it is ignored" : nil
   }
 
-  /// The latest versions of a file, or of all files in a folder. Newest first.
-  package func log(of path: BytePath, since: Timestamp, limit: Int) throws -> [DocumentVersion] {
-    guard try isFolder(path) else {
-      return Array(try log(ofFile: path).versions.filter { $0.timestamp >= since }.prefix(limit))
+  /// The latest versions of a file, or of all files in a folder. `take` gets them newest first, a page at a time.
+  package func log(
+    of path: BytePath, since: Timestamp, limit: Int, take: ([DocumentVersion]) throws -> Void
+  ) throws {
+    let (name, isFolder) = (historyPath(of: path), try isFolder(path))
+    if !isFolder { try review(logOf: path, isEmpty: store.read { try $0.newest(at: name) } == nil) }
+    var log = try store.read {
+      try isFolder ? VersionLog(ofFolder: name, in: $0) : VersionLog(ofFile: name, in: $0)
     }
-    return try store.read {
-      try $0.log(ofFolder: historyPath(of: path), since: since, limit: limit)
+    var rest = limit
+    while case let page = try store.read({ try log.nextPage(limit: min(rest, 2000), in: $0) })
+      .filter({ $0.timestamp >= since }),
+      !page.isEmpty
+    {
+      try take(page)
+      rest -= page.count
     }
   }
 
@@ -100,8 +113,9 @@ extension Workspace {
     if let status = try? FileStatus(of: path) { return status.kind == .folder }
     let name = historyPath(of: path)
     return try store.read { transaction in
-      try transaction.newest(at: name) == nil
-        && !transaction.log(ofFolder: name, since: .distantPast, limit: 1).isEmpty
+      guard try transaction.newest(at: name) == nil else { return false }
+      var log = try VersionLog(ofFolder: name, in: transaction)
+      return try !log.nextPage(limit: 1, in: transaction).isEmpty
     }
   }
 }

@@ -67,7 +67,7 @@ extension FileEditor {
         guard let now, now != start else { return edited }
         guard let merged = self.syntax(of: document).mergeCleanly(base: start, edited, now)
         else {
-          throw Refusal(.busy, "it was changed in the same place meanwhile")
+          throw Refusal.changedInTheSamePlace
         }
         return merged
       }
@@ -99,4 +99,6 @@ extension FileEditor {
 
 extension Refusal {
   package static let changedMeanwhile: Refusal = Refusal(.busy, "it was changed meanwhile")
+  static let changedInTheSamePlace: Refusal = Refusal(
+    .busy, "it was changed in the same place meanwhile")
 }

@@ -17,6 +17,15 @@ package enum Dispute: Equatable {
     case .overwrite(_, let file): file
     }
   }
+
+  /// It stays the same for as long as the dispute lasts, and has no path in it.
+  package var id: String {
+    switch self {
+    case .conflict(let conflict):
+      String(ContentHash(of: Data(conflict.copy.bytes)).description.prefix(16))
+    case .overwrite(let version, _): version.id
+    }
+  }
 }
 
 /// The contents between which a person chooses.
@@ -25,6 +34,8 @@ package struct DisputedContents {
   package static let largestEditable: Int = 2 << 20
 
   package let base: Data?
+  /// Whether that is guessed from the contents.
+  package let isBaseInferred: Bool
   /// What the file holds; nil if it is gone.
   package let mine: Data?
   package let theirs: Data
@@ -34,21 +45,22 @@ package struct DisputedContents {
   package var parts: [MarkedMerge.Part]? {
     guard let mine else { return nil }
     let sides = [[UInt8](mine), [UInt8](theirs)]
+    // A text box would turn a lone carriage return into a line feed.
     guard
       sides.allSatisfy({
         $0.count <= Self.largestEditable && (try? TextEncoding(of: $0).decode($0)) != nil
+          && FileDiff.text(of: $0).map(LineEnds.normalize)?.contains(.carriageReturn) == false
       })
     else { return nil }
-    return MarkedMerge.parts(base: base.map { [UInt8]($0) }) { markers in
-      var options = MergeOptions()
-      options.markers = markers
-      if let base,
-        case let merged = syntax.keepingBoth.merge([[UInt8](base)] + sides, options: options),
-        // What is clean here can still be a merge that would double a line.
-        merged.conflicts > 0
-          || Fork(mine, against: theirs, syntax: syntax).merge(from: base).isComplete
-      {
-        return merged.bytes
+    return MarkedMerge.parts(base: base.map { [UInt8]($0) }, sides: sides) { markers in
+      if let base {
+        let outcome = Fork(mine, against: theirs, syntax: syntax.keepingBoth).merge(from: base)
+        if outcome.isComplete { return [UInt8](outcome.content) }
+        var options = MergeOptions()
+        options.markers = markers
+        let marked = syntax.keepingBoth.merge([[UInt8](base)] + sides, options: options)
+        // With no overlap to show, the trouble is a line that would be there twice. Each difference is then a choice.
+        if marked.conflicts > 0 { return marked.bytes }
       }
       return FileDiff.marked(ours: sides[0], theirs: sides[1], with: markers)
     }
@@ -110,7 +122,8 @@ extension Workspace {
     switch dispute {
     case .overwrite(let version, _):
       let sides = try store.read { try $0.sides(ofLost: version) }
-      return DisputedContents(base: sides.base, mine: mine, theirs: sides.lost, syntax: syntax)
+      return DisputedContents(
+        base: sides.base, isBaseInferred: false, mine: mine, theirs: sides.lost, syntax: syntax)
     case .conflict(let conflict):
       guard let seen = try editor.readCopy(conflict.copy) else {
         throw DocwatchError(.notFound, cannot: "read", shown(conflict.copy), "it is gone")
@@ -118,7 +131,9 @@ extension Workspace {
       let base = try mine.flatMap {
         withBase ? try ancestor(of: conflict, seen: seen, document: $0) : nil
       }
-      return DisputedContents(base: base, mine: mine, theirs: seen.content, syntax: syntax)
+      return DisputedContents(
+        base: base, isBaseInferred: try origins(of: conflict)?.base == nil, mine: mine,
+        theirs: seen.content, syntax: syntax)
     }
   }
 
@@ -145,6 +160,18 @@ extension Workspace {
       case .text(let text):
         chosen = Data(FileDiff.file(of: Array(text.utf8), like: [UInt8](start ?? now.theirs)))
         try now.syntax.requireNoWorse(chosen, than: start ?? now.theirs)
+      }
+      guard (now.mine == nil) == (start == nil) else {
+        throw Refusal(
+          .busy,
+          start == nil
+            ? "it has been created again meanwhile" : "it was deleted or renamed meanwhile")
+      }
+      // Before the file's mode is touched.
+      if let start, let mine = now.mine, mine != start,
+        now.syntax.mergeCleanly(base: start, chosen, mine) == nil
+      {
+        throw Refusal.changedInTheSamePlace
       }
       return try resolve(dispute, as: .combined(chosen, from: start ?? Data()), theirs: now.theirs)
     } catch {

@@ -16,7 +16,9 @@ extension Workspace {
   }
 
   /// Erases every version of a file, or of the files in a folder, for good. Throws if there is none.
-  package func forget(_ path: BytePath, _ selection: Selection = .all) throws -> Forgotten {
+  package func forget(_ path: BytePath, _ selection: Selection, progress: WorkProgress.Handler)
+    throws -> Forgotten
+  {
     // A folder inside or around this one may have a history of its own, from another time.
     let stores = ContainerRecord.all(in: record.stateFolder, warn: store.warn)
       .filter { path.isWithin($0.root) || $0.root.isWithin(path) }
@@ -29,7 +31,8 @@ extension Workspace {
         case .deleted: .deleted
         case .ignored: .ignored(isWatched: store.record.watchFilter())
         }
-      let erased = try store.forget(path.relative(to: store.record.root) ?? "", chosen)
+      let erased = try store.forget(
+        path.relative(to: store.record.root) ?? "", chosen, progress: progress)
       count += erased.versions
       guard let device = store.record.sync?.device else { continue }
       for path in erased.paths {

@@ -42,6 +42,10 @@ extension Workspace {
       guard let lines = LineComparison(from: old, to: [UInt8](current)) else {
         throw Refusal(.undecodable, "it is not text any more")
       }
+      guard !lines.old.joined().contains(.carriageReturn) else {
+        throw Refusal(
+          .undecodable, "its lines end in a carriage return alone; restore the whole version")
+      }
       return lines.puttingBackParagraph(around: line).map { Data($0) } ?? current
     }
   }
@@ -51,16 +55,20 @@ extension Workspace {
     _ change: @escaping (_ current: Data, FileSyntax) throws -> Data
   ) throws -> SaveResult {
     let syntax = editor.syntax(of: file)
-    do {
-      try narrow(file, toReadersOf: version)
-      return try editor.save(file, as: .restore, undo: .required) { current in
-        guard let current else {
-          throw Refusal(.notFound, "it has been deleted; restore the whole version")
-        }
-        let edited = try change(current, syntax)
-        try syntax.requireNoWorse(edited, than: current)
-        return edited
+    func edited(_ current: Data?) throws -> Data {
+      guard let current else {
+        throw Refusal(.notFound, "it has been deleted; restore the whole version")
       }
+      let edited = try change(current, syntax)
+      try syntax.requireNoWorse(edited, than: current)
+      return edited
+    }
+    do {
+      // An edit that is refused, or brings nothing, leaves the file's mode as it is too.
+      let current = try editor.files.read(file)?.content
+      guard try edited(current) != current else { return .unchanged }
+      try narrow(file, toReadersOf: version)
+      return try editor.save(file, as: .restore, undo: .required, edited)
     } catch {
       throw DocwatchError(cannot: "restore a part of", shown(file), error)
     }

@@ -25,10 +25,10 @@ extension Workspace {
   package func undoably(_ deed: String, _ change: () throws -> SaveResult) throws -> (
     SaveResult, Checkpoint?
   ) {
-    let before = try store.read { try $0.lastVersionNumber() }
+    let before = try lastVersionNumber()
     let checkpoint = try begin(.restore, command: deed)
     let result = Result(catching: change)
-    guard try store.read({ try $0.lastVersionNumber() }) > before else {
+    guard try lastVersionNumber() > before else {
       try remove(checkpoint)
       return (try result.get(), nil)
     }

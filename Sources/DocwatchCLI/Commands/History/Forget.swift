@@ -35,7 +35,9 @@ extension Command {
     }
     let (workspace, path) = try invocation.target()
     try workspace.requireHistory()
-    let (name, erased) = (workspace.shown(path), try workspace.forget(path, selection))
+    let (name, erased) = (
+      workspace.shown(path), try workspace.forget(path, selection, progress: ProgressLine.show)
+    )
     let subject = selection == .all ? "\(name)" : "the \(selection) files in \(path)"
     invocation.report("Erased \(erased.versions.counting("version")) of \(subject).") { line in
       line.add("path", bytes: name.bytes)

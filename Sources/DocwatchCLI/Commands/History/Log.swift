@@ -27,8 +27,18 @@ extension Command {
     let limit = try invocation.count(.limit) ?? .max
     let (workspace, path) = try invocation.target()
     try workspace.requireHistory()
-    let versions = try workspace.log(of: path, since: invocation.since(in: workspace), limit: limit)
-    let width = String(versions.map(\.number).max() ?? 0).count
+    var width = 0
+    try workspace.log(of: path, since: invocation.since(in: workspace), limit: limit) { versions in
+      width = max(width, String(versions.map(\.number).max() ?? 0).count)
+      try write(versions, idWidth: width, in: workspace, invocation)
+    }
+    return .done
+  }
+
+  private static func write(
+    _ versions: [DocumentVersion], idWidth width: Int, in workspace: Workspace,
+    _ invocation: Invocation
+  ) throws {
     if invocation.has(.patch) || invocation.has(.words) {
       for version in versions {
         // The other end of a rename has the change.
@@ -52,6 +62,5 @@ extension Command {
     } else {
       Terminal.output.write(StyledText(versions.map { $0.row(in: workspace, idWidth: width) }))
     }
-    return .done
   }
 }

@@ -1,3 +1,4 @@
+import DocwatchEngine
 import DocwatchHistory
 import DocwatchService
 import DocwatchSystem
@@ -31,7 +32,9 @@ extension Command {
       guard name != nil || (try? FileStatus(of: path)) == nil else {
         throw UsageError("Say which version, with --version or --at.", in: .restore)
       }
-      return try run(step, of: nil, in: workspace, invocation)
+      return report(
+        step, try invocation.has(.dryRun) ? nil : workspace.perform(step), of: nil, in: workspace,
+        invocation)
     }
     guard case .time(let time) = name else {
       throw UsageError("A folder is restored to a time, with --at.", in: .restore)
@@ -47,26 +50,29 @@ extension Command {
       : try workspace.beginRestore(
         steps, command: "\(workspace.shown(path).text) --at \(when.text)")
     var status = ExitStatus.done
-    for step in steps {
-      do {
-        status = max(status, try run(step, of: checkpoint, in: workspace, invocation))
-      } catch {
-        Terminal.errors.report("\(error)")
-        status = .failure
+    if invocation.has(.dryRun) {
+      for step in steps { _ = report(step, nil, of: nil, in: workspace, invocation) }
+    } else {
+      try workspace.perform(steps, progress: ProgressLine.show) { step, result in
+        do {
+          status = max(
+            status, try report(step, result.get(), of: checkpoint, in: workspace, invocation))
+        } catch {
+          Terminal.errors.report("\(error)")
+          status = .failure
+        }
       }
     }
     if let checkpoint { invocation.sayHowToUndo(try workspace.finish(checkpoint), in: workspace) }
     return status
   }
 
-  private static func run(
-    _ step: RestoreStep, of checkpoint: Checkpoint?, in workspace: Workspace,
+  /// `result` is nil in a dry run.
+  private static func report(
+    _ step: RestoreStep, _ result: SaveResult?, of checkpoint: Checkpoint?, in workspace: Workspace,
     _ invocation: Invocation
-  )
-    throws -> ExitStatus
-  {
-    let (name, isDry) = (workspace.shown(step.path), invocation.has(.dryRun))
-    let result = isDry ? nil : try workspace.perform(step)
+  ) -> ExitStatus {
+    let (name, isDry) = (workspace.shown(step.path), result == nil)
     var (restored, skipped): (DocumentVersion?, String?)
     let (verb, text): (String, StyledText)
     switch step.action {

@@ -74,14 +74,8 @@ extension Command {
 
     let recorder = ContainerRecorder(store, warn: Terminal.errors.warn)
     try recorder.adoptRoot()
-    let showsProgress = Terminal.errors.isInteractive
-    if showsProgress { Terminal.errors.write("Listing files") }
-    try recorder.catchUp { done, total in
-      if showsProgress {
-        Terminal.errors.write("\r\u{1B}[KRecording \(done) of \(total.counting("file"))")
-      }
-    }
-    if showsProgress { Terminal.errors.write("\r\u{1B}[K") }
+    ProgressLine.show(WorkProgress("Listing files"))
+    try recorder.catchUp(progress: ProgressLine.show)
     try store.tidy()
 
     let workspace = try Workspace(root)

@@ -153,7 +153,7 @@ private struct Finding {
         try ofDamaged(damaged, in: store)
       }
       guard store.exists else { return findings }
-      faults = try store.check()
+      faults = try store.check(progress: ProgressLine.show)
     } catch {
       return findings + [
         Finding(
@@ -181,6 +181,7 @@ private struct Finding {
         check: "damaged",
         text: "The damaged history in \(damaged) has been salvaged, and can be deleted.")
     }
+    ProgressLine.show(WorkProgress("Salvaging a damaged history"))
     let salvaged = try store.salvage(damaged)
     let losses = [
       salvaged.lostVersions > 0 ? " It has lost \(salvaged.lostVersions.counting("version"))." : "",

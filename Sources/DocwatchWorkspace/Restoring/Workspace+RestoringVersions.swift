@@ -66,8 +66,17 @@ extension Workspace {
     -> AccessRights?
   {
     guard var rights = version.rights else { return nil }
+    rights.permissions &= try allowedPermissions(movingFrom: version.bytePath, asOf: time, to: path)
+    return rights
+  }
+
+  /// All bits but those of people whom the folders of `former`, a path in history, kept out and those of `path` do not.
+  func allowedPermissions(movingFrom former: BytePath, asOf time: Timestamp, to path: BytePath)
+    throws -> UInt32
+  {
+    var allowed = UInt32.max
     let then = try store.read { transaction in
-      try version.bytePath.folders.map {
+      try former.folders.map {
         try transaction.folder($0, at: time)?.rights.permissions
       }
     }
@@ -80,9 +89,9 @@ extension Workspace {
         then.allSatisfy { ($0 ?? entry) & entry != 0 },
         now.allSatisfy { ($0 ?? entry) & entry != 0 }
       )
-      if isOpen, !wasOpen { rights.permissions &= ~granted }
+      if isOpen, !wasOpen { allowed &= ~granted }
     }
-    return rights
+    return allowed
   }
 
   /// The last moment at which it was on disk.
@@ -123,6 +132,7 @@ extension Workspace {
     let allowed =
       hasSamePeople ? wanted.permissions : AccessRights.forAnotherGroup(wanted.permissions)
     let kept = present.permissions & (0o600 | allowed)
+    // Only those who may read it may run it.
     let permissions = kept | (takingRightToRun ? allowed : present.permissions) & 0o111 & kept >> 2
     let owner = (wanted.permissions & 0o004 == 0 ? wanted.owner : nil) ?? present.owner
     guard permissions != present.permissions || owner != present.owner else { return }

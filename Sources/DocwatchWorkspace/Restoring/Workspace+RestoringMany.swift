@@ -1,0 +1,101 @@
+import DocwatchEngine
+import DocwatchHistory
+import DocwatchStorage
+import DocwatchSystem
+import FoundationEssentials
+
+/// Carrying out the restore of a folder. Its plain steps go through a `BatchSave`, and the others one by one.
+extension Workspace {
+  /// Below the least, syncing a whole filesystem can cost more than it saves.
+  private static let batchFiles: ClosedRange<Int> = 16...2500
+  private static let batchBytes: Int = 16 << 20
+
+  /// As `perform` for each step. `report` hears of them in their order, a batch at a time.
+  package func perform(
+    _ steps: [RestoreStep], progress: WorkProgress.Handler,
+    report: (RestoreStep, Result<SaveResult, any Error>) -> Void
+  ) throws {
+    var rest = steps[...]
+    while !rest.isEmpty {
+      let batch = Self.nextBatch(of: rest)
+      progress(WorkProgress("Restoring files", count: (batch.startIndex, steps.count)))
+      let results = batch.count < Self.batchFiles.lowerBound ? [:] : try performTogether(batch)
+      for (index, step) in zip(batch.indices, batch) {
+        progress(WorkProgress("Restoring files", count: (index, steps.count)))
+        report(step, Result { try results[step.path] ?? perform(step) })
+      }
+      rest = rest[batch.endIndex...]
+    }
+  }
+
+  /// Removals make room for what follows, so they have batches of their own.
+  private static func nextBatch(of steps: ArraySlice<RestoreStep>) -> ArraySlice<RestoreStep> {
+    var (folders, bytes): (Set<BytePath>, Int) = ([], 0)
+    return steps.prefix(batchFiles.upperBound).prefix { step in
+      defer {
+        folders.insert(step.path.parent)
+        if case .restore(let version) = step.action { bytes += version.size ?? 0 }
+        bytes += (try? FileStatus(of: step.path).size) ?? 0
+      }
+      return step.isRemoval == steps.first?.isRemoval && folders.count < BatchSave.mostFolders
+        && bytes < batchBytes
+    }
+  }
+
+  /// The results of those that a `BatchSave` has taken on.
+  private func performTogether(_ steps: ArraySlice<RestoreStep>) throws -> [BytePath: SaveResult] {
+    guard let disk = editor.files as? DiskStore else { return [:] }
+    let jobs = try jobs(for: steps)
+    var (results, versions): ([BytePath: SaveResult], [HistoryEntry]) = ([:], [])
+    for case (let job, let outcome?) in zip(jobs, try BatchSave(jobs, in: disk).run()) {
+      results[job.path] = outcome.copy.map { .conflicted(copies: [$0]) } ?? .written
+      let stamp = (try? FileStatus(of: job.path).stamp).flatMap {
+        $0.identity == outcome.identity && $0.size == job.content?.count ? $0 : nil
+      }
+      var version = ObservedVersion(
+        job.path, job.content.map { .content($0) } ?? .nothing, stamp: stamp)
+      version.origin = .app
+      versions.append(.version(version))
+    }
+    try editor.record(versions, as: .restore, undo: .ifRecorded)
+    return results
+  }
+
+  /// A job replaces only what history has as the file's newest version, so that it can be undone.
+  private func jobs(for steps: ArraySlice<RestoreStep>) throws -> [BatchSave.Job] {
+    var masks: [BytePath: UInt32?] = [:]
+    for step in steps where masks[step.path.parent] == nil {
+      guard case .restore(let version) = step.action, let time = step.time else { continue }
+      editor.clearLeftovers(beside: step.path)
+      masks[step.path.parent] = .some(
+        try? {
+          try createFolders(above: step.path, as: version.bytePath, at: time)
+          return try allowedPermissions(movingFrom: version.bytePath, asOf: time, to: step.path)
+        }())
+    }
+    return try store.read { history in
+      try steps.compactMap { step in
+        let newest = try history.newest(at: historyPath(of: step.path))
+        let isKnown = { (content: Data?) in
+          content == nil ? newest?.size == nil : content.map(ContentHash.init(of:)) == newest?.hash
+        }
+        if step.isRemoval {
+          return BatchSave.Job(step.path, content: nil, rights: nil, isExpected: isKnown)
+        }
+        guard case .restore(let version) = step.action, version.link == nil,
+          version.hash != newest?.hash,
+          var rights = version.rights, case let mask?? = masks[step.path.parent],
+          let content = try? history.content(of: version)
+        else { return nil }
+        rights.permissions &= mask
+        return BatchSave.Job(step.path, content: content, rights: rights, isExpected: isKnown)
+      }
+    }
+  }
+}
+
+extension RestoreStep {
+  fileprivate var isRemoval: Bool {
+    if case .remove = action { true } else { false }
+  }
+}

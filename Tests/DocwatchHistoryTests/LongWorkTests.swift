@@ -1,0 +1,132 @@
+import Docwatch
+import Foundation
+import TestSupport
+import Testing
+
+/// Commands on more files or versions than one batch or page has.
+struct LongWorkTests {
+  private let sandbox: Sandbox
+  private let picture: String =
+    "find . -type f -printf '%p %m %n ' -exec cat {} \\; | sort; find . -type d -printf '%p %m\\n' | sort"
+
+  init() throws {
+    sandbox = try Sandbox()
+  }
+
+  @Test(arguments: [true, false])
+  func aRestoreOfManyFilesIsExactAndCanBeUndone(withDaemon: Bool) async throws {
+    _ = try await sandbox.register(
+      "mkdir -m 700 a b; for n in $(seq 30); do echo $n | tee a/$n b/$n > $n; done; chmod 600 1 b/2; chmod 755 3 b/3"
+    )
+    let daemon = withDaemon ? try await sandbox.daemon() : nil
+    let old = try await sandbox.inFolder("docwatch checkpoint c > /dev/null; \(picture)")
+    let new = try await sandbox.inFolder(
+      """
+      rm -r b; for n in $(seq 30); do echo later$n | tee $n a/$n > new$n; done; chmod 644 1; chmod 444 4
+      ln 5 ../twin; \(picture)
+      """)
+    let restore = try await sandbox.attemptInFolder(
+      "strace -fo ../calls -e fsync,syncfs docwatch restore --at c")
+    #expect(restore.status == 2 && restore.errors.contains("4: the file is read-only"))
+    #expect(sandbox.read("calls")?.contains("syncfs") == true && sandbox.read("twin") == "5\n")
+    #expect(
+      try await sandbox.inFolder(picture)
+        == old.replacing("./4 644 1 4", with: "./4 444 1 later4").replacing(
+          "./5 644 1", with: "./5 644 2"))
+    #expect(try await sandbox.log("a/7").map(\.origin) == ["external", "external", "restore"])
+    try await sandbox.inFolder("docwatch undo restore-2; chmod 644 1")
+    #expect(try await sandbox.inFolder(picture) == new)
+    withExtendedLifetime(daemon) {}
+  }
+
+  /// strace holds the restore at each of its two waits for the disk: before the files are replaced, and after.
+  @Test(arguments: [1, 2])
+  func aWriteDuringABatchIsKept(wait: Int) async throws {
+    _ = try await sandbox.register("for n in $(seq 20); do echo old > $n; done")
+    try await sandbox.inFolder(
+      "docwatch checkpoint c; for n in $(seq 20); do echo new > $n; done; docwatch status || true")
+    let held = try Descriptor(BytePath(sandbox.path("w/7")), to: .pin)
+    let restore = try sandbox.start(
+      "cd w; exec strace -o ../calls -e syncfs -e inject=syncfs:signal=STOP:when=\(wait) sh -c 'echo $$; exec docwatch restore --at c'"
+    )
+    let process = try await restore.nextLine()
+    try await eventually { sandbox.read("calls")?.contains("stopped by SIGSTOP") == true }
+    try Descriptor(held.path, to: .append).write(Data("late\n".utf8))
+    try await sandbox.run("kill -CONT \(process)")
+    #expect(try await restore.finish().status == (wait == 1 ? 0 : 1))
+    #expect((1...20).allSatisfy { sandbox.read("w/\($0)") == "old\n" })
+    let others = sandbox.names().filter { Int($0) == nil }.map { sandbox.read("w/" + $0) }
+    #expect(others == (wait == 1 ? [] : ["new\nlate\n"]))
+    if wait == 1 {
+      #expect(try await sandbox.contents(of: "7") == ["old\n", "new\n", "new\nlate\n", "old\n"])
+    }
+  }
+
+  @Test(arguments: [1, 2])
+  func aKilledBatchLeavesEachFileWholeAndIsClearedUp(wait: Int) async throws {
+    _ = try await sandbox.register("for n in $(seq 20); do echo old > $n; done")
+    _ = try await sandbox.attemptInFolder(
+      """
+      docwatch checkpoint c; for n in $(seq 20); do echo new > $n; done
+      strace -o ../calls -e syncfs -e inject=syncfs:signal=KILL:when=\(wait) docwatch restore --at c
+      """)
+    #expect(sandbox.names().count == 40)
+    _ = try await sandbox.attemptInFolder("docwatch doctor")
+    #expect(
+      sandbox.names().map { sandbox.read("w/" + $0) }
+        == Array(repeating: wait == 1 ? "new\n" : "old\n", count: 20))
+  }
+
+  @Test func pagesOfALogHaveEachVersionOnceInOrder() async throws {
+    _ = try await sandbox.register(
+      "mkdir d; for n in $(seq 9); do echo $n > d/$n; done; echo 1 > a; touch d/*")
+    try await sandbox.inFolder(
+      "for step in 'mv a b' 'echo 2 > a' 'echo 3 > b' 'mv b a' 'echo 4 > a' 'mv a d/c' 'echo 5 > a'; do eval $step; docwatch status || true; done"
+    )
+    try sandbox.store().read { history in
+      for whole in [
+        try VersionLog(ofFile: "d/c", in: history), try VersionLog(ofFile: "a", in: history),
+        try VersionLog(ofFolder: "", in: history), try VersionLog(ofFolder: "d", in: history),
+      ] {
+        let lists = try [.max, 1, 2, 3].map { limit in
+          var (log, found): (VersionLog, [DocumentVersion]) = (whole, [])
+          while case let page = try log.nextPage(limit: limit, in: history), !page.isEmpty {
+            found += page
+          }
+          return found
+        }
+        #expect(
+          lists.allSatisfy { $0 == lists[0] } && lists[0].count > 3
+            && Set(lists[0].map(\.id)).count == lists[0].count)
+        #expect(lists[0].map(\.timestamp) == lists[0].map(\.timestamp).sorted(by: >))
+      }
+    }
+    #expect(try await sandbox.contents(of: "d/c") == [1, 1, 2, 3, 3, 4, 4].map { "\($0)\n" })
+  }
+
+  @Test(arguments: [
+    ("restore --at c", "Restoring files: 0 of 1"), ("forget f", "Rewriting"),
+    ("doctor", "Checking contents"),
+  ])
+  func progressShowsOnlyOnATerminal(command: String, progress: String) async throws {
+    _ = try await sandbox.register("echo 1 > f")
+    let change = "echo $RANDOM > f; docwatch checkpoint c > /dev/null; echo later > f"
+    let shown = try await sandbox.attemptInFolder(
+      "\(change); TERM=xterm script -qc 'docwatch \(command)' /dev/null"
+    ).output
+    let piped = try await sandbox.attemptInFolder("\(change); docwatch \(command)")
+    #expect(
+      shown.contains(progress)
+        && shown.split(separator: progress).last?.contains("\r\u{1B}[K") == true)
+    #expect(!(piped.output + piped.errors).contains(progress))
+  }
+
+  @Test func theCopyThatForgetMakesStaysInTheStateFolder() async throws {
+    _ = try await sandbox.register("head -c 9000000 /dev/urandom > big; echo 1 > f")
+    let opened = try await sandbox.inFolder(
+      "rm f; strace -fyo ../calls -e openat docwatch forget f > /dev/null; grep -o '= [0-9]*<.*etilqs' ../calls"
+    )
+    let folder = try sandbox.store().folder.text
+    #expect(!opened.isEmpty && opened.split(separator: "\n").allSatisfy { $0.contains(folder) })
+  }
+}
