@@ -3,14 +3,17 @@ import DocwatchSystem
 
 /// The `docwatch` program: its commands, and the way from arguments to an exit status.
 enum Program {
-  static let commands: [Command] = [
-    .watch, .status, .list, .log, .show, .diff, .grep, .blame, .browse, .restore, .checkpoint,
-    .checkpoints,
-    .run, .undo,
-    .forget, .changes, .get, .set, .unset, .rescue, .conflicts, .resolve, .merge, .add, .remove,
-    .daemon, .sync,
-    .doctor, .completions, .manual,
+  static let groups: [CommandGroup] = [
+    CommandGroup(
+      title: "Keep a folder's history", commands: [.add, .daemon, .status, .sync, .forget, .remove]),
+    CommandGroup(title: "Look back", commands: [.browse, .log, .show, .diff, .grep, .blame]),
+    CommandGroup(title: "Go back", commands: [.restore, .run, .undo, .checkpoint, .checkpoints]),
+    CommandGroup(
+      title: "Bring two edits together", commands: [.conflicts, .resolve, .rescue, .merge]),
+    CommandGroup(title: "In scripts", commands: [.watch, .list, .changes, .get, .set, .unset]),
+    CommandGroup(title: "Set up and check", commands: [.doctor, .completions, .manual]),
   ]
+  static let commands: [Command] = groups.flatMap(\.commands)
 
   static func run(_ arguments: [BytePath]) -> ExitStatus {
     defer { ProgressLine.clear() }
@@ -22,7 +25,7 @@ enum Program {
         Terminal.output.write("docwatch \(Release.version)\n")
       } else if invocation.has(.help) {
         Terminal.output.write(
-          StyledText(lines: invocation.command?.help ?? Command.overview(of: commands)))
+          StyledText(lines: invocation.command?.help ?? Command.overview(of: groups)))
       } else if let command = invocation.command {
         if command.options.contains(.noPager), !invocation.has(.noPager), !invocation.has(.json) {
           Pager.begin()
@@ -30,7 +33,7 @@ enum Program {
         defer { Pager.end() }
         return try command.run(invocation)
       } else {
-        Terminal.errors.write(StyledText(lines: Command.overview(of: commands)))
+        Terminal.errors.write(StyledText(lines: Command.overview(of: groups)))
         return .failure
       }
       return .done

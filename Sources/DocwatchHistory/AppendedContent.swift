@@ -16,7 +16,7 @@ package struct AppendedContent: Sendable {
   package static let smallestFile: Int = 128 << 10
   /// An earlier base than the newest version is not used if more than this has come after it.
   private static let longestTail: Int = 4 << 20
-  private static let pieceSize: Int = 256 << 10
+  private static let pieceSize: Int = 64 << 10
 
   let base: Base
   let tail: Data

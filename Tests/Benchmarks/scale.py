@@ -9,7 +9,7 @@ import time
 from pathlib import Path
 from statistics import median
 
-from _common import compare, main, milliseconds, peak_mib, scratch, seconds_to_run, target
+from _common import compare, main, milliseconds, peak_mib, read_until, running, scratch, seconds_to_run, target
 from history import barrier, command, daemon, history_size, output, real_lines, registered, report, write_notes
 
 GIT = ["git", "-c", "user.name=B", "-c", "user.email=b@example.org", "-c", "gc.auto=0"]
@@ -136,8 +136,15 @@ def log():
         target(f"A full `log` of {count:,} versions", memory, "MiB", at_most=64, ours=f"{seconds:.1f} s of CPU")
 
 
+def seconds_until_ready(folder):
+    start = time.perf_counter()
+    with running(command(folder, "watch", "--json"), stdout=subprocess.PIPE) as watch:
+        read_until(watch.stdout, b'"ready"')
+        return time.perf_counter() - start
+
+
 def depth():
-    """Twenty chains of folders, with a file in each folder. A path's limit of 4,095 bytes allows no more than twice the depth."""
+    """Twenty chains of folders, with a file in each. A path of 4,095 bytes has no room for ten times that depth."""
     times = {}
     for levels in 100, 1000:
         with scratch() as folder:
@@ -149,14 +156,14 @@ def depth():
                     os.close(outer)
                     os.close(os.open("f", os.O_CREAT, dir_fd=place))
                 os.close(place)
-            runs = [[cpu_and_mib(words) for _ in range(3)] for words in (command(folder, "ls"), ["find", folder, "-type", "f", "-ls"])]
-            assert all(lines == 20 * levels for run in runs for _, _, lines in run)
-            times[levels] = [median(seconds for seconds, _, _ in run) for run in runs]
+            assert len(report(folder, "ls")) == 20 * levels
+            scans = [seconds_until_ready(folder) for _ in range(5)]
+            times[levels] = median(scans), median(seconds_to_run(["find", folder, "-printf", "%s %T@\n"]) for _ in range(5))
             # Python removes a tree by recursion, which does not go that deep.
             subprocess.run(["find", folder, "-mindepth", "1", "-delete"], check=True)
     (ours, peer), (deep, deep_peer) = times.values()
-    target("`ls` of folders 1,000 deep, beside 100 deep: CPU", deep / ours, at_most=10,
-           ours=f"{milliseconds(deep)} and {milliseconds(ours)}", peer=f"`find -ls`: {deep_peer / peer:.1f} times")
+    target("Scanning folders 1,000 deep, beside 100 deep", deep / ours, at_most=10,
+           ours=f"{milliseconds(deep)} and {milliseconds(ours)}", peer=f"`find`: {deep_peer / peer:.1f} times")
 
 
 def add():

@@ -9,10 +9,11 @@ struct ArgumentTests {
   private static let commands: [Command] = [
     Command(
       name: "show", summary: "Show", operands: "PATH...", operandCount: 1...4,
-      options: [ownVersion, .json], details: "", run: { _ in .done }),
+      options: [ownVersion, .json], details: "", example: "", run: { _ in .done }),
     Command(
       name: "service", summary: "Serve", operands: "start|status", operandCount: 1...1, options: [],
-      verbs: [("start", "Start it"), ("status", "Ask it")], details: "", run: { _ in .done }),
+      verbs: [("start", "Start it"), ("status", "Ask it")], details: "", example: "",
+      run: { _ in .done }),
   ]
 
   private func parse(_ line: String) throws(UsageError) -> Invocation {
@@ -24,6 +25,16 @@ struct ArgumentTests {
     #expect(invocation[Self.ownVersion] == "3" && !invocation.has(.version))
     #expect(try parse("--version").has(.version) && parse("service --version").has(.version))
     #expect(!Self.commands[0].help.contains(Option.version.summary))
+  }
+
+  @Test(arguments: Program.commands.map(\.name))
+  func theExampleInACommandsHelpIsAValidCall(name: String) throws {
+    let command = try #require(Program.commands.first { $0.name == name })
+    let line = try #require(
+      command.help.split(separator: "Example:\n  docwatch ").dropFirst().first
+    ).prefix { $0 != "\n" }
+    let words = line.matches(of: /"([^"]*)"|\S+/).map { BytePath(($0.1 ?? $0.0).utf8) }
+    #expect(try Invocation(words, commands: Program.commands).command?.name == command.name)
   }
 
   @Test func negativeNumbersAreOperands() throws {

@@ -12,36 +12,39 @@ enum Overview {
 extension Command {
   var usage: String { "docwatch \(name) [OPTIONS]" + (operands.isEmpty ? "" : " \(operands)") }
 
+  var exampleLine: String { "  docwatch \(name) \(example)" }
+
   var help: String {
     let sections = [
       "\(summary).", "Usage: \(usage)", details,
       verbs.isEmpty ? "" : "Commands:\n\(Self.table(verbs))",
-      "Options:\n\(Self.table(acceptedOptions.map(\.row)))",
+      "Example:\n\(exampleLine)", "Options:\n\(Self.table(acceptedOptions.map(\.row)))",
     ]
     return sections.filter { !$0.isEmpty }.joined(separator: "\n\n") + "\n"
   }
 
-  static func overview(of commands: [Command]) -> String {
-    """
-    \(Overview.summary).
+  static func overview(of groups: [CommandGroup]) -> String {
+    let width = groups.flatMap(\.commands).map(\.name.count).max()
+    return """
+      \(Overview.summary).
 
-    Usage: \(Overview.usage)
+      Usage: \(Overview.usage)
 
-    Commands:
-    \(table(commands.map { ($0.name, $0.summary) }))
+      \(groups.map { "\($0.title):\n\(table($0.rows, width: width))" }.joined(separator: "\n\n"))
 
-    Options:
-    \(table(Option.global.map(\.row)))
+      Options:
+      \(table(Option.global.map(\.row)))
 
-    \(Overview.folder)
-    Exit status: \(Overview.exitStatus)
-    See also `docwatch COMMAND --help`.
+      \(Overview.folder)
+      Exit status: \(Overview.exitStatus)
+      See also `docwatch COMMAND --help`.
 
-    """
+      """
   }
 
-  private static func table(_ rows: [(name: String, summary: String)]) -> String {
-    let width = rows.map(\.name.count).max() ?? 0
+  private static func table(_ rows: [(name: String, summary: String)], width: Int? = nil) -> String
+  {
+    let width = width ?? rows.map(\.name.count).max() ?? 0
     return rows.map { "  \($0.padded(to: width))  \($1)" }.joined(separator: "\n")
   }
 }

@@ -11,12 +11,22 @@ struct Command: Sendable {
   /// Whether its operands are a command line, so that all after the first is left as it is.
   var takesCommandLine: Bool = false
   let details: String
+  /// The arguments of a typical call, as they are typed in a shell.
+  let example: String
   let run: @Sendable (Invocation) throws -> ExitStatus
 
   /// Its own options, and the global ones whose names it has not taken.
   var acceptedOptions: [Option] {
     options + Option.global.filter { global in !options.contains { $0.name == global.name } }
   }
+}
+
+/// Commands that are listed together.
+struct CommandGroup: Sendable {
+  let title: String
+  let commands: [Command]
+
+  var rows: [(name: String, summary: String)] { commands.map { ($0.name, $0.summary) } }
 }
 
 struct Option: Hashable, Sendable {

@@ -8,19 +8,20 @@ struct ManualPage {
   var text: String { lines.joined(separator: "\n") + "\n" }
 
   /// The page of the program as a whole.
-  init(overviewOf commands: [Command]) {
+  init(overviewOf groups: [CommandGroup]) {
     self.init(name: "docwatch", summary: Overview.summary, usage: Overview.usage)
     add("DESCRIPTION", text: "\(Overview.summary).\n\n\(Overview.folder)")
-    add("COMMANDS", rows: commands.map { ($0.name, $0.summary) })
+    for group in groups { add(group.title.uppercased(), rows: group.rows) }
     add("OPTIONS", rows: Option.global.map(\.row))
     add("EXIT STATUS", text: Overview.exitStatus)
-    add(references: commands.map { "docwatch-\($0.name)" })
+    add(references: groups.flatMap(\.commands).map { "docwatch-\($0.name)" })
   }
 
   init(_ command: Command) {
     self.init(name: "docwatch-\(command.name)", summary: command.summary, usage: command.usage)
     add("DESCRIPTION", text: command.details)
     add("COMMANDS", rows: command.verbs)
+    add("EXAMPLE", text: command.exampleLine)
     add("OPTIONS", rows: command.acceptedOptions.map(\.row))
     add("EXIT STATUS", text: Overview.exitStatus)
     add(references: ["docwatch"])

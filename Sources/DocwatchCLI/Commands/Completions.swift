@@ -8,7 +8,7 @@ extension Command {
       ("fish", "Save it as ~/.config/fish/completions/docwatch.fish"),
     ],
     details: "The script completes commands, options and paths. It can also be sourced.",
-    run: runCompletions)
+    example: "bash", run: runCompletions)
 
   private static func runCompletions(_ invocation: Invocation) -> ExitStatus {
     let script =

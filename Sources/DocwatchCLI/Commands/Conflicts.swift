@@ -11,7 +11,7 @@ extension Command {
       devices who wrote each side and when. The exit status is 1 if there are any.
       See `docwatch resolve`.
       """,
-    run: runConflicts)
+    example: "-C ~/Notes", run: runConflicts)
 
   private static func runConflicts(_ invocation: Invocation) throws -> ExitStatus {
     let workspace = try invocation.workspace()

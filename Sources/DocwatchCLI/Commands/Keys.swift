@@ -27,7 +27,7 @@ extension Command {
 
       \(keySyntax)
       """,
-    run: runGet)
+    example: "settings.json editor.fontSize", run: runGet)
 
   static let set: Command = Command(
     name: "set", summary: "Change one key of a file", operands: "PATH KEY VALUE",
@@ -38,7 +38,7 @@ extension Command {
 
       \(keySyntax)
       """,
-    run: runSet)
+    example: "config.toml server.port 8080", run: runSet)
 
   static let unset: Command = Command(
     name: "unset", summary: "Remove one key of a file", operands: "PATH KEY", operandCount: 2...2,
@@ -48,7 +48,7 @@ extension Command {
 
       \(keySyntax)
       """,
-    run: runUnset)
+    example: ".env DEBUG", run: runUnset)
 
   private static func runGet(_ invocation: Invocation) throws -> ExitStatus {
     let (name, key) = (invocation.operands[0], invocation.operands.dropFirst().first)

@@ -14,7 +14,7 @@ extension Command {
       them open, and their state unless that is `saved`: unsaved, unreadable, conflicted or
       overwritten.
       """,
-    run: runList)
+    example: "~/Notes --json", run: runList)
 
   private static func runList(_ invocation: Invocation) throws -> ExitStatus {
     let watcher = try DirectoryWatcher(

@@ -7,15 +7,13 @@ extension Command {
     options: [],
     details: """
       Writes docwatch.1, and docwatch-COMMAND.1 for each command. The folder is made if it is
-      missing. To install the pages for yourself:
-
-        docwatch manual ~/.local/share/man/man1
+      missing. The example installs the pages for yourself.
       """,
-    run: runManual)
+    example: "~/.local/share/man/man1", run: runManual)
 
   private static func runManual(_ invocation: Invocation) throws -> ExitStatus {
     let folder = (invocation[.directory] ?? "").appending(invocation.operands[0])
-    let pages = [ManualPage(overviewOf: Program.commands)] + Program.commands.map { ManualPage($0) }
+    let pages = [ManualPage(overviewOf: Program.groups)] + Program.commands.map { ManualPage($0) }
     do {
       let target = try folder.absolute()
       try target.createFolders(permissions: 0o777)

@@ -29,7 +29,7 @@ extension Command {
 
       As a git merge driver: docwatch merge --name %P --output %A %O %A %B
       """,
-    run: runMerge)
+    example: "base.md ours.md theirs.md -o merged.md", run: runMerge)
 
   private static func runMerge(_ invocation: Invocation) throws -> ExitStatus {
     let paths = invocation.operands.map((invocation[.directory] ?? "").appending)

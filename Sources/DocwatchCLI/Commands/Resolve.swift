@@ -33,7 +33,7 @@ extension Command {
       conflicts` names the devices. If --merge meets an overlap, it merges all else and leaves the
       copy, and the exit status is 1.
       """,
-    run: runResolve)
+    example: "trip.md --device laptop", run: runResolve)
 
   private static func runResolve(_ invocation: Invocation) throws -> ExitStatus {
     let choices = [Option.mine, .theirs, .device, .edit, .merge].filter(invocation.has)

@@ -11,7 +11,7 @@ extension Command {
       Shows whether the daemon is watching, where history is and how large, and each document that
       is open, unsaved, unreadable, conflicted or overwritten.
       """,
-    run: runStatus)
+    example: "-C ~/Notes", run: runStatus)
 
   private static func runStatus(_ invocation: Invocation) throws -> ExitStatus {
     let workspace = try invocation.workspace()

@@ -13,8 +13,8 @@ struct GrowingFiles {
     var postponed: PendingRead?
   }
 
-  /// A look may take a thirtieth of the time. Writing to history is counted as `recordingTime`.
-  private static let pauseFactor: Int = 30
+  /// A look may take a fortieth of the time. Writing to history is counted as `recordingTime`.
+  private static let pauseFactor: Int = 40
   private static let recordingTime: Duration = .milliseconds(3)
 
   private var pauses: [BytePath: Pause] = [:]

@@ -92,6 +92,7 @@ extension BytePath: ExpressibleByStringInterpolation, CustomStringConvertible {
   /// The path on one line that is safe to print: control characters, direction overrides,
   /// backslashes and bytes that are not UTF-8 are escaped.
   package var description: String {
+    if bytes.allSatisfy({ (0x20..<0x7F).contains($0) && $0 != UInt8(ascii: "\\") }) { return text }
     var shown = ""
     var rest = bytes[...]
     while let first = rest.first {

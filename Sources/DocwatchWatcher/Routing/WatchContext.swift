@@ -18,12 +18,14 @@ package final class WatchContext: @unchecked Sendable {
     self.warn = warn
   }
 
+  /// `parent` is the folder that the path lies in, if that is open.
   func subscribe(
-    at path: BytePath, _ scope: Subscription.Scope, _ kinds: EventKinds,
+    at path: BytePath, in parent: Descriptor? = nil, _ scope: Subscription.Scope,
+    _ kinds: EventKinds,
     handle: @escaping (WatchEvent) -> Void
   ) throws(SystemError) -> Subscription {
     let subscription = Subscription(at: path, scope, kinds, handle: handle)
-    try hub.subscribe(subscription, options: options) { warning in
+    try hub.subscribe(subscription, in: parent, options: options) { warning in
       if !hasWarnedOfLimit { warn(warning) }
       hasWarnedOfLimit = true
     }

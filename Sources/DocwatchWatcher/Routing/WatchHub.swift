@@ -100,13 +100,13 @@ package final class WatchHub: @unchecked Sendable {
   /// Starts `subscription` on the inode at its path, polling where the kernel cannot or will not
   /// tell. Throws if nothing can be reached at the path.
   func subscribe(
-    _ subscription: Subscription, options: WatchOptions,
+    _ subscription: Subscription, in parent: Descriptor?, options: WatchOptions,
     warn: (DocwatchError) -> Void
   ) throws(SystemError) {
     loop.assertIsCurrent()
     let path = subscription.path
     mounts = mounts ?? (try? MountTable(loop: loop) { self.cycle(checkingMounts: true) })
-    let target = try Descriptor(path, to: .pin)
+    let target = try Descriptor(parent == nil ? path : path.name, in: parent, to: .pin)
     if options.backend != .polling {
       do {
         let channel = try kernelChannel(for: options.backend)

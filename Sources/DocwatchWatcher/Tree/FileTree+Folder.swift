@@ -5,6 +5,8 @@ extension FileTree {
   final class Folder {
     /// Relative to the root.
     let path: BytePath
+    /// Nil for the root, and for a folder that is no longer in the tree.
+    weak var parent: Folder?
     var files: FileTable = FileTable()
     var folders: [BytePath: Folder] = [:]
     /// Links and hard links, whose content can change with no event in this folder.

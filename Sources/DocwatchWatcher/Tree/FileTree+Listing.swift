@@ -5,47 +5,67 @@ extension FileTree {
   /// How many folders are read side by side before what they hold is taken in.
   private static let waveSize: Int = 128
 
+  /// The kernel looks up each name of a path. So below a path this long, a folder is opened through the one above it,
+  /// for as long as only so many wait that each can hold a descriptor.
+  private static let longPath: Int = 128
+  private static let mostHeldOpen: Int = 32
+
   /// Lists the folders, and those in them that are not watched yet; `deeply`, all those in them.
   func list(_ folders: [Folder], deeply: Bool) {
     guard let location else { return }
-    var waiting = folders.map { (folder: $0, deeply: deeply) }[...]
+    var waiting = folders.map { (folder: $0, deeply: deeply, parent: Descriptor?.none) }[...]
     while !waiting.isEmpty {
       // Each is watched before it is read, so that nothing falls in between.
-      let wave = waiting.prefix(Self.waveSize).filter { isInTree($0.folder) && watch($0.folder) }
-      waiting = waiting.dropFirst(Self.waveSize)
-      wave.map { (path: $0.folder.path, rules: rules(for: $0.folder, readingFiles: $0.deeply)) }
-        .forEachInParallel { job in
-          Result { () throws(SystemError) in
-            try Listing(of: job.path, in: location, rules: job.rules)
-          }
-        } then: { index, listing in
-          let (folder, deeply) = wave[index]
-          // The listing of a folder above may have shown that it is gone.
-          guard folder.subscription != nil else { return }
-          switch listing {
-          case .success(let listing):
-            waiting += record(listing, of: folder, deeply: deeply).map { ($0, true) }
-          case .failure(let error): giveUp(on: folder, after: error)
-          }
+      let wave = waiting.prefix(Self.waveSize).filter {
+        isInTree($0.folder) && watch($0.folder, in: $0.parent)
+      }
+      let holdsOpen = waiting.count <= Self.mostHeldOpen
+      // A slice would keep the descriptors of those that are done.
+      waiting = holdsOpen ? [] : waiting.dropFirst(Self.waveSize)
+      wave.map {
+        (
+          path: $0.folder.path, parent: $0.parent,
+          rules: rules(for: $0.folder, readingFiles: $0.deeply)
+        )
+      }
+      .forEachInParallel { job in
+        Result { () throws(SystemError) in
+          let folder = try Descriptor(
+            job.parent == nil ? location.appending(job.path) : job.path.name, in: job.parent,
+            to: .list)
+          let listing = try Listing(of: folder, at: job.path, in: location, rules: job.rules)
+          return (listing, holdsOpen && job.path.bytes.count > Self.longPath ? folder : nil)
         }
+      } then: { index, result in
+        let (folder, deeply, _) = wave[index]
+        // The listing of a folder above may have shown that it is gone.
+        guard folder.subscription != nil else { return }
+        switch result {
+        case .success(let (listing, open)):
+          waiting += record(listing, of: folder, deeply: deeply).map { ($0, true, open) }
+        case .failure(let error): giveUp(on: folder, after: error)
+        }
+      }
     }
   }
 
   private func rules(for folder: Folder, readingFiles: Bool) -> Listing.Rules {
-    let outer = folder === root ? outermostRules : self.folder(at: folder.path.parent)?.ignoreList
+    let outer = folder.parent?.ignoreList
     return Listing.Rules(
       files: folder.ignoreFiles, list: readingFiles ? outer ?? outermostRules : folder.ignoreList,
       readsFiles: readingFiles)
   }
 
-  private func isInTree(_ folder: Folder) -> Bool { self.folder(at: folder.path) === folder }
+  private func isInTree(_ folder: Folder) -> Bool { folder === root || folder.parent != nil }
 
   /// Returns whether the folder is now watched.
-  private func watch(_ folder: Folder) -> Bool {
+  private func watch(_ folder: Folder, in parent: Descriptor?) -> Bool {
     folder.needsListing = false
     guard let path = location?.appending(folder.path) else { return false }
     do {
-      let subscription = try context.subscribe(at: path, .everyEntry, [.naming, .content]) {
+      let subscription = try context.subscribe(
+        at: path, in: parent, .everyEntry, [.naming, .content]
+      ) {
         self.note($0, in: folder)
       }
       folder.subscription?.cancel()

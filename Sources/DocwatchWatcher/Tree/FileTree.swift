@@ -177,6 +177,7 @@ final class FileTree {
     guard status?.kind == .folder else { return nil }
     let child = folder.folders[name] ?? Folder(path, ignoreList: folder.ignoreList)
     folder.folders[name] = child
+    child.parent = folder
     if hint.isRenamed || child.subscription == nil { return child }
     if !hint.activity.isBlind { retryDenied() }
     return nil
@@ -191,7 +192,11 @@ final class FileTree {
   }
 
   func forgetFolder(_ name: BytePath, in parent: Folder) {
-    if !parent.folders.isEmpty { parent.folders.removeValue(forKey: name).map(clear) }
+    guard !parent.folders.isEmpty, let folder = parent.folders.removeValue(forKey: name) else {
+      return
+    }
+    folder.parent = nil
+    clear(folder)
   }
 
   /// Forgets a folder that is gone, with all that was in it.
@@ -205,6 +210,7 @@ final class FileTree {
       folder.subscription = nil
       folder.needsListing = false
       folder.files = FileTable()
+      if folder !== top { folder.parent = nil }
     }
     top.folders = [:]
   }

@@ -20,9 +20,10 @@ struct Listing: Sendable {
     let readsFiles: Bool
   }
 
-  /// `path` is relative to `root`.
-  init(of path: BytePath, in root: BytePath, rules: Rules) throws(SystemError) {
-    let folder = try Descriptor(root.appending(path), to: .list)
+  /// `folder` has just been opened. Its `path` is relative to `root`.
+  init(of folder: Descriptor, at path: BytePath, in root: BytePath, rules: Rules)
+    throws(SystemError)
+  {
     let names = try folder.names()
     ignoreFiles = rules.files
     if rules.readsFiles,

@@ -12,7 +12,7 @@ extension Command {
       Prints the file with a version, its time and its author before each line. It goes back through renames. A
       line whose version is no longer kept is put down to the next one that is.
       """,
-    run: runBlame)
+    example: "plan.md", run: runBlame)
 
   private static func runBlame(_ invocation: Invocation) throws -> ExitStatus {
     let (workspace, path) = try invocation.target()

@@ -18,7 +18,7 @@ extension Command {
       The address holds a secret that is new at each start. Whoever has it can read the folder's history and
       change its files.
       """,
-    run: runBrowse)
+    example: "~/Notes", run: runBrowse)
 
   private static func runBrowse(_ invocation: Invocation) throws -> ExitStatus {
     let port = invocation[.port] ?? "0"

@@ -16,7 +16,7 @@ extension Command {
       Lists each file that was created, modified or deleted once, and then the cursor to give the
       next time. A cursor stays good across restarts. One that is too old is an error.
       """,
-    run: runChanges)
+    example: "--since 0", run: runChanges)
 
   private static func runChanges(_ invocation: Invocation) throws -> ExitStatus {
     let workspace = try invocation.workspace()

@@ -22,7 +22,7 @@ extension Command {
 
       The output is a unified diff that `patch -p1` accepts. The exit status is 1 if they differ.
       """,
-    run: runDiff)
+    example: "plan.md --at monday --words", run: runDiff)
 
   private static func runDiff(_ invocation: Invocation) throws -> ExitStatus {
     let (workspace, path) = try invocation.target()

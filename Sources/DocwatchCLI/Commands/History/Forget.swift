@@ -22,7 +22,7 @@ extension Command {
 
       Without --deleted or --ignored it needs a PATH.
       """,
-    run: runForget)
+    example: "secrets.env", run: runForget)
 
   private static func runForget(_ invocation: Invocation) throws -> ExitStatus {
     let selection: Workspace.Selection =

@@ -24,7 +24,7 @@ extension Command {
       PATTERN is a Perl-compatible regular expression, for one line. --since leaves out the lines that had gone
       by then. The exit status is 1 if nothing matches.
       """,
-    run: runGrep)
+    example: #"-i --deleted "oat milk""#, run: runGrep)
 
   private static func runGrep(_ invocation: Invocation) throws -> ExitStatus {
     let pattern = try LinePattern(

@@ -21,7 +21,7 @@ extension Command {
       `docwatch rescue`. [inferred] marks a merge against an ancestor that was guessed from the
       content; `docwatch undo VERSION` takes it back.
       """,
-    run: runLog)
+    example: "plan.md --since yesterday -p", run: runLog)
 
   private static func runLog(_ invocation: Invocation) throws -> ExitStatus {
     let limit = try invocation.count(.limit) ?? .max

@@ -23,7 +23,7 @@ extension Command {
 
       With --dismiss, PATH can be a folder.
       """,
-    run: runRescue)
+    example: "plan.md", run: runRescue)
 
   private static func runRescue(_ invocation: Invocation) throws -> ExitStatus {
     let (workspace, path) = try invocation.target()

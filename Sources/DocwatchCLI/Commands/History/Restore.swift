@@ -21,7 +21,7 @@ extension Command {
       were moved into it from outside stay, and so do links and ignored files. It ends by printing
       the command that undoes it.
       """,
-    run: runRestore)
+    example: #"plan.md --at "10 min ago""#, run: runRestore)
 
   private static func runRestore(_ invocation: Invocation) throws -> ExitStatus {
     let (workspace, path) = try invocation.target()

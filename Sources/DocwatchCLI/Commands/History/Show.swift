@@ -7,7 +7,7 @@ extension Command {
     options: [.versionID, .at, .json, .noPager],
     details:
       "Prints the version's exact bytes. Without --version or --at it is the newest, even of a deleted file.",
-    run: runShow)
+    example: "plan.md --at 09:30", run: runShow)
 
   private static func runShow(_ invocation: Invocation) throws -> ExitStatus {
     let (workspace, path) = try invocation.target()

@@ -47,7 +47,7 @@ extension Command {
       --notify takes all the arguments after it. No shell is involved: the command gets a sentence
       as its last argument, and the details as JSON lines on its standard input.
       """,
-    run: runAdd)
+    example: "~/Notes --keep-days 90", run: runAdd)
 
   private static func runAdd(_ invocation: Invocation) throws -> ExitStatus {
     let root = try Invocation.resolved(invocation.folder())

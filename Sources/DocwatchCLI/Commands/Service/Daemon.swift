@@ -21,7 +21,7 @@ extension Command {
     ],
     details:
       "The daemon, docwatchd, records every change in the folders that `docwatch add` has registered.",
-    run: runDaemon)
+    example: "start", run: runDaemon)
 
   private static func runDaemon(_ invocation: Invocation) throws -> ExitStatus {
     if invocation.operands == ["install"] { return try install(invocation) }

@@ -18,7 +18,7 @@ extension Command {
       that were killed there, and keeps any edit that they had moved aside as a conflict copy. From a damaged
       history it salvages what can be read.
       """,
-    run: runDoctor)
+    example: "-C ~/Notes", run: runDoctor)
 
   private static func runDoctor(_ invocation: Invocation) throws -> ExitStatus {
     let folder = try Invocation.resolved(invocation.container())

@@ -13,7 +13,7 @@ extension Command {
     operandCount: 0...1, options: [.purge, .json],
     details:
       "The folder's files are not touched. Its history stays and can be read, unless --purge is given.",
-    run: runRemove)
+    example: "~/Notes --purge", run: runRemove)
 
   private static func runRemove(_ invocation: Invocation) throws -> ExitStatus {
     let (root, purges) = (try Invocation.resolved(invocation.folder()), invocation.has(.purge))

@@ -23,7 +23,7 @@ extension Command {
       made on several devices at once. One device with Docwatch is enough: it merges the
       edits of a phone too.
       """,
-    run: runSync)
+    example: "enable", run: runSync)
 
   private static func runSync(_ invocation: Invocation) throws -> ExitStatus {
     let verb = SyncRequest.Verb(rawValue: invocation.operands[0].text) ?? .status

@@ -17,13 +17,13 @@ extension Command {
       The name works wherever a time does, and `docwatch undo NAME` takes back all that has happened since.
       History keeps each file as it is now until the checkpoint is removed, or is older than --keep-days.
       """,
-    run: runCheckpoint)
+    example: "before-import", run: runCheckpoint)
 
   static let checkpoints: Command = Command(
     name: "checkpoints", summary: "List the checkpoints, runs, undos and restores", operands: "",
     operandCount: 0...0, options: [.json, .noPager],
     details: "Lists them newest first. `docwatch undo` takes any of their names.",
-    run: runCheckpoints)
+    example: "--json", run: runCheckpoints)
 
   private static func runCheckpoint(_ invocation: Invocation) throws -> ExitStatus {
     let workspace = try invocation.workspace()

@@ -20,7 +20,7 @@ extension Command {
       Docwatch cannot tell who writes a file: what you save during the run counts as the run's. To leave that
       out, give `docwatch undo` the paths or the versions that it is to take back.
       """,
-    run: runRun)
+    example: "-- sed -i s/colour/color/g plan.md", run: runRun)
 
   /// How many files the summary names.
   private static let listedFiles: Int = 20

@@ -17,7 +17,7 @@ extension Command {
 
       What you saved during a run counts as the run's. To keep that, name only the other paths or versions.
       """,
-    run: runUndo)
+    example: "run-3 plan.md", run: runUndo)
 
   private static func runUndo(_ invocation: Invocation) throws -> ExitStatus {
     var workspace = try invocation.workspace()

@@ -42,7 +42,7 @@ extension Command {
       what changes during one run makes up the next batch, which arrives as JSON lines. If the
       command writes the files itself, as a formatter does, add --if-changed.
       """,
-    run: runWatch)
+    example: "docs --diff", run: runWatch)
 
   private static func runWatch(_ invocation: Invocation) throws -> ExitStatus {
     var options = WatchOptions(backend: invocation.has(.poll) ? .polling : .automatic)
