@@ -115,6 +115,25 @@ struct ForkTests {
     }
   }
 
+  @Test(arguments: ["", "# Trip\n\n"])
+  func aNoteOfOneParagraphIsNotTakenForATemplate(heading: String) {
+    func note(_ day: String, _ town: String) -> Data {
+      Data(
+        "\(heading)We fly on \(day), stay two nights with the cousins, and then take the early train down to \(town).\n"
+          .utf8)
+    }
+    let outcome = merge([note("Monday", "Faro"), note("Friday", "Faro")], note("Monday", "Lagos"))
+    #expect(outcome.isComplete && outcome.content == note("Friday", "Lagos"))
+  }
+
+  @Test func twoAnswersToALongPromptAreBothKept() {
+    let prompt =
+      "# Monday\n\nWhich one thing, if it were done by tonight, would make all the rest of the week easier? "
+    let versions = ["Taxes\n", "Taxes\n\nRain.\n", "Sleep\n"].map { Data((prompt + $0).utf8) }
+    let merged = String(decoding: merge(Array(versions[..<2]), versions[2]).content, as: UTF8.self)
+    #expect(["Taxes", "Sleep", "Rain", "Monday"].allSatisfy { merged.ranges(of: $0).count == 1 })
+  }
+
   @Test func aVersionThatNobodyRecordedMayHaveHadOnlyAPartOfWhatTheNextBrought() {
     let candidates = [
       Fork.Candidate(text("a"), past: .none),

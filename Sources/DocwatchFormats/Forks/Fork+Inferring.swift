@@ -39,6 +39,8 @@ extension Fork {
 
   /// How many bases are tried before the edits count as overlapping.
   private static let attempts: Int = 3
+  /// So many letters in one line are more than a template has before a gap that is filled in.
+  private static let paragraph: Int = 60
 
   /// Merges against the ancestor that the content points to. Say that the laptop has saved `a`, then
   /// `a b`, then `a b c`, and the phone's version turns up:
@@ -187,8 +189,16 @@ extension Fork {
     case .oneSave: return []
     case .none:
       guard isProse else { return areBothNew ? [[]] : [] }
-      let lines = SharedLines(text, other)
-      return areBothNew || lines.shareOnlyATemplate ? [lines.ancestor()] : []
+      let (lines, phrases) = (SharedLines(text, other), Phrases(other))
+      guard areBothNew || lines.shareOnlyATemplate else { return [] }
+      // A paragraph that both have, but for some words, has not been written twice. A prompt can come from the template.
+      return [
+        lines.ancestor { line in
+          let answer = line.split { $0.isAny(of: ":?") }.last ?? []
+          return !areBothNew
+            && phrases.hasMuch(of: Phrases(Array(answer)).triples, atLeast: Self.paragraph)
+        }
+      ]
     case .after(let parents):
       let (lines, phrases) = (SharedLines(text, other), Phrases(other))
       let certain = (shared.flatMap(Self.text) ?? [])[...].lines.map(\.trimmed)
@@ -199,8 +209,7 @@ extension Fork {
         return lines.ancestor { line in
           if oldLines.contains(line.trimmed) { return true }
           let new = Phrases(Array(line)).triples.filter { oldPhrases.triples[$0.key] == nil }
-          let had = new.filter { phrases.triples[$0.key] != nil }.values.reduce(0, +)
-          return had >= Phrases.coincidence && 2 * had >= new.values.reduce(0, +)
+          return phrases.hasMuch(of: new, atLeast: Phrases.coincidence)
         }
       }
     }

@@ -31,7 +31,13 @@ struct Phrases {
     Set(triples.keys.lazy.filter { other.triples[$0] == nil })
   }
 
-  /// How many letters those are.
+  /// Whether this text has half of the letters of some triples, and at least so many.
+  func hasMuch(of others: [UInt64: Int], atLeast letters: Int) -> Bool {
+    let had = others.filter { triples[$0.key] != nil }.values.reduce(0, +)
+    return had >= letters && 2 * had >= others.values.reduce(0, +)
+  }
+
+  /// How many letters the triples are that another text lacks.
   func letters(missingFrom other: Phrases) -> Int {
     triples.reduce(0) { $0 + (other.triples[$1.key] == nil ? $1.value : 0) }
   }
