@@ -51,7 +51,7 @@ function picker(name, versions, chosen, other) {
     make(
       "option",
       { value: version.id },
-      `${moment(version.time)} (${version.size === undefined ? "deleted" : `version ${version.id}`})`,
+      `${moment(version.time)} (${version.size === undefined ? "deleted" : `#${version.id}`})`,
     ),
   );
   if (chosen && !versions.some((version) => version.id === chosen))
