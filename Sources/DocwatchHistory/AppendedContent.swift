@@ -20,10 +20,22 @@ package struct AppendedContent: Sendable {
 
   let base: Base
   let tail: Data
-  let hash: ContentHash
+  private let running: RunningHash
 
-  var size: Int { base.size + tail.count }
+  var hash: ContentHash { running.value }
+  package var size: Int { base.size + tail.count }
 
+  /// The content that follows this one, if that is in history and these bytes come after it.
+  package func adding(_ bytes: Data) -> AppendedContent {
+    var running = running
+    running.add(bytes)
+    return AppendedContent(
+      base: Base(hash: hash, size: size, generation: base.generation + 1), tail: bytes,
+      running: running)
+  }
+}
+
+extension AppendedContent {
   /// `bases` are from `HistoryTransaction.bases(forAppendingTo:)`. Nil unless the file's first `size` bytes begin with the
   /// first of them.
   package init?(readingFrom file: Descriptor, size: Int, bases all: [Base]) throws {
@@ -51,6 +63,6 @@ package struct AppendedContent: Sendable {
     }
     running.add(rest)
     guard let found else { return nil }
-    (base, tail, hash) = (found.base, found.tail, running.value)
+    self.init(base: found.base, tail: found.tail, running: running)
   }
 }

@@ -40,6 +40,14 @@ package struct ObservedVersion: Sendable {
     isStampFirm = stamp.map { $0.age > (isCoarse ? .seconds(2) : .milliseconds(20)) } ?? false
   }
 
+  /// To be made right after a write, which has made the file with this identity. Another may have followed it already.
+  package init(written content: Data, to path: BytePath, as identity: Fingerprint?) {
+    let stamp = try? FileStatus(of: path, followLinks: true).stamp
+    let isOurs = stamp?.identity == identity && stamp?.size == content.count
+    self.init(path, .content(content), stamp: isOurs ? stamp : nil)
+    if !isOurs, let stamp { timestamp = min(timestamp, stamp.changed - .nanoseconds(1)) }
+  }
+
   package var size: Int? {
     switch finding {
     case .content(let content): content.count

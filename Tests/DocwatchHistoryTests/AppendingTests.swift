@@ -4,6 +4,7 @@ import TestSupport
 import Testing
 
 @testable import DocwatchHistory
+@testable import DocwatchService
 
 /// Large files that are only added to.
 struct AppendingTests {
@@ -63,6 +64,32 @@ struct AppendingTests {
       try $0.database.run("UPDATE contents SET data = substr(data, 1, 100)")
     }
     #expect(try await sandbox.inFolder("echo more >> f; docwatch show f") == sandbox.read("w/f"))
+  }
+
+  @Test(arguments: [
+    "rm f", ": > f", "mv f ../elsewhere", "mv f g; echo more >> g", "seq 2 50000 > f",
+  ])
+  func linesThatAreWaitingOutlastTheirFile(end: String) async throws {
+    var text = (1...40000).map { "\($0)\n" }.joined()
+    try sandbox.write(text, to: "w/f")
+    let store = try sandbox.store()
+    try store.see(text, ago: 10)
+    var files = GrowingFiles()
+    let look = ContainerRecorder.PendingRead(path: "f")
+    func append(_ line: String) throws {
+      try Descriptor(BytePath(sandbox.path("w/f")), to: .append).write(Data(line.utf8))
+      text += line
+    }
+    try append("one\n")
+    let first = try #require(try files.observe("f", in: store))
+    try append("last\n")
+    #expect(files.due([look], in: store.record, now: .zero).looks.isEmpty)
+    try await sandbox.inFolder(end)
+    let due = files.due(
+      [end.contains(" g") ? .init(path: "g", source: "f") : look], in: store.record, now: .zero)
+    let last = try #require(due.lastVersions.first)
+    try store.write { try [first, last].forEach($0.record) }
+    #expect(try due.looks.count == 1 && store.texts().last == text)
   }
 
   @Test func aFileThatNeverRestsGetsFewVersionsAndItsLastLine() async throws {

@@ -40,9 +40,11 @@ struct LongWorkTests {
   }
 
   /// strace holds the restore at each of its two waits for the disk: before the files are replaced, and after.
-  @Test(arguments: [1, 2])
-  func aWriteDuringABatchIsKept(wait: Int) async throws {
+  @Test(arguments: [1, 2], [true, false])
+  func aWriteDuringABatchIsKept(wait: Int, withDaemon: Bool) async throws {
     _ = try await sandbox.register("for n in $(seq 20); do echo old > $n; done")
+    let daemon = withDaemon ? try await sandbox.daemon() : nil
+    defer { withExtendedLifetime(daemon) {} }
     try await sandbox.inFolder(
       "docwatch checkpoint c; for n in $(seq 20); do echo new > $n; done; docwatch status || true")
     let held = try Descriptor(BytePath(sandbox.path("w/7")), to: .pin)
@@ -52,9 +54,18 @@ struct LongWorkTests {
     let process = try await restore.nextLine()
     try await eventually { sandbox.read("calls")?.contains("stopped by SIGSTOP") == true }
     try Descriptor(held.path, to: .append).write(Data("late\n".utf8))
+    if wait == 2 {
+      // An edit of a file that has just been restored, of the same size.
+      try await sandbox.run("sleep 0.03; echo OLD > w/9")
+      if withDaemon { try await eventually { try sandbox.store().texts("9").last == "OLD\n" } }
+    }
     try await sandbox.run("kill -CONT \(process)")
     #expect(try await restore.finish().status == (wait == 1 ? 0 : 1))
-    #expect((1...20).allSatisfy { sandbox.read("w/\($0)") == "old\n" })
+    #expect(
+      (1...20).allSatisfy { sandbox.read("w/\($0)") == ($0 == 9 && wait == 2 ? "OLD\n" : "old\n") })
+    #expect(
+      try await sandbox.contents(of: "9") == ["old\n", "new\n", "old\n"]
+        + (wait == 2 ? ["OLD\n"] : []))
     let others = sandbox.names().filter { Int($0) == nil }.map { sandbox.read("w/" + $0) }
     #expect(others == (wait == 1 ? [] : ["new\nlate\n"]))
     if wait == 1 {
@@ -75,6 +86,29 @@ struct LongWorkTests {
     #expect(
       sandbox.names().map { sandbox.read("w/" + $0) }
         == Array(repeating: wait == 1 ? "new\n" : "old\n", count: 20))
+  }
+
+  @Test func aRestoreOutlastsItsReader() async throws {
+    _ = try await sandbox.register("for n in 1 2 3; do echo old > $n; done")
+    let contents = try await sandbox.inFolder(
+      """
+      docwatch checkpoint c > /dev/null; for n in 1 2 3; do echo new > $n; done
+      python3 -c 'import os, subprocess; r, w = os.pipe(); os.close(r); subprocess.run("docwatch restore --at c".split(), stdout=w)'
+      cat 1 2 3
+      """)
+    #expect(contents == "old\nold\nold\n")
+  }
+
+  @Test func aRestoreThatHistoryHadNoRoomForCanBeUndone() async throws {
+    try sandbox.write(
+      """
+      mount -t tmpfs -o size=4m none home; cd w; for n in $(seq 200); do echo old$n > $n; done; docwatch add > /dev/null
+      docwatch checkpoint c > /dev/null; for n in $(seq 200); do echo new > $n; done; sleep 0.1; docwatch status > /dev/null
+      cat /dev/zero > ../home/filler 2> /dev/null; truncate -s -100K ../home/filler
+      docwatch restore --at c 2>&1 | grep -c 'takes back all since'; grep -l old * | wc -l
+      rm ../home/filler; docwatch undo restore-2 > /dev/null; cat * | uniq
+      """, to: "script")
+    #expect(try await sandbox.run("\(Sandbox.isolated) bash script") == "1\n200\nnew\n")
   }
 
   @Test func pagesOfALogHaveEachVersionOnceInOrder() async throws {

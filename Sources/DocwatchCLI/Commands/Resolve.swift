@@ -36,6 +36,7 @@ extension Command {
     example: "trip.md --device laptop", run: runResolve)
 
   private static func runResolve(_ invocation: Invocation) throws -> ExitStatus {
+    Terminal.goOnIfReaderLeaves()
     let choices = [Option.mine, .theirs, .device, .edit, .merge].filter(invocation.has)
     guard choices.count == 1, let choice = choices.first else {
       throw UsageError("Give one of --mine, --theirs, --device, --edit and --merge.", in: .resolve)

@@ -6,15 +6,26 @@ import Glibc
 struct Terminal {
   static let output: Terminal = Terminal(STDOUT_FILENO)
   static let errors: Terminal = Terminal(STDERR_FILENO)
+  private static let outlastsReader: Guarded<Bool> = Guarded(false)
+
+  /// For a command that changes several files, and must not stop halfway because `head` has had enough.
+  static func goOnIfReaderLeaves() {
+    outlastsReader.withLock { $0 = true }
+  }
 
   /// Whether this is a terminal, and not a pipe or a file.
   let isInteractive: Bool
   let usesColour: Bool
+  /// Whether this is a terminal, or a pipe that can end in one.
+  private let mayReachScreen: Bool
   private let number: Int32
 
   private init(_ number: Int32) {
     self.number = number
     isInteractive = isatty(number) == 1
+    mayReachScreen =
+      isInteractive
+      || (try? FileStatus(of: "/proc/self/fd/\(number)", followLinks: true).kind) == .fifo
     usesColour =
       isInteractive && BytePath(environment: "NO_COLOR") == nil
       && BytePath(environment: "TERM") != "dumb"
@@ -62,7 +73,7 @@ struct Terminal {
 
   /// Writes exactly these bytes. Ends the program if it cannot; quietly, if the reader has left.
   func write(bytes: [UInt8]) {
-    if isInteractive { ProgressLine.clear() }
+    if mayReachScreen { ProgressLine.clear() }
     var rest = (number == STDOUT_FILENO ? Pager.pass(bytes) : bytes)[...]
     while !rest.isEmpty {
       do {
@@ -73,7 +84,9 @@ struct Terminal {
       } catch {
         if error.number == EAGAIN {
           wait(for: POLLOUT)
-        } else if number == STDERR_FILENO {
+        } else if number == STDERR_FILENO
+          || error.number == EPIPE && Self.outlastsReader.withLock({ $0 })
+        {
           return
         } else {
           if error.number != EPIPE { Self.errors.report("Cannot write the output: \(error).") }

@@ -24,29 +24,22 @@ struct LastRecorded {
   /// The version for a read; nil if it is no news. `found` is nil for a file that is gone.
   mutating func read(_ found: Data?, stamp: FileStamp?, at path: BytePath) -> ObservedVersion? {
     guard content != .some(found) || formerPath != nil else { return nil }
-    return next(found, stamp: stamp, at: path)
+    return next(
+      ObservedVersion(path, found.map { .content($0) } ?? .nothing, stamp: stamp), holding: found)
   }
 
   /// The version for a write, which has made the file with the given identity.
   mutating func wrote(_ new: Data, as identity: Fingerprint?, isMerge: Bool, at path: BytePath)
     -> ObservedVersion
   {
-    let stamp = try? FileStatus(of: path, followLinks: true).stamp
-    let isOurs = stamp?.identity == identity && stamp?.size == new.count
-    var version = next(new, stamp: isOurs ? stamp : nil, at: path, before: isOurs ? nil : stamp)
+    var version = next(ObservedVersion(written: new, to: path, as: identity), holding: new)
     version.origin = isMerge || hasMerged ? .merge : .app
     hasMerged = false
     return version
   }
 
-  /// `successor` is the stamp of what has already replaced it.
-  private mutating func next(
-    _ new: Data?, stamp: FileStamp?, at path: BytePath, before successor: FileStamp? = nil
-  ) -> ObservedVersion {
-    var version = ObservedVersion(path, new.map { .content($0) } ?? .nothing, stamp: stamp)
-    if let successor {
-      version.timestamp = min(version.timestamp, successor.changed - .nanoseconds(1))
-    }
+  private mutating func next(_ observed: ObservedVersion, holding new: Data?) -> ObservedVersion {
+    var version = observed
     // Files get their times from a clock that ticks every few milliseconds. The microsecond leaves
     // history room to part versions that other processes report for the same tick.
     if let timestamp, timestamp < .now {

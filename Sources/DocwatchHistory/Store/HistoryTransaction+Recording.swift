@@ -17,7 +17,8 @@ extension HistoryTransaction {
     if observation.isNew, head != nil { try noteCreation(at: observation.path) }
     if case .appended(let content) = observation.finding {
       // A late report is of no use, as the lines are in what has followed it. And `forget` can have taken the base.
-      guard let head, !isOlder(observation, than: head), try contentID(content.base.hash) != nil
+      guard let head, head.hash == content.base.hash || !isOlder(observation, than: head),
+        try contentID(content.base.hash) != nil
       else { return }
       try append(observation, content.hash, after: head) { _ in try store(content) }
       return

@@ -57,7 +57,9 @@ package final class ContainerRecorder {
   /// that it is done with. `isHurried` takes in even the `GrowingFiles` whose turn has not come.
   @discardableResult
   func record(reported: [PendingRead], isHurried: Bool = false) throws -> [BytePath] {
-    let fresh = growing.due(reported, isHurried: isHurried, in: store.record).map { look in
+    let due = growing.due(reported, in: store.record, now: isHurried ? nil : .now)
+    if !due.lastVersions.isEmpty { try store.write { try due.lastVersions.forEach($0.record) } }
+    let fresh = due.looks.map { look in
       guard let earlier = unfinished.removeValue(forKey: look.path) else { return look }
       var look = look
       look.source = look.source ?? earlier.source

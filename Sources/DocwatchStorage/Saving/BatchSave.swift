@@ -31,9 +31,7 @@ package struct BatchSave {
   }
 
   package struct Outcome {
-    /// Of the new file.
-    package let identity: Fingerprint?
-    /// The conflict copy of the old one, if that was written to at the last moment.
+    /// The conflict copy of the old file, if that was written to at the last moment.
     package var copy: BytePath?
   }
 
@@ -56,7 +54,8 @@ package struct BatchSave {
   }
 
   /// An outcome for each job; nil for those that it has left. If it throws, some may be done, but not durably.
-  package func run() throws -> [Outcome?] {
+  /// `didSave` hears of each job in the instant after it, with the new file's identity.
+  package func run(didSave: (Job, Fingerprint?) -> Void) throws -> [Outcome?] {
     var outcomes = [Outcome?](repeating: nil, count: jobs.count)
     let prepared = jobs.indices.compactMap { index in locked(index) { try prepare(index, in: $0) } }
     guard (try? synchronize(prepared)) != nil else { return outcomes }
@@ -70,7 +69,8 @@ package struct BatchSave {
         } else if try save.new?.move(toFree: file.name) != true {
           return
         }
-        outcomes[save.index] = Outcome(identity: save.new?.identity)
+        outcomes[save.index] = Outcome()
+        didSave(jobs[save.index], save.new?.identity)
       }
     }
     let graceEnd = files.clock.now + LateWriter.shortGrace

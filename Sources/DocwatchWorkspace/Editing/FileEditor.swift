@@ -27,6 +27,8 @@ package final class FileEditor {
   let history: HistoryStore?
   let warn: (DocwatchError) -> Void
   private let app: String
+  /// Set when history has failed to take note of a change that went ahead all the same.
+  var isHistoryBehind: Bool = false
   private var clearedFolders: Set<BytePath> = []
 
   package init(
@@ -162,6 +164,7 @@ package final class FileEditor {
       try history.write(body)
     } catch {
       guard undo == .ifRecorded else { throw error }
+      isHistoryBehind = true
       warn(error)
     }
   }

@@ -47,15 +47,15 @@ extension Workspace {
     guard let disk = editor.files as? DiskStore else { return [:] }
     let jobs = try jobs(for: steps)
     var (results, versions): ([BytePath: SaveResult], [HistoryEntry]) = ([:], [])
-    for case (let job, let outcome?) in zip(jobs, try BatchSave(jobs, in: disk).run()) {
-      results[job.path] = outcome.copy.map { .conflicted(copies: [$0]) } ?? .written
-      let stamp = (try? FileStatus(of: job.path).stamp).flatMap {
-        $0.identity == outcome.identity && $0.size == job.content?.count ? $0 : nil
-      }
-      var version = ObservedVersion(
-        job.path, job.content.map { .content($0) } ?? .nothing, stamp: stamp)
+    let outcomes = try BatchSave(jobs, in: disk).run { job, identity in
+      var version =
+        job.content.map { ObservedVersion(written: $0, to: job.path, as: identity) }
+        ?? ObservedVersion(job.path, .nothing, stamp: nil)
       version.origin = .app
       versions.append(.version(version))
+    }
+    for case (let job, let outcome?) in zip(jobs, outcomes) {
+      results[job.path] = outcome.copy.map { .conflicted(copies: [$0]) } ?? .written
     }
     try editor.record(versions, as: .restore, undo: .ifRecorded)
     return results

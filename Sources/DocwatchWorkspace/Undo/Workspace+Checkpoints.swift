@@ -43,6 +43,7 @@ extension Workspace {
     undoing: Checkpoint? = nil
   ) throws -> Checkpoint {
     try requireUpToDate(to: "make a checkpoint of", folder)
+    editor.isHistoryBehind = false
     let checkpoint = try store.write { history -> Checkpoint? in
       // Damage can come to light in this very write, which then goes to an empty history.
       if record.isRegistered, try history.fact(.scannedAt) == nil { return nil }
@@ -56,6 +57,13 @@ extension Workspace {
   @discardableResult
   package func finish(_ checkpoint: Checkpoint, by program: String? = nil) throws -> Checkpoint {
     try requireUpToDate(to: "record the end of", BytePath(checkpoint.name))
+    // What history lacks would be dated after the end, and an undo would pass it over.
+    guard !editor.isHistoryBehind else {
+      throw outOfDate(cannot: "record the end of", BytePath(checkpoint.name))
+        .adding(
+          "Once it can record again, `docwatch undo \(checkpoint.name)` takes back all since its start."
+        )
+    }
     return try store.write { try $0.finish(checkpoint, by: program) }
   }
 

@@ -26,6 +26,7 @@ extension Command {
     example: "plan.md", run: runRescue)
 
   private static func runRescue(_ invocation: Invocation) throws -> ExitStatus {
+    Terminal.goOnIfReaderLeaves()
     let (workspace, path) = try invocation.target()
     try workspace.requireHistory()
     let dismisses = invocation.has(.dismiss)

@@ -24,6 +24,7 @@ extension Command {
     example: #"plan.md --at "10 min ago""#, run: runRestore)
 
   private static func runRestore(_ invocation: Invocation) throws -> ExitStatus {
+    Terminal.goOnIfReaderLeaves()
     let (workspace, path) = try invocation.target()
     try workspace.requireHistory()
     let name = try invocation.versionName(in: workspace)

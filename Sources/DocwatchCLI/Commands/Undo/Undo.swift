@@ -20,6 +20,7 @@ extension Command {
     example: "run-3 plan.md", run: runUndo)
 
   private static func runUndo(_ invocation: Invocation) throws -> ExitStatus {
+    Terminal.goOnIfReaderLeaves()
     var workspace = try invocation.workspace()
     // From outside, a path tells which folder is meant.
     if !workspace.hasHistory, !invocation.operands.isEmpty,
