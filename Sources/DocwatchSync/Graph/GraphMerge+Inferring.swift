@@ -106,6 +106,12 @@ extension GraphMerge {
     copies: [(id: Version.ID, lines: Set<Data>)], mayBeLater: Bool
   ) -> PastVersion {
     if parents.isEmpty, let recorded, recorded.isNew || node.vector?.count == 1 { return recorded }
+    // The first version has only its author's counter, but so has a later one whose parent is not known.
+    let isFirst =
+      parents.isEmpty && node.vector?.count == 1
+      && !graph.nodes.values.contains {
+        $0.author == node.author && $0.id.hash != nil && $0.id < node.id
+      }
     // That the other side has a text which a merge has brought does not show that it has had that merge.
     let new =
       copies.isEmpty || node.notes.isMerge
@@ -119,7 +125,7 @@ extension GraphMerge {
       node.id.hash, modified: node.id.modified,
       after: parents.isEmpty || mayBeMerge ? [nil] : parents.map(\.hash),
       isOneSave: node.notes.isOneSave,
-      isNew: parents.isEmpty && node.vector?.count == 1)
+      isNew: isFirst)
   }
 
   /// Whether a version is the one merge through which an earlier version by the author of `others` can have come

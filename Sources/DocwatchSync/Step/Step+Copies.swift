@@ -45,7 +45,16 @@ extension Step {
         state.copies.first { $0.name == old.name }?.id
       })
     let present = Set(state.copies.map(\.id.hash))
-    for copy in gone where !present.contains(copy.id.hash) { reviewRemoval(of: copy) }
+    for copy in gone {
+      if !present.contains(copy.id.hash) {
+        reviewRemoval(of: copy)
+      } else if !copy.isBeingRemoved, state.currentVersion.author == device,
+        seen.copies.last(where: { $0.name == copy.name })?.entry?.modifiedBy == device
+      {
+        // The version has a second copy, so it is still to be merged. But a person here has had this one before them.
+        state[state.current]?.notes.mayBePasted = true
+      }
+    }
     reviewUnseenRemovals()
     reviewSuspicions()
   }
@@ -90,12 +99,17 @@ extension Step {
   private mutating func hold(_ lost: Version, from copy: Copy) {
     let known = graph().nodes.values
     state.hold(lost)
-    // The copy's counter is the time of the loss. Any counter from then on its maker may use again.
-    guard let entry = copy.entry, !entry.isDeleted, let loss = entry.vector[entry.modifiedBy],
-      let id = copy.id
+    guard let entry = copy.entry, let id = copy.id, !entry.isDeleted || lost.author == device else {
+      return
+    }
+    // The copy's counter is the time of the loss. Any counter from then on its maker may use again. A deletion has
+    // overwritten that counter, but the loss came no earlier than the version itself.
+    let maker = entry.isDeleted ? device : entry.modifiedBy
+    guard
+      let loss = entry.isDeleted
+        ? UInt64(exactly: id.modified.nanoseconds / 1_000_000_000) : entry.vector[maker]
     else { return }
-    for version in known
-    where version.author == entry.modifiedBy && version.id.modified <= id.modified {
+    for version in known where version.author == maker && version.id.modified <= id.modified {
       if version.vector?[version.author] ?? 0 >= loss { state[version.id]?.notes.hasLost = true }
     }
   }
