@@ -2,17 +2,17 @@ import CSodium
 import FoundationEssentials
 
 /// The BLAKE2b-256 of some content, as `b2sum -l 256` prints it.
+///
+/// `sodium_init` is not called. All that it would do for this hash is to put code for AVX2 in the place of the portable code,
+/// and on an AMD EPYC that takes nearly twice as long.
 package struct ContentHash: Hashable, Comparable, Sendable, CustomStringConvertible {
   static let length: Int = 32
-  /// Lets libsodium choose the fastest code for this processor.
-  static let setUp: Int32 = sodium_init()
 
   /// Numbers, since sync compares and looks up many thousands of hashes for one merge.
   private let high: UInt128
   private let low: UInt128
 
   package init(of content: Data) {
-    _ = Self.setUp
     var digest = [UInt8](repeating: 0, count: Self.length)
     content.withUnsafeBytes {
       let start = $0.assumingMemoryBound(to: UInt8.self).baseAddress

@@ -6,7 +6,6 @@ struct RunningHash: Sendable {
   private var state: [UInt8] = Array(repeating: 0, count: crypto_generichash_blake2b_statebytes())
 
   init() {
-    _ = ContentHash.setUp
     withState { crypto_generichash_blake2b_init($0, nil, 0, ContentHash.length) }
   }
 

@@ -39,8 +39,8 @@ struct GrowingFiles {
     }
   }
 
-  /// A look may take a fortieth of the time. Writing to history is counted as `recordingTime`.
-  private static let pauseFactor: Int = 40
+  /// A look may take an eightieth of the time. Writing to history is counted as `recordingTime`.
+  private static let pauseFactor: Int = 80
   private static let recordingTime: Duration = .milliseconds(3)
   private static let endSize: Int = 1024
   private static let mostAdded: Int = 8 << 20
