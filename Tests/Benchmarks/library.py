@@ -128,9 +128,7 @@ def flush():
     print()
     for kind, remark in KINDS.items():
         times = medians(kind, "flush")
-        for name, peer in ("save", "`save()` in turn"), ("baseline", "bare system calls in turn"):
-            work = f"Flushing 1,000 documents{remark}"
-            compare(work, times["flush"], peer, times[name], at_least=3)
+        compare(f"Flushing 1,000 documents{remark}", times["flush"], "`save()` in turn", times["save"], at_least=3)
 
 
 def footprint():

@@ -162,7 +162,9 @@ def latency():
         table(f"From saving 4 KiB {how} to the line", ["Tool", "p50", "p95"], rows)
         work, ours = f"Save {how}, to the line from `watch`", median(samples[docwatch])
         compare(work, ours, "inotifywait", median(samples[inotifywait]), at_most=2)
-        compare(work, ours, "watchman", median(samples[watchman]), at_least=25)
+        # The other two mostly measure the disk.
+        if save is overwrite:
+            compare(work, ours, "watchman", median(samples[watchman]), at_least=25)
 
 
 def time_start(tool, folder):

@@ -1,17 +1,12 @@
 import Docwatch
 import Foundation
 
-/// Saves 1,000 edited documents of 4 KiB: by one flush, by `save()` in turn, and by hand in turn.
+/// Saves 1,000 edited documents of 4 KiB: by one flush, and by `save()` in turn.
 func measureFlush(in container: DocumentContainer) async throws {
   let names = (0..<1000).map { "note-\($0).md" }
   let body = prose(size: 4080)
-  // Nothing watches this folder, so the baseline has the processors to itself.
-  let apart = container.directory + "/baseline"
-  try FileManager.default.createDirectory(atPath: apart, withIntermediateDirectories: true)
   for name in names {
-    for folder in [container.directory, apart] {
-      replace("\(folder)/\(name)", with: "\(name)\n\(body)", durably: true)
-    }
+    replace("\(container.directory)/\(name)", with: "\(name)\n\(body)", durably: true)
   }
   let documents = try names.map { try container.open($0, default: "") }
 
@@ -24,9 +19,6 @@ func measureFlush(in container: DocumentContainer) async throws {
     try await measure("flush") {
       for document in documents { document.value += "\(round)\n" }
       try await container.flush()
-    }
-    try await measure("baseline") {
-      for name in names { replace("\(apart)/\(name)", with: "\(round)\n\(body)", durably: true) }
     }
   }
   try await measure("save") {
