@@ -10,7 +10,7 @@ from pathlib import Path
 from statistics import median
 
 from _common import compare, main, milliseconds, peak_mib, read_until, running, scratch, seconds_to_run, target
-from history import barrier, command, daemon, history_size, output, real_lines, registered, report, write_notes
+from history import barrier, command, daemon, history_size, output, registered, report, write_notes
 
 GIT = ["git", "-c", "user.name=B", "-c", "user.email=b@example.org", "-c", "gc.auto=0"]
 RESTLESS_SECONDS = 60

@@ -26,7 +26,7 @@ struct ScheduleTests {
   @Test(
     arguments: [
       1107, 16236, 18028, 28116, 43415, 64836, 67790, 85210, 103454, 148723, 168424, 177128, 186894,
-      509440, 678592, 795078, 854565, 878168,
+      509440, 678592, 795078, 854565, 878168, 911020,
     ] as [UInt64])
   func rareSchedulesEndWell(seed: UInt64) {
     #expect(Schedule(seed: seed).faults == [])

@@ -60,20 +60,20 @@ extension HistoryTransaction {
   ) throws
     -> (versions: Int, paths: [BytePath])
   {
-    var paths = Set(try names(within: path, selection))
-    var doomed: [DocumentVersion] = []
-    for name in paths {
-      if case .all = selection {
-        doomed += try log(ofFile: name)
-      } else {
-        doomed += try ownVersions(of: name, among: paths)
-      }
+    let chosen = Set(try names(within: path, selection))
+    var (paths, doomed): (Set<BytePath>, [Int]) = (chosen, [])
+    for name in chosen {
+      let versions =
+        if case .all = selection { try log(ofFile: name) } else {
+          try ownVersions(of: name, among: chosen)
+        }
+      doomed += versions.map(\.number)
+      paths.formUnion(versions.map(\.bytePath))
     }
     var count = 0
-    for version in doomed {
+    for number in doomed {
       progress(WorkProgress("Erasing versions", count: (count, doomed.count)))
-      count += try database.run("DELETE FROM versions WHERE id = ?", version.number)
-      paths.insert(version.bytePath)
+      count += try database.run("DELETE FROM versions WHERE id = ?", number)
     }
     for name in paths { try erasePathIfEmpty(name) }
     try forgetFoldersWithoutFiles()

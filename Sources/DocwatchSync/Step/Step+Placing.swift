@@ -70,7 +70,9 @@ extension Step {
             && ($0.isOnTop || isComplete && found.author == device && !wasMovedToCopy)
         }
         == true
-      advance(to: found, isExact: isAllOwn || isOnTop)
+      // A save that has lost before any step saw it was followed by a delivery, even if history has missed that.
+      let hasJustLost = state.current != last.id && seen.copies.contains { $0.id == state.current }
+      advance(to: found, isExact: isAllOwn && !hasJustLost || isOnTop)
     }
     state.intent = nil
     state.seenAt = seen.saves.last.map { max($0.time, state.seenAt) } ?? state.seenAt
