@@ -51,12 +51,13 @@ struct GrowingFiles {
   var nextTry: Instant? { pauses.values.filter { $0.postponed != nil }.map(\.until).min() }
 
   /// Nil unless the file is large, and begins with all of its newest version. Such a file is never half of a rewrite
-  /// that lacks something, so its writer is not waited for.
+  /// that lacks something, so its writer is not waited for. A database is no such file: it can be torn all the same.
   mutating func observe(_ path: BytePath, in store: HistoryStore) throws -> ObservedVersion? {
     let place = store.record.root.appending(path)
     guard store.record.currentStamp(of: path)?.size ?? 0 >= AppendedContent.smallestFile,
       let file = try? Descriptor(place, to: .read), case let status = try file.status(),
-      status.kind == .file, status.size <= store.record.limits.fileSize
+      status.kind == .file, status.size <= store.record.limits.fileSize,
+      try !SQLiteFile.isDatabase(file)
     else { return nil }
     let start = Instant.now
     let bases = try store.read { try $0.bases(forAppendingTo: path) }

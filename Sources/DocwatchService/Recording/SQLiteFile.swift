@@ -9,6 +9,10 @@ enum SQLiteFile {
   private static let header: Data = Data("SQLite format 3\0".utf8)
   private static let journals: [String] = ["-journal", "-wal"]
 
+  static func isDatabase(_ file: Descriptor) throws -> Bool {
+    try file.read(upTo: header.count, at: 0) == header
+  }
+
   /// Whether it is a journal, a log or the shared memory of a database, which are of no use by themselves.
   static func isCompanion(_ file: BytePath) -> Bool {
     guard
