@@ -39,6 +39,8 @@ package enum Effect: Equatable {
   case setTime(copy: BytePath, Timestamp)
   /// Tells history that a version has lost a conflict and is dealt with, and was not overwritten unseen.
   case dismissOverwrite(ContentHash)
+  /// Adds to the devices that are known to write in the folder.
+  case noteWriters(Set<Device>)
   case store(FileState)
   /// Nil withdraws this device's record.
   case publish(Record?)

@@ -43,6 +43,8 @@ package struct FileObservation {
     /// What it holds or held, with its true time; nil for one that came and went while nothing watched.
     package let id: Version.ID?
     let isBackdated: Bool
+    /// The author of the version that it has lost to, as its name says.
+    package var winner: Device?
     /// How long it has been here; nil if it is gone.
     package var age: Duration?
     package var entry: Entry?
@@ -118,6 +120,8 @@ package struct FileObservation {
   package var plainDevices: [Device] = []
   /// Those of them that may have lost at the same moment as another device, so that Syncthing has dropped a copy.
   package var newcomers: [Device] = []
+  /// The devices that are known to have written any file in the folder, also from behind a hub.
+  package var writers: Set<Device> = []
 
   package init(path: BytePath, device: Device, now: Timestamp, disk: Version) {
     (self.path, self.device, self.now, self.disk) = (path, device, now, disk)

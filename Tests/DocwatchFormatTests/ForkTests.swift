@@ -23,6 +23,26 @@ struct ForkTests {
     return fork(history[history.count - 1], loser, name: name).merge(inferringFrom: candidates)
   }
 
+  /// The first version explains the phone's wording better than the one that the phone had, but only by chance.
+  @Test func aSharedPhraseDoesNotRuleOutTheVersionThatWasDelivered() {
+    func note(_ before: String = "", _ after: String...) -> Data {
+      let lines = [before, "the note"] + after
+      return Data(lines.filter { !$0.isEmpty }.map { "- \($0)\n" }.joined().utf8)
+    }
+    let (old, new, later) = (
+      "call our plumber back", "call Ann about a party", "water the plants"
+    )
+    var delivered = Fork.Candidate(note(), past: .oneSave)
+    delivered.wasDelivered = true
+    let candidates = [
+      .init(note("", old), past: .oneSave), delivered, .init(note("", new), past: .oneSave),
+    ]
+    let outcome = fork(note("", new, later), note("call off that lunch with Eve"))
+      .merge(
+        inferringFrom: candidates)
+    #expect(outcome.content == note("call off that lunch with Eve", new, later))
+  }
+
   @Test(arguments: [
     (["a", "a b", "a b c"], "a b p", "a b c p"),
     (["a z", "a z b", "a z b c"], "z b p", "z b c p"),

@@ -9,6 +9,7 @@ struct Laptop {
   private static let start: Timestamp = Timestamp(nanoseconds: 1_800_000_000_000_000_001)
 
   var plainDevices: [Device] = ["phone"]
+  var writers: Set<Device> = []
   var copies: [FileObservation.Copy] = []
   /// A file beside the note, and the version that it holds.
   var otherFile: (path: BytePath, id: Version.ID)?
@@ -40,11 +41,12 @@ struct Laptop {
 
   /// Syncthing has moved a version to a copy, on that device and at that counter.
   mutating func findCopy(
-    of version: Version, madeBy maker: Device, at counter: UInt64, age: Duration = .zero
+    of version: Version, madeBy maker: Device, at counter: UInt64, lostTo winner: Device = "laptop",
+    age: Duration = .zero
   ) {
-    let name = BytePath("n.sync-conflict-\(counter)-winner.md")
+    let name = BytePath("n.sync-conflict-\(counter)-\(winner).md")
     var copy = FileObservation.Copy(name: name, id: version.id, now: Self.start)
-    (copy.age, copy.isShared) = (age, true)
+    (copy.age, copy.isShared, copy.winner) = (age, true, winner)
     copy.entry = .init(vector: [maker: counter], modifiedBy: maker, isDeleted: false)
     copies = copies.filter { $0.name != name } + [copy]
   }
@@ -61,6 +63,7 @@ struct Laptop {
     var seen = FileObservation(
       path: "n.md", device: "laptop", now: Self.start + .seconds(500), disk: disk)
     (seen.copies, seen.plainDevices, seen.wasWatched) = (copies, plainDevices, true)
+    seen.writers = writers
     adjust(&seen)
     var archive = archive(of: contents, as: FileSyntax(.markdown))
     archive.file = { [otherFile, content = archive.content] _ in
@@ -68,6 +71,7 @@ struct Laptop {
     }
     effects = Step.effects(from: state, on: seen, archive)
     for case .store(let stored) in effects { state = stored }
+    for case .noteWriters(let devices) in effects { writers.formUnion(devices) }
     copies.removeAll { $0.age == nil }
   }
 }

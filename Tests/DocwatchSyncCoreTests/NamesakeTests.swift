@@ -13,12 +13,13 @@ struct NamesakeTests {
   private let winner: Version = version(start + 2, by: "desktop", ["desktop": 1])
 
   private func step(
-    from state: FileState, after seconds: Int, copy id: Version.ID, madeBy maker: Device
+    from state: FileState, after seconds: Int, copy id: Version.ID, madeBy maker: Device,
+    isShared: Bool = true
   ) -> (effects: [Effect], state: FileState) {
     let now = Timestamp(nanoseconds: Self.start) + .seconds(seconds)
     var seen = FileObservation(path: "n.md", device: "laptop", now: now, disk: winner)
     var copy = FileObservation.Copy(name: name, id: id, now: now)
-    (copy.age, copy.isShared) = (.seconds(seconds), true)
+    (copy.age, copy.isShared) = (.seconds(seconds), isShared)
     copy.entry = .init(vector: [maker: 1], modifiedBy: maker, isDeleted: false)
     seen.copies = [copy]
     (seen.plainDevices, seen.newcomers) = (["desktop", "phone"], ["desktop", "phone"])
@@ -42,6 +43,16 @@ struct NamesakeTests {
     let second = step(
       from: first.state, after: 2, copy: version(Self.start, by: "phone").id, madeBy: "phone")
     #expect(second.state.suspicions.isEmpty)
+  }
+
+  /// On a busy machine the first step can come late. The phone's copy is in danger until another device has this one.
+  @Test(arguments: [true, false])
+  func aCopyIsDatedBackUntilItIsShared(isShared: Bool) {
+    let late = step(
+      from: FileState(own, seenAt: .distantPast), after: 9, copy: own.id, madeBy: "laptop",
+      isShared: isShared)
+    let early = own.id.modified - FileObservation.Copy.backdating
+    #expect(late.effects.contains(.setTime(copy: name, early)) == !isShared)
   }
 
   @Test func aCopyThatStaysGetsItsTimeBack() {

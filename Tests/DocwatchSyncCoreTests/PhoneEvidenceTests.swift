@@ -28,13 +28,39 @@ struct PhoneEvidenceTests {
     #expect(laptop.written == "q a p b l")
   }
 
-  /// Behind a hub there can be a tablet, which has never had the line.
-  @Test mutating func behindAHubTheLineStays() {
+  enum Tablet: CaseIterable {
+    case absent, hasWrittenAnotherFile, isNamedByACopy
+  }
+
+  /// Behind a hub there can be a tablet, which has never had the line. The phone's copy can hold its edit.
+  @Test(arguments: Tablet.allCases)
+  mutating func behindAHubTheLineStaysIfAnotherDeviceShows(tablet: Tablet) {
     laptop.plainDevices = ["hub"]
+    if tablet == .hasWrittenAnotherFile { laptop.writers = ["tablet"] }
     receiveP()
+    if tablet == .isNamedByACopy {
+      laptop.findCopy(
+        of: laptop.version("a p b", at: 10, by: ""), madeBy: "hub", at: 25, lostTo: "tablet")
+    }
     laptop.findCopy(of: laptop.version("q a b", at: 20, by: ""), madeBy: "phone", at: 40)
     laptop.step(at: laptop.version("a p b l", at: 30, by: "laptop", ["laptop": 30, "phone": 10]))
-    #expect(laptop.written == "q a p b l")
+    #expect(laptop.written == (tablet == .absent ? "q a b l" : "q a p b l"))
+    #expect(laptop.writers.contains("tablet") == (tablet != .absent))
+  }
+
+  /// All its versions of this note have lost, so no vector names it. A device that never writes may be a hub.
+  @Test(arguments: [true, false])
+  mutating func aPhoneIsKnownByItsOtherFiles(hasWritten: Bool) {
+    if hasWritten { laptop.writers = ["phone"] }
+    laptop.step(at: laptop.version("a b", at: 1, by: "laptop", ["laptop": 1]))
+    laptop.findCopy(of: laptop.version("a p b", at: 5, by: ""), madeBy: "phone", at: 11)
+    laptop.step(at: laptop.version("a b l", at: 10, by: "laptop", ["laptop": 10]))
+    laptop.step(at: laptop.version("a p b l", at: 12, by: "laptop", ["laptop": 12]))
+    let last = laptop.version("a p b l m", at: 30, by: "laptop", ["laptop": 30])
+    laptop.step(at: last) { $0.onPlainDevice = ["laptop": 12] }
+    laptop.findCopy(of: laptop.version("q a b l", at: 20, by: ""), madeBy: "phone", at: 40)
+    laptop.step(at: last)
+    #expect(laptop.written == (hasWritten ? "q a b l m" : "q a p b l m"))
   }
 
   /// The laptop's `r` has beaten `p`, and they were merged. A copy with `r` may have started from that alone.
@@ -61,6 +87,26 @@ struct PhoneEvidenceTests {
     laptop.step(at: last)
     #expect(
       laptop.written ?? "l a b" == "l " + (hadTheDeletion ? copy : copy.replacing("m ", with: "")))
+  }
+
+  /// The phone's copy has `x`, so it has had `p` too. Unless the laptop has pasted `x` from another copy, which the
+  /// phone may have started from.
+  @Test(arguments: [true, false])
+  mutating func aCopyThatCameAfterASaveWasNotPastedIntoIt(wasThereBefore: Bool) {
+    laptop.plainDevices = ["phone", "tablet"]
+    laptop.step(at: laptop.version("a", at: 1, by: "laptop", ["laptop": 1]))
+    laptop.step(at: laptop.version("a p", at: 5, by: "laptop", ["laptop": 5]))
+    let other = laptop.version("a x", at: 25, by: "")
+    if wasThereBefore { laptop.findCopy(of: other, madeBy: "tablet", at: 26) }
+    laptop.step(at: laptop.version("a p x", at: 10, by: "laptop", ["laptop": 10]))
+    if !wasThereBefore {
+      laptop.findCopy(of: laptop.version("a p x", at: 25, by: ""), madeBy: "tablet", at: 26)
+    }
+    let last = laptop.version("l a p x", at: 30, by: "laptop", ["laptop": 30])
+    laptop.step(at: last)
+    laptop.findCopy(of: laptop.version("a x q", at: 20, by: ""), madeBy: "phone", at: 40)
+    laptop.step(at: last)
+    #expect(laptop.written == (wasThereBefore ? "l a p x q" : "l a x q"))
   }
 
   @Test mutating func aMergeThatUsesACounterAgainGetsAnother() {

@@ -19,4 +19,23 @@ struct PlacingTests {
     for case .store(let stored) in Step.effects(from: state, on: seen, archive) { state = stored }
     #expect(Graph(state.nodes).parents[saved.id] == [base.id])
   }
+
+  /// The laptop has put `x` in the place of `b`. Then `cp -p` takes that back, just before the phone's edit wins.
+  @Test(arguments: [true, false])
+  func aBackupThatIsPutBackAndLosesAtOnceIsAnEdit(wasWatched: Bool) {
+    var laptop = Laptop()
+    laptop.step(at: laptop.version("a c", at: 1, by: "laptop", ["laptop": 1]))
+    let backup = laptop.version("a b c", at: 3, by: "laptop", ["laptop": 3])
+    laptop.step(at: backup)
+    laptop.step(at: laptop.version("a x c", at: 10, by: "laptop", ["laptop": 10]))
+    let winner = laptop.version("a c p", at: 5, by: "phone", ["laptop": 1, "phone": 5])
+    laptop.findCopy(of: backup, madeBy: "laptop", at: 20, lostTo: "phone")
+    laptop.step(at: winner) { seen in
+      seen.wasWatched = wasWatched
+      seen.saves = (wasWatched ? [backup, winner] : [winner]).enumerated().map { index, version in
+        .init(version.id, time: seen.now + .seconds(index + 1), isOnTop: false, isLocal: false)
+      }
+    }
+    #expect(laptop.written == "a b c p")
+  }
 }

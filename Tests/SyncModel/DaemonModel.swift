@@ -18,6 +18,7 @@ final class DaemonModel {
   private(set) var effects: [Effect] = []
   /// All that history has ever had.
   private(set) var contents: [ContentHash: Data] = [:]
+  private var writers: Set<Device>
   private var saves: [FileObservation.Save] = []
   /// The copies that history has recorded since the last step that was stored.
   private var recordedCopies: [FileObservation.Copy] = []
@@ -28,8 +29,8 @@ final class DaemonModel {
   /// The folder as the last step has found it.
   private var observed: [String: SyncthingModel.File] = [:]
 
-  init(_ folder: SyncthingModel, peers: [Device]) {
-    (self.folder, self.peers) = (folder, peers)
+  init(_ folder: SyncthingModel, peers: [Device], writers: Set<Device>) {
+    (self.folder, self.peers, self.writers) = (folder, peers, writers)
   }
 
   func kill() {
@@ -98,6 +99,7 @@ final class DaemonModel {
     seen.isFetching = folder.needed.keys.contains(where: SyncthingModel.isCopy)
     seen.peers = peers
     seen.plainDevices = plainDevices
+    seen.writers = writers
     seen.isSent = isSent
     seen.onPlainDevice = isShared ? replaced?.vector : nil
     for device in peers + [folder.id] {
@@ -149,6 +151,7 @@ final class DaemonModel {
       guard isAsObserved(copy.text) else { break }
       folder.write(folder.disk[copy.text]?.content, to: copy.text, modified: time)
       folder.scan(copy.text)
+    case .noteWriters(let devices): writers.formUnion(devices)
     case .store(let new):
       state = new
       recordedCopies.removeFirst(reviewedCopies)
@@ -190,6 +193,7 @@ final class DaemonModel {
     }
     return (gone + present).map { found in
       var copy = found
+      copy.winner = copy.name.text.split(separator: "-").last.map(String.init)
       copy.entry = folder.index[copy.name.text].map {
         .init(vector: $0.vector, modifiedBy: $0.modifiedBy, isDeleted: $0.content == nil)
       }

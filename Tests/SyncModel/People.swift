@@ -23,7 +23,9 @@ package struct People {
 
   init(in world: World) {
     self.world = world
-    write((0..<4).map { Self.line("B\($0)") }, at: 0)
+    write(
+      (0..<4).map { world.isWordedAlike ? Self.line("B\($0)") : "- base B\($0) of the note" }, at: 0
+    )
   }
 
   static func marks(in content: Data?) -> [String] { lines(in: content).map(mark) }

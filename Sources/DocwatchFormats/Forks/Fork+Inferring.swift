@@ -147,29 +147,31 @@ extension Fork {
   private func plausible(_ candidates: [Candidate], for text: [UInt8], _ phrases: Phrases)
     -> [Candidate]
   {
-    let best = Self.bestExplanations(candidates, of: phrases)
-    guard let known = candidates.lastIndex(where: \.wasDelivered) else {
+    let known = candidates.lastIndex(where: \.wasDelivered)
+    let best = Self.bestExplanations(candidates, of: phrases) { index in
+      guard let known, index < known else { return true }
+      return !syntax.content(
+        Data(text), hasEditFrom: candidates[index].content, to: candidates[known].content)
+    }
+    guard let known, !best.contains(where: { $0 >= known }) else {
       return best.map { candidates[$0] }
     }
-    let earlier = best.filter {
-      $0 < known
-        && !syntax.content(
-          Data(text), hasEditFrom: candidates[$0].content, to: candidates[known].content)
-    }
-    let later = best.filter { $0 >= known }
-    return (earlier + (later.isEmpty ? [known] : later)).map { candidates[$0] }
+    return (best + [known]).map { candidates[$0] }
   }
 
   /// The indices of the candidates that leave the least of a text unexplained, give or take a coincidence. One is left out
-  /// if an earlier one explains more: a line that was deleted here has not been typed again there.
-  private static func bestExplanations(_ candidates: [Candidate], of text: Phrases) -> [Int] {
+  /// if an earlier one, which is possible, explains more: a line that was deleted here has not been typed again there.
+  private static func bestExplanations(
+    _ candidates: [Candidate], of text: Phrases, isPossible: (Int) -> Bool
+  ) -> [Int] {
     let unexplained = candidates.map { candidate in
       Self.text(candidate.content).map { text.letters(missingFrom: Phrases($0)) }
     }
     guard let least = unexplained.compactMap({ $0 }).min() else { return [] }
     var earlier: Set<Set<UInt64>> = []
     return unexplained.enumerated().compactMap { index, letters in
-      guard let letters, letters < least + least / 50 + Phrases.coincidence else { return nil }
+      guard let letters, letters < least + least / 50 + Phrases.coincidence, isPossible(index)
+      else { return nil }
       let missing = text.triples(missingFrom: Phrases(Self.text(candidates[index].content) ?? []))
       if earlier.contains(where: missing.isStrictSuperset) { return nil }
       earlier.insert(missing)

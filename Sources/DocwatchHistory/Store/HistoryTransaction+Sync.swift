@@ -115,6 +115,15 @@ extension HistoryTransaction {
     try database.rows("SELECT id, name FROM devices") { SyncDevice($0.text(0), name: $0.text(1)) }
   }
 
+  /// The devices that are known to have written a file, whether or not Syncthing knows them here.
+  package func writers() throws -> Set<String> {
+    Set(try database.rows("SELECT device FROM writers") { $0.text(0) })
+  }
+
+  package func noteWriters(_ devices: Set<String>) throws {
+    for device in devices { try database.run("INSERT OR IGNORE INTO writers VALUES (?)", device) }
+  }
+
   /// A few other versions can have been recorded since the one that a caller has just seen.
   private func recentVersion(of path: BytePath, holding hash: ContentHash?) throws
     -> DocumentVersion?

@@ -40,23 +40,31 @@ extension GraphMerge {
       ? likely : nil
   }
 
+  /// The one device without Docwatch that edits, as far as anything shows. One that has never written may be a hub,
+  /// and its copies can hold any device's edit.
+  private var onlyPlainWriter: Device? {
+    let ofFile = Set(graph.nodes.values.flatMap { ($0.vector ?? [:]).keys }).subtracting(
+      peers + [device])
+    if ofFile.count == 1, ofFile.first == onlyPlainDevice { return onlyPlainDevice }
+    let all = ofFile.union(writers).subtracting(peers + [device])
+    return all.count == 1 && onlyPlainDevice != nil ? all.first : nil
+  }
+
   /// What the phone that has made a copy has written before, and has had in its file since. What it has had of
   /// the others' does not count: its editor may have saved over that unseen.
   private func ownEarlierVersions(of copy: Version.ID) -> [Version.ID] {
-    guard haveAllPeersAnswered, let phone = onlyPlainDevice,
+    guard haveAllPeersAnswered, let phone = onlyPlainWriter,
       let copiedAt = graph.nodes[copy]?.notes.copiedAt?[phone]
     else { return [] }
     let counted = graph.nodes.values.filter { $0.vector != nil }
-    // A device that has never written the file may be a hub. Behind that there can be devices that nothing shows.
-    let writers = Set(counted.flatMap { ($0.vector ?? [:]).keys })
-    guard writers.subtracting(peers + [device]) == [phone] else { return [] }
     let held = counted.filter { node in
       // The copy's own time can be another device's, so only the counters share a clock.
       guard node.notes.copiedAt?[phone] == nil, node.id.modified < copy.modified,
         node.vector?[phone] ?? 0 < copiedAt
       else { return false }
       // The copy has lost to a later version, so it was made after all of these were there.
-      return node.author == phone || wasDelivered(node, beforeCopy: copy)
+      return node.author == phone
+        || phone == onlyPlainDevice && wasDelivered(node, beforeCopy: copy)
     }
     guard
       let last = held.sorted(by: { $0.id > $1.id }).first(where: {

@@ -118,7 +118,7 @@ extension GraphMerge {
       ? [] : lines(of: node.id).subtracting(parents.flatMap(lines))
     let isPasted =
       node.notes.mayBePasted
-      || copies.contains { $0.id != node.id && !$0.lines.isDisjoint(with: new) }
+      || copies.contains { !$0.lines.isDisjoint(with: new) && !isCopy($0.id, laterThan: node) }
     let mayBeMerge =
       isPasted || mayBeLater || ((peers + [device]).contains(node.author) && !node.isExact)
     return PastVersion(
@@ -126,6 +126,13 @@ extension GraphMerge {
       after: parents.isEmpty || mayBeMerge ? [nil] : parents.map(\.hash),
       isOneSave: node.notes.isOneSave,
       isNew: isFirst)
+  }
+
+  /// Whether nothing can have been pasted from a copy into a version. A daemon that has seen the save has noted any
+  /// copy that only seems later, by a wrong clock.
+  private func isCopy(_ copy: Version.ID, laterThan node: Version) -> Bool {
+    node.notes.isOneSave && copy.modified > node.id.modified
+      || graph.ancestors(of: [copy]).contains(node.id)
   }
 
   /// Whether a version is the one merge through which an earlier version by the author of `others` can have come

@@ -26,6 +26,11 @@ package struct Version: Codable, Equatable, Sendable {
       self.init(hash: recorded.hash, modified: recorded.writtenAt)
     }
 
+    /// The new version that this one makes when it is put back with its old time. A counter tells the two apart.
+    func putBack(at counter: UInt64?) -> ID {
+      ID(hash: hash, modified: modified + .nanoseconds(counter ?? 1))
+    }
+
     /// Whether the two are one version, whose time a filesystem may have rounded.
     func isAlike(_ other: ID) -> Bool {
       guard hash == other.hash else { return false }
@@ -49,7 +54,7 @@ package struct Version: Codable, Equatable, Sendable {
     var isOneSave: Bool = false
     /// Whether it is known to have lost a conflict on some device.
     var hasLost: Bool = false
-    /// Whether it can have lines of a conflict copy that no daemon has seen.
+    /// Whether it can have lines of a conflict copy that no daemon has seen, or that has a later time.
     var mayBePasted: Bool = false
     /// The versions that could not be merged into it whole. Their conflict copies stay.
     var keeps: [ID] = []

@@ -78,7 +78,10 @@ extension Step {
     // A copy on a filesystem with coarse times has lost the exact time.
     let alike = known.keys.filter { id.modified.isCoarse && $0.isAlike(id) }
     let maker = copy.entry.flatMap { $0.isDeleted ? nil : $0.modifiedBy } ?? ""
-    var node = known[id] ?? alike.max().flatMap { known[$0] } ?? Version(id: id, author: maker)
+    var node =
+      known[id.putBack(at: copy.entry?.vector[maker])] ?? known[id] ?? alike.max().flatMap {
+        known[$0]
+      } ?? Version(id: id, author: maker)
     if known[node.id] == nil, maker == device, let delivery = seen.missedDelivery {
       node.notes.likelyParent = known.values.filter {
         $0.author == delivery.author && $0.id.modified <= delivery.time
@@ -143,7 +146,8 @@ extension Step {
           return
         }
       } else if known.vector.map({ entry.vector.follows($0, on: remover) }) ?? (remover == device),
-        copy?.id?.hash == known.id.hash, !mayHaveBeenReplaced(known, on: remover)
+        copy?.id?.hash == known.id.hash,
+        !mayHaveBeenReplaced(known, lostTo: copy?.winner, on: remover)
       {
         if remover == device {
           settleHere([known.id])

@@ -12,12 +12,12 @@ extension Step {
     static let ifUnsent: Duration = .seconds(120)
   }
 
-  /// For a copy that has only just appeared. If it is dated back, returns the counter that it gets by that.
+  /// For a copy that has only just appeared, or that no other device has yet. If it is dated back, returns the counter that it gets by that.
   mutating func guardAgainstNamesakes(of copy: Copy, holding version: Version) -> UInt64? {
     var counter: UInt64?
     let maker = copy.entry?.modifiedBy ?? device
     if maker == device, state.held.contains(version.id), !copy.isBackdated,
-      copy.age ?? Stay.usual < Stay.usual,
+      let age = copy.age, age < Stay.usual || !copy.isShared && !copy.isOld,
       seen.plainDevices.contains(where: { $0 != seen.disk.author }),
       let modified = copy.id?.modified, Copy.isBackdated(modified - Copy.backdating, at: seen.now)
     {
@@ -69,7 +69,9 @@ extension Step {
 
   /// Whether the copy that a device has deleted can have been its own, under the same name. Then nobody has looked
   /// at this one. The winner has none, and the maker's is the one that is known.
-  func mayHaveBeenReplaced(_ copy: FileState.KnownCopy, on remover: Device) -> Bool {
+  func mayHaveBeenReplaced(_ copy: FileState.KnownCopy, lostTo winner: Device?, on remover: Device)
+    -> Bool
+  {
     if copy.hasOutlastedNamesakes { return false }
     if remover == device {
       let counters = [stored?.currentVersion.vector, seen.disk.vector].map {
@@ -77,7 +79,7 @@ extension Step {
       }
       return counters[0] != counters[1]
     }
-    return copy.vector?[remover] == nil && !copy.name.text.contains("-" + remover)
+    return copy.vector?[remover] == nil && winner != remover
   }
 
   /// For a copy that stays.

@@ -21,6 +21,20 @@ extension Step {
     seen.copies.contains { $0.id?.hash == state.current.hash }
   }
 
+  /// A backup can be put back here, and lose a conflict before a step has given it a new time. Then its copy
+  /// holds an ancestor, which is too old to have won against the current version.
+  private mutating func putBackThatHasLost() -> (original: Version.ID, id: Version.ID)? {
+    guard !wasMovedToCopy, seen.copies.allSatisfy({ $0.id != nil }) else { return nil }
+    for copy in seen.copies where !state.copies.contains(where: { $0.name == copy.name }) {
+      guard let id = copy.id, let entry = copy.entry, !entry.isDeleted, entry.modifiedBy == device,
+        id.modified < state.current.modified, id.hash != state.current.hash,
+        state[id]?.notes.hasLost == false, graph().ancestors(of: [state.current]).contains(id)
+      else { continue }
+      return (id, id.putBack(at: entry.vector[device]))
+    }
+    return nil
+  }
+
   mutating func placeVersions() {
     var found = seen.disk
     if let renamed = state.nodes.first(where: {
@@ -28,9 +42,8 @@ extension Step {
     }) {
       found = Version(id: renamed.id, author: found.author, vector: found.vector)
     } else if isPutBack {
-      // Another device has done that. Its counter tells the two versions apart.
-      let offset = Duration.nanoseconds(found.vector?[found.author] ?? 1)
-      let id = Version.ID(hash: found.id.hash, modified: found.id.modified + offset)
+      // Another device has done that.
+      let id = found.id.putBack(at: found.vector?[found.author])
       found = Version(id: id, author: found.author, vector: found.vector)
     }
     let last = state.currentVersion
@@ -53,7 +66,14 @@ extension Step {
     let isComplete =
       seen.wasWatched && saves.contains { !$0.isLocal && $0.id.hash != nil && state[$0.id] == nil }
     let final = saves.last?.id.hash == found.id.hash ? saves.popLast() : nil
+    if saves.isEmpty, let putBack = putBackThatHasLost() {
+      advance(to: Version(id: putBack.id, author: device), isExact: true)
+    }
     for save in saves where save.id.hash != state.current.hash {
+      if let putBack = putBackThatHasLost(), putBack.original == save.id {
+        advance(to: Version(id: putBack.id, author: device), isExact: true)
+        continue
+      }
       let isOwn = save.isOnTop || isAllOwn || (isComplete && save.isLocal && !wasMovedToCopy)
       advance(to: Version(id: save.id, author: isOwn ? device : ""), isExact: isOwn)
     }
@@ -90,7 +110,9 @@ extension Step {
       node.after = before.id
       node.isExact = isExact
       node.notes.isOneSave = isExact && seen.wasWatched
-      node.notes.mayBePasted = seen.copies.contains { $0.id == nil }
+      node.notes.mayBePasted = seen.copies.contains {
+        $0.id?.modified ?? .distantFuture > node.id.modified
+      }
     }
     if let intent = state.intent, isExact, intent.hash == node.id.hash,
       intent.replaces == before.id.hash

@@ -40,6 +40,7 @@ package struct Step {
     }
     step.state.stamp = seen.stamp
     step.state.lastCopyNumber = seen.lastCopyNumber
+    if step.writers != seen.writers { step.effects.first.append(.noteWriters(step.writers)) }
     step.noteRename()
     step.reviewCopies()
     step.mergeHeldVersions()
@@ -52,6 +53,11 @@ package struct Step {
 
   /// The other devices' records.
   var answers: [Device: Record] { seen.records.filter { seen.peers.contains($0.key) } }
+
+  /// A device whose version never arrives here still shows in the name of a copy, if it has won somewhere.
+  var writers: Set<Device> {
+    seen.writers.union((seen.disk.vector ?? [:]).keys).union(seen.copies.compactMap(\.winner))
+  }
 
   var toldVersions: [Version] { seen.peers.flatMap { seen.records[$0]?.nodes ?? [] } }
 

@@ -56,11 +56,11 @@ extension SyncedFile {
         try pass.store.read { try $0.version(of: copy.name, after: .distantPast) }?.event == .found
       let entry = try pass.syncthing.entry(of: copy.name)
       copy.isShared = entry?.holders.isEmpty == false
-      copy.entry = entry.flatMap { entry in
-        guard entry.local.isTracked else { return nil }
-        return Copy.Entry(
-          vector: entry.local.vector, modifiedBy: entry.local.modifiedBy,
-          isDeleted: entry.local.deleted)
+      copy.winner = ConflictName.winner(ofSyncthingCopy: copy.name.name)
+      let stamp = copy.age == nil ? nil : copies[copy.name]?.stamp
+      if let file = entry?.justDelivered(stamp) ?? entry?.local, file.isTracked {
+        copy.entry = Copy.Entry(
+          vector: file.vector, modifiedBy: file.modifiedBy, isDeleted: file.deleted)
       }
       return copy
     }

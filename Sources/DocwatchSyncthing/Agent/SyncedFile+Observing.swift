@@ -50,6 +50,7 @@ extension SyncedFile {
     seen.onPlainDevice = onPlainDevice
     seen.peers = pass.peers
     seen.plainDevices = pass.plainDevices
+    seen.writers = try pass.store.read { try $0.writers() }
     seen.records = records
     try observeCopies(copyVersions, in: &seen)
 

@@ -90,13 +90,13 @@ final class SyncedFile {
     }
     if entry.local.describes(stamp) { return take(entry.local) }
     if try pass.isOnPlainDevice(path, entry) { onPlainDevice = entry.local.vector }
-    // A delivery's index entry comes up to two seconds after its file. Between its two steps there is no file.
+    // Between a delivery's two steps there is no file.
     let age = (stamp ?? (try? FileStatus(of: place.parent).stamp))?.age ?? SyncPass.deliveryTime
     guard entry.isBehind, age < SyncPass.deliveryTime else { return }
     if stamp == nil {
       finding = .pending
-    } else if entry.global.describes(stamp) {
-      take(entry.global)
+    } else if let delivered = entry.justDelivered(stamp) {
+      take(delivered)
     }
   }
 
