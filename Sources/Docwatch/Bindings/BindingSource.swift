@@ -5,6 +5,8 @@ struct BindingSource<Value>: Sendable {
 
   var get: @Sendable () -> Value
   var begin: @Sendable () -> Edit
+  /// A shorter way to replace the value than an edit, if there is one.
+  var assign: (@Sendable (Value) -> Void)?
   /// Reads the value without that counting as drawing it.
   var peek: @Sendable () -> Value
   /// Another recent value, for an index that `peek` does not have.
@@ -19,6 +21,8 @@ struct BindingSource<Value>: Sendable {
     self.begin = begin
     peek = get
   }
+
+  var set: @Sendable (Value) -> Void { assign ?? { [begin] in begin().commit($0) } }
 
   func part<Part>(at keyPath: WritableKeyPath<Value, Part>) -> BindingSource<Part> {
     // A key path is immutable.

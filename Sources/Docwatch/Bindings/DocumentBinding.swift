@@ -32,7 +32,7 @@ public struct DocumentBinding<Value> {
   /// The value. For a document or a preference, a change in place is atomic.
   public var wrappedValue: Value {
     get { source.get() }
-    nonmutating set { source.begin().commit(newValue) }
+    nonmutating set { source.set(newValue) }
     nonmutating _modify {
       var (value, commit) = source.begin()
       defer { commit(value) }

@@ -49,8 +49,7 @@ public final class DocumentHandle<Value: Equatable & Sendable>: Observable, Send
     get { shown.value }
     set {
       shown.beginEdit()
-      record(newValue)
-      endEdit()
+      commit(newValue)
     }
     _modify {
       let start = beginEdit()
@@ -156,9 +155,15 @@ public final class DocumentHandle<Value: Equatable & Sendable>: Observable, Send
     endEdit()
   }
 
+  /// The same for a value that takes the place of whatever there is.
+  func commit(_ value: Value) {
+    record(value)
+    endEdit()
+  }
+
   private func record(_ value: Value) {
     if let isolation { return isolation.memory.set(value) }
-    if let openCore { openCore.set(value) } else { shown.set(value) }
+    if let openCore { openCore.set(value, mayBeCheckedLater: true) } else { shown.set(value) }
   }
 
   private func endEdit() {

@@ -65,7 +65,7 @@ public struct Preference<Value: Equatable & Sendable>: UpdatingProperty, Sendabl
   /// The value. A change in place is atomic.
   public var wrappedValue: Value {
     get { link.target.source.get() }
-    nonmutating set { projectedValue.wrappedValue = newValue }
+    nonmutating set { link.target.set(newValue) }
     nonmutating _modify { yield &projectedValue.wrappedValue }
   }
 

@@ -5,11 +5,13 @@ import DocwatchSystem
 final class PreferenceLink<Value>: Sendable {
   final class Target: Sendable {
     let source: BindingSource<Value>
+    /// The source's, so that an assignment need not copy all of that.
+    let set: @Sendable (Value) -> Void
     /// The `InjectedValues.epoch` at which it was found.
     fileprivate let epoch: Int
 
     fileprivate init(_ source: BindingSource<Value>, epoch: Int) {
-      (self.source, self.epoch) = (source, epoch)
+      (self.source, set, self.epoch) = (source, source.set, epoch)
     }
   }
 

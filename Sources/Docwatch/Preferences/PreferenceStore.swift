@@ -10,33 +10,9 @@ import Observation
 public final class PreferenceStore<Values: Preferences>: Observable, Sendable {
   typealias File = PreferencesFile<Values>
 
-  private struct Key {
-    let slot: AnyObject
-    /// Takes in new values, and gives the signal if they differ from the old.
-    let update: (Values) -> ObservationSignal?
-  }
-
-  /// One key's value, kept so that a read follows no key path. The lock of `state` guards it, which
-  /// makes it `Sendable`.
-  private final class Slot<Value>: @unchecked Sendable {
-    let signal: ObservationSignal = ObservationSignal()
-    @exclusivity(unchecked) var value: Value
-
-    init(_ value: Value) {
-      self.value = value
-    }
-  }
-
-  private struct State {
-    /// Reads come from here, so that whoever has read a value hears when it changes.
-    var file: File
-    var keys: [AnyKeyPath: Key] = [:]
-    var token: ObservationToken?
-  }
-
   let document: DocumentHandle<File>
   let format: PreferencesFormat<Values>
-  private let state: Guarded<State>
+  private let shown: ShownValue<File>
 
   /// The store of wrappers that name none: the environment's, or else the default container's.
   public static var `default`: PreferenceStore { chosen(in: .current) }
@@ -58,15 +34,13 @@ public final class PreferenceStore<Values: Preferences>: Observable, Sendable {
     format = PreferencesFormat(Values.format, defaults: Values())
     document =
       Document(wrappedValue: File(Values()), path, in: container, format: format).projectedValue
-    state = Guarded(State(file: document.shown.untrackedValue))
-    followDocument()
+    shown = ShownValue(of: document.shown)
   }
 
   private init(_ document: DocumentHandle<File>, format: PreferencesFormat<Values>) {
     self.format = format
     self.document = document
-    state = Guarded(State(file: document.shown.untrackedValue))
-    followDocument()
+    shown = ShownValue(of: document.shown)
   }
 
   /// A store whose values hold still on an executor, as with ``DocumentHandle/isolated(to:)``. Its
@@ -101,7 +75,7 @@ public final class PreferenceStore<Values: Preferences>: Observable, Sendable {
   /// Puts every preference back to its default, and takes mistyped ones out of the file too.
   public func resetAll() {
     document.value = File(Values())
-    refresh()
+    shown.refresh()
   }
 
   /// Saves now, durably.
@@ -129,13 +103,25 @@ public final class PreferenceStore<Values: Preferences>: Observable, Sendable {
   {
     // Only a path of stored properties is safe to follow through any values. A subscript can trap.
     guard MemoryLayout<Values>.offset(of: keyPath) != nil else {
-      return source(observedThrough: slot(for: \Values.self).signal).part(at: keyPath)
+      return source(observedThrough: shown.slot(at: \File.values).signal).part(at: keyPath)
     }
-    let slot = slot(for: keyPath)
+    let slot = shown.slot(at: (\File.values).appending(path: keyPath))
     var source = source(observedThrough: slot.signal).part(at: keyPath)
-    source.get = {
-      slot.signal.noteRead()
-      return self.state.withLock { _ in slot.value }
+    source.get = { self.shown.value(in: slot) }
+    // A key path is immutable.
+    nonisolated(unsafe) let path = keyPath
+    source.assign = { value in
+      self.document.shown.beginEdit()
+      var file = self.document.shown.untrackedValue
+      if file.mistakes.isEmpty {
+        file.values[keyPath: path] = value
+      } else {
+        var values = file.values
+        values[keyPath: path] = value
+        file = self.format.changing(file, to: values)
+      }
+      self.document.commit(file)
+      self.shown.refresh()
     }
     return source
   }
@@ -143,7 +129,7 @@ public final class PreferenceStore<Values: Preferences>: Observable, Sendable {
   private func source(observedThrough signal: ObservationSignal) -> BindingSource<Values> {
     let file = document.source {
       signal.noteRead()
-      return self.state.withLock { $0.file }
+      return self.shown.value
     }
     var whole = file.part(
       read: { $0.values },
@@ -157,39 +143,11 @@ public final class PreferenceStore<Values: Preferences>: Observable, Sendable {
       let (values, commit) = begin()
       let commitAndRefresh: (Values?) -> Void = { edited in
         commit(edited)
-        // The document's own notice may be held up behind another thread's.
-        self.refresh()
+        self.shown.refresh()
       }
       return (values, commitAndRefresh)
     }
     return whole
-  }
-
-  private func slot<Value: Equatable>(for keyPath: KeyPath<Values, Value>) -> Slot<Value> {
-    state.withLock { state in
-      if let slot = state.keys[keyPath]?.slot as? Slot<Value> { return slot }
-      let slot = Slot(state.file.values[keyPath: keyPath])
-      state.keys[keyPath] = Key(slot: slot) { values in
-        let old = slot.value
-        slot.value = values[keyPath: keyPath]
-        return old == slot.value ? nil : slot.signal
-      }
-      return slot
-    }
-  }
-
-  private func followDocument() {
-    let token = document.observe { [weak self] _ in self?.refresh() }
-    state.withLock { $0.token = token }
-  }
-
-  private func refresh() {
-    let changed = state.withLock { state in
-      state.file = document.shown.untrackedValue
-      let values = state.file.values
-      return state.keys.values.compactMap { $0.update(values) }
-    }
-    for signal in changed { signal.announce() }
   }
 }
 

@@ -108,9 +108,9 @@ package final class IsolatedMemory<Value: Equatable & Sendable>: Sendable {
     guard shared.editLock.lockIfFree() else { return false }
     defer { shared.endEdit() }
     let known = state.withLock { $0.hasQueuedSinceUpdate ? nil : $0.checkpoint.valueChangeCount }
-    guard shared.state.withLock({ $0.valueChangeCount }) == known else { return false }
+    guard shared.valueChangeCount == known else { return false }
     core.set(value, isReported: true)
-    let count = shared.state.withLock { $0.valueChangeCount }
+    let count = shared.valueChangeCount
     state.withLock { $0.checkpoint.valueChangeCount = count }
     return true
   }

@@ -77,21 +77,37 @@ package final class Memory<Value: Equatable & Sendable>: @unchecked Sendable {
   package func editing<Result>(_ body: () -> Result) -> Result {
     beginEdit()
     defer { endEdit() }
+    checkLookalikes()
     return body()
   }
 
   /// Records an edit, within `editing`. Returns whether there is anything new to save: not if the
   /// value is the same, or the document is closed.
   ///
-  /// `isReported` is true for an edit that the listeners have already been told of.
+  /// `isReported` is true for an edit that the listeners have already been told of. `mayBeCheckedLater` allows
+  /// a lookalike to be left to the next pass: see `Memory+Lookalikes.swift`.
   @discardableResult
-  package func set(_ value: Value, origin: ChangeOrigin = .app, isReported: Bool = false) -> Bool {
+  package func set(
+    _ value: Value, origin: ChangeOrigin = .app, isReported: Bool = false,
+    mayBeCheckedLater: Bool = false
+  ) -> Bool {
     editLock.assertIsLocked()
     // Holding the old value here also keeps it from being freed under the lock.
-    let old = untrackedValue
+    var takesLookalikes = false
+    let old = state.withLock { state in
+      takesLookalikes = mayBeCheckedLater && state.takesLookalikes
+      return current
+    }
     defer { extendLifetime(old) }
-    guard !areCopies(value, old), !codec.isSame(value, old) else { return false }
+    if areCopies(value, old) { return false }
+    if takesLookalikes {
+      if value == old { return takeLookalike(value) }
+    } else if codec.isSame(value, old) {
+      noteThatEqualityHasHeld()
+      return false
+    }
     let (isOpen, hasListeners) = state.withLock { state in
+      if state.lookalikeCount > 0 { extras?.beforeLookalikes = nil }
       current = value
       state.noteEdit()
       if origin != .app { state.noteOutsideChange(isMerge: true) }
@@ -170,15 +186,28 @@ package final class Memory<Value: Equatable & Sendable>: @unchecked Sendable {
     }
   }
 
+  /// Has `call` made after each new value, on any thread and perhaps on several at once. That costs far less than an
+  /// observer, which is told what has changed.
+  package func follow(as owner: ObjectIdentifier, _ call: @escaping @Sendable () -> Void) {
+    state.withLock { $0.followers.append((owner, call)) }
+  }
+
+  package func stopFollowing(as owner: ObjectIdentifier) {
+    state.withLock { $0.followers.removeAll { $0.owner == owner } }
+  }
+
   package func publish() {
-    let (isNewValue, statusSignal, isObserved, hasListeners) = state.withLock { state in
+    let (isNewValue, statusSignal, followers, isObserved, hasListeners) = state.withLock { state in
       defer { state.unannounced = (false, false) }
       return (
         state.unannounced.value, state.unannounced.status ? state.statusSignal : nil,
-        state.isObserved, state.hasListeners
+        state.followers, state.isObserved, state.hasListeners
       )
     }
-    if isNewValue { valueSignal.announce() }
+    if isNewValue {
+      for follower in followers { follower.call() }
+      valueSignal.announce()
+    }
     statusSignal?.announce()
     if hasListeners { publishToListeners() }
     if isObserved { deliver() }
@@ -204,6 +233,8 @@ package final class Memory<Value: Equatable & Sendable>: @unchecked Sendable {
   }
 
   package var revision: Int { state.withLock { $0.revision } }
+  /// Wraps around.
+  package var valueChangeCount: UInt32 { state.withLock { $0.valueChangeCount } }
   package var isDirty: Bool { state.withLock { $0.isDirty } }
   /// As `isDirty`, counting queued edits too.
   package var hasUnsavedEdits: Bool { state.withLock { $0.hasUnsavedEdits } }

@@ -13,6 +13,11 @@ struct MemoryState {
     var overwritten: [DocumentVersion] = []
   }
 
+  /// What is known of whether `==` tells all that is saved of a value.
+  enum Equality {
+    case untried, hasHeld, hasFailed
+  }
+
   /// Counts edits. The document is dirty while the two differ.
   var revision: Int = 0
   var savedRevision: Int = 0
@@ -21,6 +26,9 @@ struct MemoryState {
   var hasShownDeletion: Bool = false
   var hasQueuedEdits: Bool = false
   var hasListeners: Bool = false
+  var equality: Equality = .untried
+  /// How many of the last revisions are lookalikes, which may be no edits.
+  var lookalikeCount: UInt32 = 0
   /// Counts the changes that the app has not made, and wraps around.
   private(set) var outsideChangeCount: UInt32 = 0
   var condition: Condition = Condition()
@@ -31,13 +39,19 @@ struct MemoryState {
   private(set) var wasLastOutsideChangeAMerge: Bool = false
   /// Made by the first read of the status.
   var statusSignal: ObservationSignal?
+  /// See `Memory.follow`.
+  var followers: [(owner: ObjectIdentifier, call: @Sendable () -> Void)] = []
   var unannounced: (value: Bool, status: Bool) = (false, false)
   /// Counts the changes of the value, and wraps around. `revision` also moves when the value does not.
   private(set) var valueChangeCount: UInt32 = 0
 
   var isClosed: Bool { _closedError != .none }
+  /// An undo stack has to hear of each edit as it is made.
+  var takesLookalikes: Bool { equality == .hasHeld && !hasListeners && !isClosed }
   var isDirty: Bool { revision != savedRevision }
   var hasUnsavedEdits: Bool { isDirty || hasQueuedEdits }
+  /// As `hasUnsavedEdits`, without lookalikes.
+  private var showsEdits: Bool { revision - Int(lookalikeCount) > savedRevision || hasQueuedEdits }
   var isDeleted: Bool { hasShownDeletion && !condition.hasFile && !isDirty }
 
   var error: DocwatchError? {
@@ -48,7 +62,7 @@ struct MemoryState {
     if condition.readFailure != nil { return .unreadable }
     if error != nil { return .saveFailed }
     if !condition.conflicts.isEmpty { return .conflicted }
-    return hasUnsavedEdits ? .dirty : condition.hasFile ? .saved : .missing
+    return showsEdits ? .dirty : condition.hasFile ? .saved : .missing
   }
 
   mutating func noteOutsideChange(isMerge: Bool) {
@@ -61,10 +75,23 @@ struct MemoryState {
     valueChangeCount &+= 1
   }
 
+  mutating func noteLookalike() {
+    revision += 1
+    lookalikeCount += 1
+    valueChangeCount &+= 1
+  }
+
+  /// The lookalikes have changed nothing.
+  mutating func dropLookalikes() {
+    if revision - Int(lookalikeCount) == savedRevision { savedRevision = revision }
+    lookalikeCount = 0
+  }
+
   mutating func noteEdit() {
     // Only the first unsaved edit can change the status.
-    let before = isDirty ? nil : status
+    let before = showsEdits ? nil : status
     revision += 1
+    lookalikeCount = 0
     noteNewValue()
     if let before, status != before { unannounced.status = true }
   }

@@ -86,6 +86,7 @@ package final class Reconciler<Value: Equatable & Sendable> {
   package func pass(_ request: PassRequest<Value>) -> PassOutcome {
     EventLoop.assertIsNotCurrent()
     for hint in request.hints { file.note(hint) }
+    memory.checkLookalikes()
     memory.mergeQueuedEdits(at: path, waitingForTurns: request.goal == .current)
     memory.updateConflicts(adding: request.conflicts, where: file.storage.conflictExists)
     if file.isDurable { memory.dropEditsThatChangeNothing() }

@@ -11,7 +11,7 @@ final class DebouncedWriter: Sendable {
   }
 
   private let scheduler: any Scheduler
-  private let isOn: Bool
+  let isOn: Bool
   private let debounce: Duration
   private let maximumDelay: Duration
   private let batch: Guarded<Batch> = Guarded(Batch())

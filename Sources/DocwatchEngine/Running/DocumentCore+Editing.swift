@@ -1,10 +1,12 @@
 import DocwatchSystem
 
 extension DocumentCore {
-  /// Records the app's edit and has it saved. Within `editing`.
-  package func set(_ value: Value, isReported: Bool = false) {
+  /// Records the app's edit and has it saved. Within `editing`. The flags are as for `Memory.set`.
+  package func set(_ value: Value, isReported: Bool = false, mayBeCheckedLater: Bool = false) {
     if codec.isReadOnly { return memory.noteSaveFailure(readOnlyFailure) }
-    if memory.set(value, isReported: isReported) { scheduleSave() }
+    // Without automatic saves, no pass would come to check it.
+    let isLater = mayBeCheckedLater && host.writer.isOn
+    if memory.set(value, isReported: isReported, mayBeCheckedLater: isLater) { scheduleSave() }
   }
 
   /// Has an edit saved after the debounce, and at the latest when the process ends.

@@ -22,7 +22,7 @@ package protocol PartialFormat {}
 
 /// A keyed file that holds only what differs from the defaults, and in which one bad value spoils only its
 /// own key.
-package struct PreferencesFormat<Values: Codable & Equatable & Sendable>: PartlyReadFormat,
+package final class PreferencesFormat<Values: Codable & Equatable & Sendable>: PartlyReadFormat,
   PartialFormat
 {
   package typealias File = PreferencesFile<Values>
