@@ -40,7 +40,7 @@ package enum Effect: Equatable {
   /// Tells history that a version has lost a conflict and is dealt with, and was not overwritten unseen.
   case dismissOverwrite(ContentHash)
   /// Adds to the devices that are known to write in the folder.
-  case noteWriters(Set<Device>)
+  case noteWritingDevices(Set<Device>)
   case store(FileState)
   /// Nil withdraws this device's record.
   case publish(Record?)

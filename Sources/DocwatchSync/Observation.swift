@@ -121,7 +121,7 @@ package struct FileObservation {
   /// Those of them that may have lost at the same moment as another device, so that Syncthing has dropped a copy.
   package var newcomers: [Device] = []
   /// The devices that are known to have written any file in the folder, also from behind a hub.
-  package var writers: Set<Device> = []
+  package var writingDevices: Set<Device> = []
 
   package init(path: BytePath, device: Device, now: Timestamp, disk: Version) {
     (self.path, self.device, self.now, self.disk) = (path, device, now, disk)

@@ -64,7 +64,12 @@ def restore():
                     os.sync()
                     times[1].append(seconds_to_run([*GIT, "-C", theirs, "checkout", "-q", name]) + seconds_to_run(["sync"]))
                     assert contents(ours) == contents(theirs)
-        compare(f"Restoring {count:,} files", median(times[0]), "`git checkout` and `sync`", median(times[1]), at_most=3)
+                os.sync()
+                undo = seconds_to_run(command(ours, "undo"))
+                git(theirs, "checkout", "-q", "new")
+                assert contents(ours) == contents(theirs)
+        for work, seconds in ("Restoring", median(times[0])), ("Undoing a change of", undo):
+            compare(f"{work} {count:,} files", seconds, "`git checkout` and `sync`", median(times[1]), at_most=3)
 
 
 def log_line(number):

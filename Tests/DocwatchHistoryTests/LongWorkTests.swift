@@ -39,6 +39,26 @@ struct LongWorkTests {
     withExtendedLifetime(daemon) {}
   }
 
+  @Test func anUndoOfManyFilesKeepsLaterEdits() async throws {
+    _ = try await sandbox.register(
+      "mkdir -m 700 gone; for n in $(seq 20); do seq 5 | tee gone/$n > $n; done; chmod 600 1 gone/2"
+    )
+    let old = try await sandbox.inFolder(picture)
+    try await sandbox.inFolder(
+      """
+      docwatch run -- sh -c 'rm -r gone; sed -i s/1/one/ *; chmod 755 4; mv 5 five; for n in $(seq 20); do echo $n > new$n; done'
+      echo later | tee -a 3 >> new7
+      """)
+    let undo = try await sandbox.attemptInFolder("strace -fo ../calls -e syncfs docwatch undo")
+    #expect(undo.status == 1)
+    // Two waits each for the removals, the edits and the files that come back.
+    #expect(sandbox.read("calls")?.ranges(of: "syncfs(").count == 6)
+    #expect(
+      (sandbox.read("w/3"), sandbox.read("w/new7")) == ("1\n2\n3\n4\n5\nlater\n", "7\nlater\n"))
+    #expect(try await sandbox.inFolder("rm new7; seq 5 > 3; \(picture)") == old)
+    #expect(try await sandbox.log("9").map(\.origin).last == "restore")
+  }
+
   /// strace holds the restore at each of its two waits for the disk: before the files are replaced, and after.
   @Test(arguments: [1, 2], [true, false])
   func aWriteDuringABatchIsKept(wait: Int, withDaemon: Bool) async throws {

@@ -9,7 +9,7 @@ struct Laptop {
   private static let start: Timestamp = Timestamp(nanoseconds: 1_800_000_000_000_000_001)
 
   var plainDevices: [Device] = ["phone"]
-  var writers: Set<Device> = []
+  var writingDevices: Set<Device> = []
   var copies: [FileObservation.Copy] = []
   /// A file beside the note, and the version that it holds.
   var otherFile: (path: BytePath, id: Version.ID)?
@@ -63,7 +63,7 @@ struct Laptop {
     var seen = FileObservation(
       path: "n.md", device: "laptop", now: Self.start + .seconds(500), disk: disk)
     (seen.copies, seen.plainDevices, seen.wasWatched) = (copies, plainDevices, true)
-    seen.writers = writers
+    seen.writingDevices = writingDevices
     adjust(&seen)
     var archive = archive(of: contents, as: FileSyntax(.markdown))
     archive.file = { [otherFile, content = archive.content] _ in
@@ -71,7 +71,7 @@ struct Laptop {
     }
     effects = Step.effects(from: state, on: seen, archive)
     for case .store(let stored) in effects { state = stored }
-    for case .noteWriters(let devices) in effects { writers.formUnion(devices) }
+    for case .noteWritingDevices(let devices) in effects { writingDevices.formUnion(devices) }
     copies.removeAll { $0.age == nil }
   }
 }

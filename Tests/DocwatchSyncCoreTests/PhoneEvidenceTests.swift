@@ -36,7 +36,7 @@ struct PhoneEvidenceTests {
   @Test(arguments: Tablet.allCases)
   mutating func behindAHubTheLineStaysIfAnotherDeviceShows(tablet: Tablet) {
     laptop.plainDevices = ["hub"]
-    if tablet == .hasWrittenAnotherFile { laptop.writers = ["tablet"] }
+    if tablet == .hasWrittenAnotherFile { laptop.writingDevices = ["tablet"] }
     receiveP()
     if tablet == .isNamedByACopy {
       laptop.findCopy(
@@ -45,13 +45,13 @@ struct PhoneEvidenceTests {
     laptop.findCopy(of: laptop.version("q a b", at: 20, by: ""), madeBy: "phone", at: 40)
     laptop.step(at: laptop.version("a p b l", at: 30, by: "laptop", ["laptop": 30, "phone": 10]))
     #expect(laptop.written == (tablet == .absent ? "q a b l" : "q a p b l"))
-    #expect(laptop.writers.contains("tablet") == (tablet != .absent))
+    #expect(laptop.writingDevices.contains("tablet") == (tablet != .absent))
   }
 
   /// All its versions of this note have lost, so no vector names it. A device that never writes may be a hub.
   @Test(arguments: [true, false])
   mutating func aPhoneIsKnownByItsOtherFiles(hasWritten: Bool) {
-    if hasWritten { laptop.writers = ["phone"] }
+    if hasWritten { laptop.writingDevices = ["phone"] }
     laptop.step(at: laptop.version("a b", at: 1, by: "laptop", ["laptop": 1]))
     laptop.findCopy(of: laptop.version("a p b", at: 5, by: ""), madeBy: "phone", at: 11)
     laptop.step(at: laptop.version("a b l", at: 10, by: "laptop", ["laptop": 10]))

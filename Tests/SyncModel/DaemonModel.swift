@@ -18,7 +18,7 @@ final class DaemonModel {
   private(set) var effects: [Effect] = []
   /// All that history has ever had.
   private(set) var contents: [ContentHash: Data] = [:]
-  private var writers: Set<Device>
+  private var writingDevices: Set<Device>
   private var saves: [FileObservation.Save] = []
   /// The copies that history has recorded since the last step that was stored.
   private var recordedCopies: [FileObservation.Copy] = []
@@ -29,8 +29,8 @@ final class DaemonModel {
   /// The folder as the last step has found it.
   private var observed: [String: SyncthingModel.File] = [:]
 
-  init(_ folder: SyncthingModel, peers: [Device], writers: Set<Device>) {
-    (self.folder, self.peers, self.writers) = (folder, peers, writers)
+  init(_ folder: SyncthingModel, peers: [Device], writingDevices: Set<Device>) {
+    (self.folder, self.peers, self.writingDevices) = (folder, peers, writingDevices)
   }
 
   func kill() {
@@ -99,7 +99,7 @@ final class DaemonModel {
     seen.isFetching = folder.needed.keys.contains(where: SyncthingModel.isCopy)
     seen.peers = peers
     seen.plainDevices = plainDevices
-    seen.writers = writers
+    seen.writingDevices = writingDevices
     seen.isSent = isSent
     seen.onPlainDevice = isShared ? replaced?.vector : nil
     for device in peers + [folder.id] {
@@ -151,7 +151,7 @@ final class DaemonModel {
       guard isAsObserved(copy.text) else { break }
       folder.write(folder.disk[copy.text]?.content, to: copy.text, modified: time)
       folder.scan(copy.text)
-    case .noteWriters(let devices): writers.formUnion(devices)
+    case .noteWritingDevices(let devices): writingDevices.formUnion(devices)
     case .store(let new):
       state = new
       recordedCopies.removeFirst(reviewedCopies)

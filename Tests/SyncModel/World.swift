@@ -30,7 +30,8 @@ package final class World {
   let daemons: [DaemonModel?]
   /// The devices at which people sit: all but a hub.
   let editors: [Int]
-  /// Whether the note begins with the phrases that people add. If not, two edits share those by chance.
+  /// Whether the note's first lines have the phrases of those that people add. If not, two edits have them in common
+  /// and look related.
   let isWordedAlike: Bool
   var paused: Set<Int> = []
   package private(set) var occurrences: Set<Occurrence> = []
@@ -60,11 +61,12 @@ package final class World {
     }
     // Those that have written other files. Any other device is unknown until it edits the note.
     var past = SeededRandom(seed: ~seed)
-    let writers = Set(names.prefix(withDocwatch + plain).filter { _ in past.below(4) > 0 })
+    let writingDevices = Set(names.prefix(withDocwatch + plain).filter { _ in past.below(4) > 0 })
     isWordedAlike = past.below(2) == 0
     daemons = folders.enumerated().map { index, folder in
       let peers = names.prefix(withDocwatch).filter { $0 != folder.id }
-      return index < withDocwatch ? DaemonModel(folder, peers: peers, writers: writers) : nil
+      return index < withDocwatch
+        ? DaemonModel(folder, peers: peers, writingDevices: writingDevices) : nil
     }
     (self.folders, self.random) = (folders, random)
     editors = Array(0..<withDocwatch + plain)

@@ -120,12 +120,10 @@ struct Actions {
         of: .checkpoint(workspace.requireCheckpoint(named: name)),
         limitedTo: [file ?? workspace.folder])
       try workspace.requireInside(plan)
-      var outcomes = try workspace.preview(plan)
-      if outcomes.contains(where: \.hasChanged) {
-        outcomes = []
-        report.undo = Undo(
-          name: try workspace.perform(plan) { outcome, _ in outcomes.append(outcome) }.name)
-      }
+      var outcomes: [UndoOutcome] = []
+      let checkpoint = try workspace.perform(
+        plan, report: { outcome, _ in outcomes.append(outcome) })
+      report.undo = checkpoint.map { Undo(name: $0.name) }
       let changed = Set(outcomes.filter(\.hasChanged).map(\.step.path))
       if let first = changed.first {
         let files =

@@ -160,7 +160,8 @@ extension Fork {
   }
 
   /// The indices of the candidates that leave the least of a text unexplained, give or take a coincidence. One is left out
-  /// if an earlier one, which is possible, explains more: a line that was deleted here has not been typed again there.
+  /// if `isPossible` rejects it, or if an earlier one that is left in explains more: a line that was deleted here has not been
+  /// typed again there.
   private static func bestExplanations(
     _ candidates: [Candidate], of text: Phrases, isPossible: (Int) -> Bool
   ) -> [Int] {

@@ -116,12 +116,14 @@ extension HistoryTransaction {
   }
 
   /// The devices that are known to have written a file, whether or not Syncthing knows them here.
-  package func writers() throws -> Set<String> {
-    Set(try database.rows("SELECT device FROM writers") { $0.text(0) })
+  package func writingDevices() throws -> Set<String> {
+    Set(try database.rows("SELECT id FROM writing_devices") { $0.text(0) })
   }
 
-  package func noteWriters(_ devices: Set<String>) throws {
-    for device in devices { try database.run("INSERT OR IGNORE INTO writers VALUES (?)", device) }
+  package func noteWritingDevices(_ devices: Set<String>) throws {
+    for device in devices {
+      try database.run("INSERT OR IGNORE INTO writing_devices VALUES (?)", device)
+    }
   }
 
   /// A few other versions can have been recorded since the one that a caller has just seen.

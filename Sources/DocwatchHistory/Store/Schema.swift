@@ -89,7 +89,7 @@ enum Schema {
     ALTER TABLE versions ADD is_inferred INTEGER;
     CREATE TABLE devices (id TEXT PRIMARY KEY, name TEXT NOT NULL) WITHOUT ROWID;
     """,
-    "CREATE TABLE writers (device TEXT PRIMARY KEY) WITHOUT ROWID;",
+    "CREATE TABLE writing_devices (id TEXT PRIMARY KEY) WITHOUT ROWID;",
   ]
 
   /// Brings a database up to date, in one transaction, so that a kill leaves it as it was. A later

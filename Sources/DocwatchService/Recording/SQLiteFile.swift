@@ -20,8 +20,7 @@ enum SQLiteFile {
         file.bytes.suffix($0.utf8.count).elementsEqual($0.utf8)
       })
     else { return false }
-    return start(of: BytePath(file.bytes.dropLast(ending.utf8.count)), count: header.count)
-      == header
+    return (try? open(BytePath(file.bytes.dropLast(ending.utf8.count))).map(isDatabase)) == true
   }
 
   /// Whether this is a database that may be half changed, or lack its latest commits. To be asked right after
@@ -33,7 +32,7 @@ enum SQLiteFile {
     let database = (try? file.followingLinks()) ?? file
     // A journal that has done its work is gone, empty, or starts with zeros.
     if journals.contains(where: {
-      start(of: BytePath(database.bytes + $0.utf8), count: 1)?.first ?? 0 != 0
+      (try? open(BytePath(database.bytes + $0.utf8))?.read(upTo: 1))?.first ?? 0 != 0
     }) {
       return true
     }
@@ -42,8 +41,8 @@ enum SQLiteFile {
       && (!version.isStampFirm || (try? FileStatus(of: database).stamp) != reading.stamp)
   }
 
-  private static func start(of file: BytePath, count: Int) -> Data? {
+  private static func open(_ file: BytePath) -> Descriptor? {
     guard (try? FileStatus(of: file))?.kind == .file else { return nil }
-    return try? Descriptor(file, to: .read).read(upTo: count)
+    return try? Descriptor(file, to: .read)
   }
 }

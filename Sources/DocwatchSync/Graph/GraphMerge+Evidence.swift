@@ -40,14 +40,16 @@ extension GraphMerge {
       ? likely : nil
   }
 
-  /// The one device without Docwatch that edits, as far as anything shows. One that has never written may be a hub,
-  /// and its copies can hold any device's edit.
+  /// The one device without Docwatch that edits, as far as anything shows: the one such neighbour, or a device behind
+  /// it. A neighbour that has never written may be a hub, and its copies can hold any device's edit.
   private var onlyPlainWriter: Device? {
+    guard let neighbour = onlyPlainDevice else { return nil }
+    let withDocwatch = peers + [device]
     let ofFile = Set(graph.nodes.values.flatMap { ($0.vector ?? [:]).keys }).subtracting(
-      peers + [device])
-    if ofFile.count == 1, ofFile.first == onlyPlainDevice { return onlyPlainDevice }
-    let all = ofFile.union(writers).subtracting(peers + [device])
-    return all.count == 1 && onlyPlainDevice != nil ? all.first : nil
+      withDocwatch)
+    let all =
+      ofFile == [neighbour] ? ofFile : ofFile.union(writingDevices).subtracting(withDocwatch)
+    return all.count == 1 ? all.first : nil
   }
 
   /// What the phone that has made a copy has written before, and has had in its file since. What it has had of

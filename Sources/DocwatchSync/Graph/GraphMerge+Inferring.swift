@@ -118,7 +118,9 @@ extension GraphMerge {
       ? [] : lines(of: node.id).subtracting(parents.flatMap(lines))
     let isPasted =
       node.notes.mayBePasted
-      || copies.contains { !$0.lines.isDisjoint(with: new) && !isCopy($0.id, laterThan: node) }
+      || copies.contains {
+        !$0.lines.isDisjoint(with: new) && mayHavePasted(from: $0.id, into: node)
+      }
     let mayBeMerge =
       isPasted || mayBeLater || ((peers + [device]).contains(node.author) && !node.isExact)
     return PastVersion(
@@ -128,11 +130,11 @@ extension GraphMerge {
       isNew: isFirst)
   }
 
-  /// Whether nothing can have been pasted from a copy into a version. A daemon that has seen the save has noted any
-  /// copy that only seems later, by a wrong clock.
-  private func isCopy(_ copy: Version.ID, laterThan node: Version) -> Bool {
-    node.notes.isOneSave && copy.modified > node.id.modified
-      || graph.ancestors(of: [copy]).contains(node.id)
+  /// Not from a copy that came later. If one only seems later, by a wrong clock, a daemon that has seen the save has
+  /// noted that.
+  private func mayHavePasted(from copy: Version.ID, into node: Version) -> Bool {
+    let isLater = node.notes.isOneSave && copy.modified > node.id.modified
+    return !isLater && !graph.ancestors(of: [copy]).contains(node.id)
   }
 
   /// Whether a version is the one merge through which an earlier version by the author of `others` can have come

@@ -24,10 +24,10 @@ struct GraphMerge {
   let device: Device
   /// The other devices that run Docwatch.
   let peers: [Device]
-  /// The one device without Docwatch, if there is no other.
+  /// The one neighbour without Docwatch, if there is no other.
   let onlyPlainDevice: Device?
   /// The devices that are known to have written any file in the folder.
-  let writers: Set<Device>
+  let writingDevices: Set<Device>
   /// Whether all the peers have told what they know.
   let haveAllPeersAnswered: Bool
   /// The versions whose conflict copies are still there.

@@ -26,8 +26,9 @@ package struct Version: Codable, Equatable, Sendable {
       self.init(hash: recorded.hash, modified: recorded.writtenAt)
     }
 
-    /// The new version that this one makes when it is put back with its old time. A counter tells the two apart.
-    func putBack(at counter: UInt64?) -> ID {
+    /// The new version that this one makes when it is put back with its old time. Its author's counter, or else any
+    /// offset, tells the two apart.
+    func asRestoredBackup(counter: UInt64?) -> ID {
       ID(hash: hash, modified: modified + .nanoseconds(counter ?? 1))
     }
 

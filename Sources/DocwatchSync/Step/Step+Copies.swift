@@ -78,10 +78,9 @@ extension Step {
     // A copy on a filesystem with coarse times has lost the exact time.
     let alike = known.keys.filter { id.modified.isCoarse && $0.isAlike(id) }
     let maker = copy.entry.flatMap { $0.isDeleted ? nil : $0.modifiedBy } ?? ""
-    var node =
-      known[id.putBack(at: copy.entry?.vector[maker])] ?? known[id] ?? alike.max().flatMap {
-        known[$0]
-      } ?? Version(id: id, author: maker)
+    let backup = id.asRestoredBackup(counter: copy.entry?.vector[maker])
+    let match = [backup, id, alike.max()].lazy.compactMap { $0.flatMap { known[$0] } }.first
+    var node = match ?? Version(id: id, author: maker)
     if known[node.id] == nil, maker == device, let delivery = seen.missedDelivery {
       node.notes.likelyParent = known.values.filter {
         $0.author == delivery.author && $0.id.modified <= delivery.time

@@ -228,7 +228,7 @@ extension Step {
       graph: graph(), syntax: archive.syntax(path), archive: archive, device: device,
       peers: seen.peers,
       onlyPlainDevice: seen.plainDevices.count == 1 ? seen.plainDevices[0] : nil,
-      writers: writers,
+      writingDevices: writingDevices,
       haveAllPeersAnswered: peers(silentOn: lost).isEmpty, copied: state.copies.map(\.id))
   }
 

@@ -17,7 +17,7 @@ extension Step {
     var counter: UInt64?
     let maker = copy.entry?.modifiedBy ?? device
     if maker == device, state.held.contains(version.id), !copy.isBackdated,
-      let age = copy.age, age < Stay.usual || !copy.isShared && !copy.isOld,
+      let age = copy.age, age < Stay.usual || (!copy.isShared && !copy.isOld),
       seen.plainDevices.contains(where: { $0 != seen.disk.author }),
       let modified = copy.id?.modified, Copy.isBackdated(modified - Copy.backdating, at: seen.now)
     {

@@ -22,7 +22,7 @@ extension Step {
   }
 
   /// A backup can be put back here, and lose a conflict before a step has given it a new time. Then its copy
-  /// holds an ancestor, which is too old to have won against the current version.
+  /// holds an ancestor, which is too old to have won against the current version. So it was put back on top of that.
   private mutating func putBackThatHasLost() -> (original: Version.ID, id: Version.ID)? {
     guard !wasMovedToCopy, seen.copies.allSatisfy({ $0.id != nil }) else { return nil }
     for copy in seen.copies where !state.copies.contains(where: { $0.name == copy.name }) {
@@ -30,7 +30,7 @@ extension Step {
         id.modified < state.current.modified, id.hash != state.current.hash,
         state[id]?.notes.hasLost == false, graph().ancestors(of: [state.current]).contains(id)
       else { continue }
-      return (id, id.putBack(at: entry.vector[device]))
+      return (id, id.asRestoredBackup(counter: entry.vector[device]))
     }
     return nil
   }
@@ -43,7 +43,7 @@ extension Step {
       found = Version(id: renamed.id, author: found.author, vector: found.vector)
     } else if isPutBack {
       // Another device has done that.
-      let id = found.id.putBack(at: found.vector?[found.author])
+      let id = found.id.asRestoredBackup(counter: found.vector?[found.author])
       found = Version(id: id, author: found.author, vector: found.vector)
     }
     let last = state.currentVersion
@@ -66,6 +66,7 @@ extension Step {
     let isComplete =
       seen.wasWatched && saves.contains { !$0.isLocal && $0.id.hash != nil && state[$0.id] == nil }
     let final = saves.last?.id.hash == found.id.hash ? saves.popLast() : nil
+    // History has missed that if the daemon was down.
     if saves.isEmpty, let putBack = putBackThatHasLost() {
       advance(to: Version(id: putBack.id, author: device), isExact: true)
     }

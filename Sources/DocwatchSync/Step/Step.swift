@@ -40,7 +40,9 @@ package struct Step {
     }
     step.state.stamp = seen.stamp
     step.state.lastCopyNumber = seen.lastCopyNumber
-    if step.writers != seen.writers { step.effects.first.append(.noteWriters(step.writers)) }
+    if step.writingDevices != seen.writingDevices {
+      step.effects.first.append(.noteWritingDevices(step.writingDevices))
+    }
     step.noteRename()
     step.reviewCopies()
     step.mergeHeldVersions()
@@ -54,9 +56,10 @@ package struct Step {
   /// The other devices' records.
   var answers: [Device: Record] { seen.records.filter { seen.peers.contains($0.key) } }
 
-  /// A device whose version never arrives here still shows in the name of a copy, if it has won somewhere.
-  var writers: Set<Device> {
-    seen.writers.union((seen.disk.vector ?? [:]).keys).union(seen.copies.compactMap(\.winner))
+  /// Those that are known to have written in the folder. A device whose version never arrives here still shows in the name of a copy, if it has won somewhere.
+  var writingDevices: Set<Device> {
+    seen.writingDevices.union((seen.disk.vector ?? [:]).keys).union(
+      seen.copies.compactMap(\.winner))
   }
 
   var toldVersions: [Version] { seen.peers.flatMap { seen.records[$0]?.nodes ?? [] } }

@@ -62,7 +62,7 @@ struct IndexEntry: Decodable {
   /// Whether the file here is to be replaced.
   var isBehind: Bool { global.vector != local.vector && !local.invalid }
 
-  /// The entry of a file that has been delivered, and is not in `local` yet. That takes up to two seconds.
+  /// The entry of a file that has been delivered, and is not in `local` yet. Syncthing enters deliveries in batches.
   func justDelivered(_ stamp: FileStamp?) -> File? {
     stamp != nil && !local.describes(stamp) && global.describes(stamp) ? global : nil
   }

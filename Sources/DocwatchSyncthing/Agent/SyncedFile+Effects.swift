@@ -84,7 +84,8 @@ extension SyncedFile {
       try pass.syncthing.scan([copy])
     case .dismissOverwrite(let hash):
       try pass.store.write { try $0.dismissOverwrites(at: path, of: hash) }
-    case .noteWriters(let devices): try pass.store.write { try $0.noteWriters(devices) }
+    case .noteWritingDevices(let devices):
+      try pass.store.write { try $0.noteWritingDevices(devices) }
     case .publish(let record):
       pass.written += try pass.records.publish(record, of: path).map { [$0] } ?? []
     case .wake(let delay): pass.wakes[path] = delay

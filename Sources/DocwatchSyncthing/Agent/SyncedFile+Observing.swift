@@ -50,7 +50,7 @@ extension SyncedFile {
     seen.onPlainDevice = onPlainDevice
     seen.peers = pass.peers
     seen.plainDevices = pass.plainDevices
-    seen.writers = try pass.store.read { try $0.writers() }
+    seen.writingDevices = try pass.store.read { try $0.writingDevices() }
     seen.records = records
     try observeCopies(copyVersions, in: &seen)
 

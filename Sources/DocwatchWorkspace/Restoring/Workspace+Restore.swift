@@ -16,6 +16,8 @@ package struct RestoreStep {
   package let action: Action
   /// The time to which the folder is restored; nil if the file was asked for by name.
   let time: Timestamp?
+  /// For a batch: what the file must still hold, if not just anything that history has. Nil inside stands for no file.
+  var replaces: ContentHash??
 
   package init(_ path: BytePath, _ action: Action, at time: Timestamp? = nil) {
     self.time = time

@@ -19,7 +19,7 @@ extension Workspace {
     while !rest.isEmpty {
       let batch = Self.nextBatch(of: rest)
       progress(WorkProgress("Restoring files", count: (batch.startIndex, steps.count)))
-      let results = batch.count < Self.batchFiles.lowerBound ? [:] : try performTogether(batch)
+      let results = try performTogether(batch)
       for (index, step) in zip(batch.indices, batch) {
         progress(WorkProgress("Restoring files", count: (index, steps.count)))
         report(step, Result { try results[step.path] ?? perform(step) })
@@ -29,7 +29,7 @@ extension Workspace {
   }
 
   /// Removals make room for what follows, so they have batches of their own.
-  private static func nextBatch(of steps: ArraySlice<RestoreStep>) -> ArraySlice<RestoreStep> {
+  static func nextBatch(of steps: ArraySlice<RestoreStep>) -> ArraySlice<RestoreStep> {
     var (folders, bytes): (Set<BytePath>, Int) = ([], 0)
     return steps.prefix(batchFiles.upperBound).prefix { step in
       defer {
@@ -43,8 +43,10 @@ extension Workspace {
   }
 
   /// The results of those that a `BatchSave` has taken on.
-  private func performTogether(_ steps: ArraySlice<RestoreStep>) throws -> [BytePath: SaveResult] {
-    guard let disk = editor.files as? DiskStore else { return [:] }
+  func performTogether(_ steps: ArraySlice<RestoreStep>) throws -> [BytePath: SaveResult] {
+    guard steps.count >= Self.batchFiles.lowerBound, let disk = editor.files as? DiskStore else {
+      return [:]
+    }
     let jobs = try jobs(for: steps)
     var (results, versions): ([BytePath: SaveResult], [HistoryEntry]) = ([:], [])
     let outcomes = try BatchSave(jobs, in: disk).run { job, identity in
@@ -76,6 +78,7 @@ extension Workspace {
     return try store.read { history in
       try steps.compactMap { step in
         let newest = try history.newest(at: historyPath(of: step.path))
+        guard step.replaces.map({ $0 == newest?.hash }) != false else { return nil }
         let isKnown = { (content: Data?) in
           content == nil ? newest?.size == nil : content.map(ContentHash.init(of:)) == newest?.hash
         }

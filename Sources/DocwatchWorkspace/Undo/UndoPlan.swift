@@ -18,6 +18,19 @@ package struct UndoStep {
     case restore(DocumentVersion)
     case leave(reason: String)
 
+    /// Steps are taken in this order.
+    var rank: Int {
+      switch self {
+      case .remove, .removeLink: 0
+      case .revert: 1
+      case .move: 2
+      // A link is recorded with its target's content, so that must be there first.
+      case .restore(let version): version.link == nil ? 3 : 4
+      case .moveFolder: 5
+      case .leave: 6
+      }
+    }
+
     var vacatesPath: Bool {
       switch self {
       case .remove, .removeLink, .move, .moveFolder: true

@@ -243,17 +243,3 @@ private struct UndoPlanner {
       }
   }
 }
-
-extension UndoStep.Action {
-  fileprivate var rank: Int {
-    switch self {
-    case .remove, .removeLink: 0
-    case .revert: 1
-    case .move: 2
-    // A link is recorded with its target's content, so that must be there first.
-    case .restore(let version): version.link == nil ? 3 : 4
-    case .moveFolder: 5
-    case .leave: 6
-    }
-  }
-}

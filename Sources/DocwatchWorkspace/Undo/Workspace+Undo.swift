@@ -19,32 +19,30 @@ package struct UndoOutcome {
 /// Carrying out an undo. Each step checks the file again as it changes it, so that an edit made since the plan
 /// is kept too, and whatever is replaced or removed goes into history first.
 extension Workspace {
-  /// What the plan would do. Steps that would change nothing are left out.
-  package func preview(_ plan: UndoPlan) throws -> [UndoOutcome] {
-    try plan.steps.compactMap { step in
-      switch step.action {
-      case .revert(let before, let after): try revert(step, from: after, to: before, isDryRun: true)
-      case .leave(let reason): UndoOutcome(step: step, hasChanged: false, remainder: reason)
-      case .remove, .removeLink, .move, .moveFolder, .restore: UndoOutcome(step: step)
-      }
-    }
-  }
-
   /// Takes the steps between two checkpoints, and tells `report` of each that has changed or left something.
-  /// Returns the checkpoint, by which this can be undone.
-  package func perform(_ plan: UndoPlan, report: (UndoOutcome, Checkpoint) -> Void) throws
-    -> Checkpoint
-  {
+  /// Returns the checkpoint, by which this can be undone. There is none for a dry run, or if nothing would change.
+  package func perform(
+    _ plan: UndoPlan, isDryRun: Bool = false, progress: WorkProgress.Handler = { _ in },
+    report: (UndoOutcome, Checkpoint?) -> Void
+  ) throws -> Checkpoint? {
+    guard !isDryRun, try plan.steps.contains(where: { try preview($0)?.hasChanged == true }) else {
+      for outcome in try plan.steps.compactMap(preview) { report(outcome, nil) }
+      return nil
+    }
     let checkpoint = try begin(.undo, command: plan.subject.name, undoing: plan.subject.whole)
     let emptied = EmptiedFolders(for: plan, in: record.root)
     // Where the files are that have made room for others.
     var parked: [BytePath: BytePath]?
     var hasFailed = false
-    for step in plan.steps {
+    var batches = UndoBatches(of: plan, in: self)
+    for (index, step) in plan.steps.enumerated() {
+      progress(WorkProgress("Undoing changes", count: (index, plan.steps.count)))
       do {
         if case .move = step.action, parked == nil { parked = parkBlockedFiles(of: plan) }
         if case .moveFolder = step.action { emptied.remove() }
-        let outcome = try take(step, at: parked?[step.path], asOf: plan.period.lowerBound)
+        let outcome =
+          try batches.outcome(ofStep: index)
+          ?? take(step, at: parked?[step.path], asOf: plan.period.lowerBound)
         outcome.map { report($0, checkpoint) }
       } catch {
         let failure = DocwatchError(cannot: "undo the change of", shown(step.path), error)
@@ -57,6 +55,15 @@ extension Workspace {
     emptied.remove()
     if hasFailed { try store.write { try $0.noteIncomplete(checkpoint) } }
     return try finish(checkpoint)
+  }
+
+  /// Nil if the step would change nothing.
+  private func preview(_ step: UndoStep) throws -> UndoOutcome? {
+    switch step.action {
+    case .revert(let before, let after): try revert(step, from: after, to: before, isDryRun: true)
+    case .leave(let reason): UndoOutcome(step: step, hasChanged: false, remainder: reason)
+    case .remove, .removeLink, .move, .moveFolder, .restore: UndoOutcome(step: step)
+    }
   }
 
   /// `parked` is where the file is, if it has made room. Nil if there was nothing to do.

@@ -46,23 +46,16 @@ extension Command {
     let target = try named ?? .checkpoint(workspace.lastRun())
     let plan = try workspace.planUndo(
       of: target, limitedTo: paths.isEmpty ? [workspace.record.root] : paths)
-    let preview = try workspace.preview(plan)
-
-    var status = ExitStatus.done
-    guard !invocation.has(.dryRun), preview.contains(where: \.hasChanged) else {
-      for outcome in preview {
-        status = max(status, report(outcome, of: nil, in: workspace, invocation))
-      }
-      if preview.isEmpty, !invocation.has(.json) {
-        Terminal.output.write("There is nothing to undo.\n")
-      }
-      return status
+    var status: ExitStatus?
+    let checkpoint = try workspace.perform(
+      plan, isDryRun: invocation.has(.dryRun), progress: ProgressLine.show
+    ) { status = max(status ?? .done, report($0, of: $1, in: workspace, invocation)) }
+    if let checkpoint {
+      invocation.sayHowToUndo(checkpoint, in: workspace)
+    } else if status == nil, !invocation.has(.json) {
+      Terminal.output.write("There is nothing to undo.\n")
     }
-    let checkpoint = try workspace.perform(plan) {
-      status = max(status, report($0, of: $1, in: workspace, invocation))
-    }
-    invocation.sayHowToUndo(checkpoint, in: workspace)
-    return status
+    return status ?? .done
   }
 
   private static func report(
