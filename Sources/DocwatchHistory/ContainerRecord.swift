@@ -132,8 +132,11 @@ package struct ContainerRecord: Equatable, Sendable {
   package func historyPath(of path: BytePath) -> BytePath { path.relative(to: root) ?? path }
 
   /// The stamp that the file at a path in history has now; nil if no file is there.
-  package func currentStamp(of path: BytePath) -> FileStamp? {
-    let status = try? FileStatus(of: root.appending(path), followLinks: true)
+  package func currentStamp(of path: BytePath, through shortcuts: PathShortcuts? = nil)
+    -> FileStamp?
+  {
+    let file = root.appending(path)
+    let status = try? FileStatus(of: shortcuts?.shortcut(to: file) ?? file, followLinks: true)
     return status?.kind == .file ? status?.stamp : nil
   }
 

@@ -163,12 +163,16 @@ def depth():
                 os.close(place)
             assert len(report(folder, "ls")) == 20 * levels
             scans = [seconds_until_ready(folder) for _ in range(5)]
-            times[levels] = median(scans), median(seconds_to_run(["find", folder, "-printf", "%s %T@\n"]) for _ in range(5))
+            output(folder, "add")
+            status = median(seconds_to_run(command(folder, "status")) for _ in range(5))
+            output(folder, "remove", "--purge")
+            times[levels] = median(scans), status, median(seconds_to_run(["find", folder, "-printf", "%s %T@\n"]) for _ in range(5))
             # Python removes a tree by recursion, which does not go that deep.
             subprocess.run(["find", folder, "-mindepth", "1", "-delete"], check=True)
-    (ours, peer), (deep, deep_peer) = times.values()
-    target("Scanning folders 1,000 deep, beside 100 deep", deep / ours, at_most=10,
-           ours=f"{milliseconds(deep)} and {milliseconds(ours)}", peer=f"`find`: {deep_peer / peer:.1f} times")
+    peer = f"`find`: {times[1000][2] / times[100][2]:.1f} times"
+    for work, flat, deep in zip(("Ready on", "`status` with no daemon on"), *times.values()):
+        target(f"{work} folders 1,000 deep, beside 100 deep", deep / flat, at_most=10,
+               ours=f"{milliseconds(deep)} and {milliseconds(flat)}", peer=peer)
 
 
 def add():

@@ -39,6 +39,25 @@ struct LongWorkTests {
     withExtendedLifetime(daemon) {}
   }
 
+  /// Their paths are long enough to be looked up from a folder on the way.
+  @Test func changesDeepInTwoTreesAreFound() async throws {
+    let deep = String(repeating: "folder/", count: 60)
+    _ = try await sandbox.register(
+      "mkdir -p a/\(deep) b/\(deep); for f in $(find . -type d); do echo old > $f/f; done")
+    let middle = String(deep.prefix(210))
+    try await sandbox.inFolder(
+      """
+      docwatch checkpoint c; echo new | tee a/\(deep)f > b/\(middle)f; rm b/\(deep)f
+      chmod 700 a/\(middle); docwatch checkpoint d
+      """)
+    #expect(try await sandbox.contents(of: "a/\(deep)f") == ["old\n", "new\n"])
+    #expect(try await sandbox.contents(of: "b/\(middle)f") == ["old\n", "new\n"])
+    #expect(try await sandbox.inFolder("docwatch log | wc -l") == "\(123 + 3)\n")
+    let mode = try await sandbox.inFolder(
+      "rm -r a; docwatch restore --at d > /dev/null; stat -c %a a/\(middle)")
+    #expect(mode == "700\n")
+  }
+
   @Test func anUndoOfManyFilesKeepsLaterEdits() async throws {
     _ = try await sandbox.register(
       "mkdir -m 700 gone; for n in $(seq 20); do seq 5 | tee gone/$n > $n; done; chmod 600 1 gone/2"

@@ -31,10 +31,13 @@ extension Command {
         Terminal.errors.report("\(error)")
       }
     }
+    let shortcuts = PathShortcuts()
     let entries = files.map { file in
       let path = folder.appending(file.bytePath)
       var condition = conditions[path] ?? DocumentCondition()
-      condition.isDenied = path.withCString { access($0, R_OK) != 0 && errno == EACCES }
+      condition.isDenied = shortcuts.shortcut(to: path).withCString {
+        access($0, R_OK) != 0 && errno == EACCES
+      }
       return (file, condition)
     }
     if invocation.has(.json) {

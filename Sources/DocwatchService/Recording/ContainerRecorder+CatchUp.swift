@@ -32,6 +32,7 @@ extension ContainerRecorder {
     var missing: [HistoryTransaction.KnownFile] = []
     var rest = listing[...]
     var last: BytePath = ""
+    let shortcuts = PathShortcuts()
     while case let page = try store.read({ try $0.knownFiles(after: last, limit: 2000) }),
       let end = page.last
     {
@@ -42,7 +43,7 @@ extension ContainerRecorder {
         let isListed = rest.first == known.path
         if isListed { rest.removeFirst() }
         guard isListed || !store.record.isRegistered,
-          let stamp = store.record.currentStamp(of: known.path)
+          let stamp = store.record.currentStamp(of: known.path, through: shortcuts)
         else {
           missing.append(known)
           continue

@@ -9,7 +9,9 @@ extension ContainerRecorder {
     if folders.isEmpty { return [] }
     // A folder is first taken down with a file in it.
     let changed = try store.read { transaction in
-      try folders.filter { try hasChanged($0, from: transaction.folder($0, at: .distantFuture)) }
+      try folders.filter {
+        try hasChanged(root.appending($0), from: transaction.folder($0, at: .distantFuture))
+      }
     }
     return try record(changed: Array(changed), links: folders.sorted())
   }
@@ -19,7 +21,11 @@ extension ContainerRecorder {
     let known = try store.read { try $0.folders() }
     var unknown: Set<BytePath> = []
     for file in files where known[file.parent] == nil { unknown.insert(file.parent) }
-    return try record(changed: known.filter(hasChanged).keys + Array(unknown), links: links)
+    let shortcuts = PathShortcuts()
+    let changed = known.sorted { $0.key < $1.key }.filter {
+      hasChanged(shortcuts.shortcut(to: root.appending($0.key)), from: $0.value)
+    }
+    return try record(changed: changed.map(\.key) + unknown, links: links)
   }
 
   /// Whether a file's folder, or one above it, has been replaced by a link since the file was recorded. The file
@@ -48,7 +54,7 @@ extension ContainerRecorder {
   }
 
   private func hasChanged(_ folder: BytePath, from known: FolderState?) -> Bool {
-    known != nil && FolderState(of: root.appending(folder)) ?? known != known
+    known != nil && FolderState(of: folder) ?? known != known
   }
 }
 
