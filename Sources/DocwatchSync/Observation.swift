@@ -108,7 +108,9 @@ package struct FileObservation {
   package var copies: [Copy] = []
   /// From Syncthing's log, if the daemon has not watched: how many it has made here since the last step.
   package var copiesMadeUnseen: Int = 0
-  /// How many of them Syncthing keeps, if not all.
+  /// Whether that log goes back to the last step.
+  package var isLogWhole: Bool = false
+  /// How many copies Syncthing keeps, if not all.
   package var copyLimit: Int?
   /// The other devices that run Docwatch.
   package var peers: [Device] = []
@@ -144,5 +146,9 @@ package struct Archive {
     syntax: @escaping (BytePath) -> FileSyntax
   ) {
     (self.content, self.versions, self.syntax) = (content, versions, syntax)
+  }
+
+  func lines(of version: Version.ID) -> Set<Data> {
+    Set(version.hash.flatMap(content)?.split(separator: UInt8(ascii: "\n")) ?? [])
   }
 }

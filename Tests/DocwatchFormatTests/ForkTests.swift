@@ -23,6 +23,47 @@ struct ForkTests {
     return fork(history[history.count - 1], loser, name: name).merge(inferringFrom: candidates)
   }
 
+  /// The phone has never had the first line. If it had, and has reworded it, nothing shows that.
+  @Test(arguments: [
+    (
+      "n.md", "- https://www.youtube.com/watch?v=dQw4w9WgXcQ",
+      "- https://www.youtube.com/watch?v=9bZkp7q19f0"
+    ),
+    ("n.md", "- buy a birthday present for grandma", "- buy a birthday present for Tom"),
+    (
+      "n.txt", "Went for a long walk in the park with Ann this morning.",
+      "Went for a long walk in the park with Eve this morning."
+    ),
+    (
+      "n.jsonl", #"{"day":"2026-01-05","habit":"running before breakfast"}"#,
+      #"{"day":"2026-01-06","habit":"running before breakfast"}"#
+    ),
+  ])
+  func aLineThatIsOnlyAlikeReplacesNone(name: String, own: String, other: String) {
+    let lines =
+      name == "n.jsonl" ? (0..<4).map { #"{"n":\#($0)}"# } : ["Notes", "- one", "- two", "- top"]
+    func note(_ all: [String]) -> Data { Data(all.map { $0 + "\n" }.joined().utf8) }
+    let (first, last) = (Array(lines[..<3]), [lines[0], lines[3], lines[1], lines[2]])
+    let outcome = merge(
+      [note(first), note(first + [own]), note(last + [own])], note(first + [other]), name: name)
+    #expect([note(last + [own, other]), note(last + [other, own])].contains(outcome.content))
+    #expect(outcome.isComplete)
+  }
+
+  /// No word of the laptop's last line goes, or it is too long to have been written twice.
+  @Test(arguments: [
+    ("- [ ] water the tomatoes on the balcony", "- [x] water the tomatoes on the balcony"),
+    ("- water the tomatoes on the balcony", "- water the tomatoes on the balcony twice"),
+    (
+      (1...40).map { "word\($0)" }.joined(separator: " "),
+      (2...41).map { "word\($0)" }.joined(separator: " ")
+    ),
+  ])
+  func anEditOfTheLastNewLineIsStillOneLine(old: String, new: String) {
+    let texts = ["A\n\nB\n", "A\n\nB\n\(old)\n", "A a\n\nB\n\(old)\n"].map { Data($0.utf8) }
+    #expect(merge(texts, Data("A\n\nB\n\(new)\n".utf8)).content == Data("A a\n\nB\n\(new)\n".utf8))
+  }
+
   /// The first version explains the phone's wording better than the one that the phone had, but only by chance.
   @Test func aSharedPhraseDoesNotRuleOutTheVersionThatWasDelivered() {
     func note(_ before: String = "", _ after: String...) -> Data {

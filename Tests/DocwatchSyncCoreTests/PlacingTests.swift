@@ -20,6 +20,35 @@ struct PlacingTests {
     #expect(Graph(state.nodes).parents[saved.id] == [base.id])
   }
 
+  /// While the daemon was down, the phone has added `t` again, and the laptop has edited that. Or else the
+  /// deletion has lost, and Syncthing has dropped its copy for the tablet's.
+  @Test(arguments: [
+    (["phone"], false, true), (["phone", "tablet"], true, true),
+    (["phone", "tablet"], false, false),
+  ])
+  func aSaveThatCannotHaveLostIsNotMergedAgain(devices: [Device], isLogWhole: Bool, stands: Bool) {
+    var laptop = Laptop()
+    laptop.plainDevices = devices
+    laptop.step(at: laptop.version("a t b", at: 1, by: "laptop", ["laptop": 1]))
+    laptop.step(at: laptop.version("a b", at: 5, by: "laptop", ["laptop": 5]))
+    laptop.step(at: laptop.version("a t b l", at: 20, by: "laptop", ["laptop": 20, "phone": 10])) {
+      ($0.wasWatched, $0.isLogWhole) = (false, isLogWhole)
+    }
+    #expect(laptop.written == (stands ? nil : "a b l"))
+  }
+
+  /// The phone has added `p`, and then `cp -p` takes that back there. The laptop puts `c` in the place of `b`.
+  @Test(arguments: [("phone", "a z c"), ("hub", "a p z c")])
+  func aPhonesBackupThatLosesIsNoNewFile(maker: Device, result: String) {
+    var laptop = Laptop()
+    let backup = laptop.version("a z b", at: 1, by: "laptop", ["laptop": 1])
+    laptop.step(at: backup)
+    laptop.step(at: laptop.version("a p z b", at: 10, by: "phone", ["laptop": 1, "phone": 10]))
+    laptop.findCopy(of: backup, madeBy: maker, at: 40)
+    laptop.step(at: laptop.version("a p z c", at: 30, by: "laptop", ["laptop": 30, "phone": 10]))
+    #expect(laptop.written ?? "a p z c" == result)
+  }
+
   /// The laptop has put `x` in the place of `b`. Then `cp -p` takes that back, just before the phone's edit wins.
   @Test(arguments: [true, false])
   func aBackupThatIsPutBackAndLosesAtOnceIsAnEdit(wasWatched: Bool) {

@@ -41,6 +41,17 @@ struct RemovedCopyTests {
     #expect(laptop.keepsACopy == isFetching)
   }
 
+  @Test mutating func aSideThatWasChosenDoesNotComeBackAtTheNextEdit() {
+    keepCopy(for: .seconds(5))
+    let chosen = laptop.version("x y z", at: 50, by: "laptop", ["laptop": 50])
+    laptop.step(at: chosen)
+    #expect(laptop.effects.contains { if case .remove = $0 { true } else { false } })
+    laptop.findLastCopyDeleted(by: "laptop")
+    laptop.step(at: chosen)
+    laptop.step(at: laptop.version("x y z l", at: 60, by: "laptop", ["laptop": 60]))
+    #expect(!laptop.keepsACopy && laptop.written == nil)
+  }
+
   @Test mutating func anOldCopyThatIsDeletedElsewhereIsNotMerged() {
     laptop.findCopy(of: laptop.version("a b c p", at: 20, by: ""), madeBy: "phone", at: 40)
     laptop.copies[0].isOld = true

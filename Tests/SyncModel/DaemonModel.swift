@@ -93,6 +93,7 @@ final class DaemonModel {
     }
     if !wasWatched, let state {
       seen.copiesMadeUnseen = folder.copyTimes.count { $0 > state.seenAt }
+      seen.isLogWhole = true
     }
     seen.connected = connected
     seen.copyLimit = folder.maxConflicts

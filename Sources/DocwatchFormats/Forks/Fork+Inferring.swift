@@ -41,6 +41,10 @@ extension Fork {
   private static let attempts: Int = 3
   /// So many letters in one line are more than a template has before a gap that is filled in.
   private static let paragraph: Int = 60
+  /// Two new lines do not have so many letters in common by chance.
+  private static let sharedParagraph: Int = 120
+  /// A line that is shorter is no beginning of a sentence.
+  private static let lineStart: Int = 12
 
   /// Merges against the ancestor that the content points to. Say that the laptop has saved `a`, then
   /// `a b`, then `a b c`, and the phone's version turns up:
@@ -67,7 +71,7 @@ extension Fork {
     let disputed = phrases[0].words.symmetricDifference(phrases[1].words)
     var searches = [(winners, theirs, phrases[1]), (losers, mine, phrases[0])].map {
       all, text, phrases in
-      (first: all.first, found: plausible(all, for: text, phrases), text: text, phrases: phrases)
+      (first: all.first, found: plausible(all, for: text), text: text, phrases: phrases)
     }
     // If only one side offers an ancestor that is newer than the shared one, only its candidates count.
     let hasLed = searches.map { $0.found.first?.content != $0.first?.content }
@@ -144,11 +148,10 @@ extension Fork {
 
   /// One that was delivered is plausible even if the text has a line again that it had deleted. And an earlier one is
   /// not, if the text has all that has changed since.
-  private func plausible(_ candidates: [Candidate], for text: [UInt8], _ phrases: Phrases)
-    -> [Candidate]
-  {
+  private func plausible(_ candidates: [Candidate], for text: [UInt8]) -> [Candidate] {
     let known = candidates.lastIndex(where: \.wasDelivered)
-    let best = Self.bestExplanations(candidates, of: phrases) { index in
+    let evidence = evidence(in: text, for: candidates, delivered: known)
+    let best = Self.bestExplanations(candidates, of: evidence) { index in
       guard let known, index < known else { return true }
       return !syntax.content(
         Data(text), hasEditFrom: candidates[index].content, to: candidates[known].content)
@@ -157,6 +160,43 @@ extension Fork {
       return best.map { candidates[$0] }
     }
     return (best + [known]).map { candidates[$0] }
+  }
+
+  /// The phrases of a text that can show what it was made from. A line that is only like one of a candidate's cannot: two
+  /// people add two links to one site, or `a present for Ann` and `a present for Tom`. That leaves the lines that some
+  /// candidate has too, those that go on with a sentence of the oldest, paragraphs that are mostly known, and the
+  /// phrases of the version that was delivered.
+  private func evidence(in text: [UInt8], for candidates: [Candidate], delivered: Int?) -> Phrases {
+    let lines = text[...].lines
+    var unknown = Set(lines.map(\.trimmed))
+    let begun = (candidates.first.flatMap { Self.text($0.content) } ?? [])[...].lines.map(\.trimmed)
+      .filter {
+        $0.letterCount > 0 && $0.last?.isAny(of: ":?") == false && !unknown.contains($0)
+      }
+    for candidate in candidates where !unknown.isEmpty {
+      unknown.subtract((Self.text(candidate.content) ?? [])[...].lines.lazy.map(\.trimmed))
+    }
+    let starts = Dictionary(grouping: begun) { $0.prefix(Self.lineStart) }
+    unknown = unknown.filter { line in
+      starts[line.prefix(Self.lineStart)]?.contains { line.starts(with: $0) } != true
+    }
+    let hasRecords = [.lines, .csv].contains(syntax.kind)
+    var long = unknown.filter { !hasRecords && $0.count >= Self.sharedParagraph }.map {
+      ($0, Phrases(Array($0)))
+    }
+    for candidate in candidates.reversed() where !long.isEmpty {
+      let own = Phrases(Self.text(candidate.content) ?? [])
+      long.removeAll { line, phrases in
+        own.hasMuch(of: phrases.triples, atLeast: Self.sharedParagraph)
+          && unknown.remove(line) != nil
+      }
+    }
+    var evidence = Phrases(
+      Array(lines.filter { !unknown.contains($0.trimmed) }.joined(separator: [.lineFeed])))
+    if let had = delivered.flatMap({ Self.text(candidates[$0].content) }) {
+      evidence.add(triplesOf: Phrases(text), alsoIn: Phrases(had))
+    }
+    return evidence
   }
 
   /// The indices of the candidates that leave the least of a text unexplained, give or take a coincidence. One is left out

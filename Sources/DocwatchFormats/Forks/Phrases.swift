@@ -26,6 +26,12 @@ struct Phrases {
     finishMiddle(before: 0)
   }
 
+  mutating func add(triplesOf text: Phrases, alsoIn other: Phrases) {
+    for (triple, length) in text.triples where other.triples[triple] != nil {
+      triples[triple] = length
+    }
+  }
+
   /// The triples of this text that another lacks.
   func triples(missingFrom other: Phrases) -> Set<UInt64> {
     Set(triples.keys.lazy.filter { other.triples[$0] == nil })

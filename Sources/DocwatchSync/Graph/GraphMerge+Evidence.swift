@@ -80,10 +80,15 @@ extension GraphMerge {
 
   /// Whether a concurrent version could have taken one's place on the phone, and have led to the copy.
   private func hasRival(_ version: Version, on phone: Device, before copy: Version.ID) -> Bool {
-    graph.nodes.values.contains { other in
+    // It is enough to beat a successor, and by a slow clock that can be older.
+    let oldest =
+      graph.nodes.keys.filter {
+        $0.modified < version.id.modified && graph.ancestors(of: [$0]).contains(version.id)
+      }.min() ?? version.id
+    return graph.nodes.values.contains { other in
       let isPhonesCopy = other.notes.copiedAt?[phone] != nil && other.vector == nil
       let couldWin =
-        other.id.modified >= version.id.modified
+        other.id.modified >= oldest.modified
         || other.vector?.covers(version.vector ?? [:]) == true
       guard couldWin, !isPhonesCopy, !graph.areInLine(other.id, version.id) else { return false }
       let earlier = (graph.bases(of: [other.id], [version.id]) + [version.id]).map(content)

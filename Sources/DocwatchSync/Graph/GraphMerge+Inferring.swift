@@ -85,7 +85,7 @@ extension GraphMerge {
       ($0.notes.hasLost || leftOut.contains($0.id))
         && (!other.contains($0.id) || !copied.contains($0.id))
     }
-    .map { (id: $0.id, lines: lines(of: $0.id)) }
+    .map { (id: $0.id, lines: archive.lines(of: $0.id)) }
     let recorded = Dictionary(history.map { ($0.id, $0) }) { first, _ in first }
     let possible = shared.union(ranked.map(\.node.id))
     let versions = ranked.sorted { ($0.rank, $0.node.id) < ($1.rank, $1.node.id) }.map { _, node in
@@ -115,7 +115,7 @@ extension GraphMerge {
     // That the other side has a text which a merge has brought does not show that it has had that merge.
     let new =
       copies.isEmpty || node.notes.isMerge
-      ? [] : lines(of: node.id).subtracting(parents.flatMap(lines))
+      ? [] : archive.lines(of: node.id).subtracting(parents.flatMap(archive.lines))
     let isPasted =
       node.notes.mayBePasted
       || copies.contains {
@@ -146,10 +146,6 @@ extension GraphMerge {
     else { return false }
     return others.allSatisfy { $0.author == author }
       && graph.nodes.values.allSatisfy { !$0.notes.isMerge || graph.areInLine($0.id, node.id) }
-  }
-
-  private func lines(of version: Version.ID) -> Set<Data> {
-    Set(content(of: version)?.split(separator: UInt8(ascii: "\n")) ?? [])
   }
 }
 

@@ -55,8 +55,10 @@ package struct Version: Codable, Equatable, Sendable {
     var isOneSave: Bool = false
     /// Whether it is known to have lost a conflict on some device.
     var hasLost: Bool = false
-    /// Whether it can have lines of a conflict copy that no daemon has seen, or that has a later time.
+    /// Whether it can have lines of a conflict copy that was beside it, or that no daemon has seen.
     var mayBePasted: Bool = false
+    /// Whether it was replaced while its daemon was down, and is known not to have lost then. Only that daemon reads this.
+    var hasNotLost: Bool?
     /// The versions that could not be merged into it whole. Their conflict copies stay.
     var keeps: [ID] = []
     /// Those of them of which it has a part.

@@ -56,6 +56,11 @@ extension Step {
       }
     }
     reviewUnseenRemovals()
+    // A person who makes the file equal to a copy has chosen that side, for good.
+    for kept in graph().kept(beside: state.current).subtracting(graph().settled).sorted()
+    where kept.hash == state.current.hash && !state.currentVersion.notes.isMerge {
+      settle(kept, on: state.current)
+    }
     reviewSuspicions()
   }
 
@@ -81,6 +86,10 @@ extension Step {
     let backup = id.asRestoredBackup(counter: copy.entry?.vector[maker])
     let match = [backup, id, alike.max()].lazy.compactMap { $0.flatMap { known[$0] } }.first
     var node = match ?? Version(id: id, author: maker)
+    if node.id != backup, let replaced = versionReplaced(byBackup: node, in: copy) {
+      node = Version(id: backup, author: maker)
+      (node.after, node.isExact) = (replaced, true)
+    }
     if known[node.id] == nil, maker == device, let delivery = seen.missedDelivery {
       node.notes.likelyParent = known.values.filter {
         $0.author == delivery.author && $0.id.modified <= delivery.time
@@ -94,8 +103,26 @@ extension Step {
       node.notes.copiedAt = (node.notes.copiedAt ?? [:]).merging(
         [node.author: 0], uniquingKeysWith: max)
     }
-    node.notes.hasLost = true
+    // Of its own versions this device knows best. One that it has built on is elsewhere only a backup, or has come late.
+    let isOwnPast =
+      node.author == device && maker != device && node.id != state.current
+      && graph().ancestors(of: [state.current]).contains(node.id)
+    if !isOwnPast { node.notes.hasLost = true }
     return node
+  }
+
+  /// If a phone has built on a version, and later moves that very version to a copy, somebody has put it back with its
+  /// old time. Returns what the phone had written by then.
+  private mutating func versionReplaced(byBackup backup: Version, in copy: Copy) -> Version.ID? {
+    guard let entry = copy.entry, !entry.isDeleted, case let maker = entry.modifiedBy,
+      maker != device, !seen.peers.contains(maker), !backup.notes.hasLost,
+      let copiedAt = entry.vector[maker]
+    else { return nil }
+    let graph = graph()
+    return graph.nodes.values.filter {
+      $0.author == maker && $0.vector?[maker] ?? .max < copiedAt && !$0.notes.hasLost
+        && $0.id.modified > backup.id.modified && graph.ancestors(of: [$0.id]).contains(backup.id)
+    }.map(\.id).max()
   }
 
   private mutating func hold(_ lost: Version, from copy: Copy) {

@@ -80,13 +80,16 @@ extension Step {
 
   /// Whether to take Syncthing's word that the file descends from a version, though it lacks that one's edit.
   /// Else the last line that a phone added before this device slept would come back after its deletion. This
-  /// device does not take it for its own saves, of which it should have seen what became.
+  /// device does not take it for its own saves, unless it knows that they have not lost.
   private mutating func isSuperseded(_ version: Version.ID) -> Bool {
     guard let node = graph().nodes[version], let vector = node.vector, !node.notes.hasLost else {
       return false
     }
+    let hasSharedCounter = state.nodes.contains {
+      $0.id != version && $0.author == device && $0.vector?[device] == vector[device]
+    }
     return state.currentVersion.vector?.covers(vector) == true
-      && (node.author != device
+      && (node.author != device || node.notes.hasNotLost == true && !hasSharedCounter
         || state.current.hash == nil && state.currentVersion.vector?[device] == vector[device])
   }
 

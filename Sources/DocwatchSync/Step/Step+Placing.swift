@@ -21,6 +21,15 @@ extension Step {
     seen.copies.contains { $0.id?.hash == state.current.hash }
   }
 
+  /// Syncthing drops a copy only for a third device's. With two, a copy that has gone was merged, or deleted by a person.
+  private var hasMadeNoCopyUnseen: Bool {
+    let others = writingDevices.union(seen.peers + seen.plainDevices).subtracting([device])
+    return seen.copiesMadeUnseen == 0 && (seen.isLogWhole || others.count == 1)
+      && seen.copies.allSatisfy { copy in
+        state.copies.contains { $0.name == copy.name && $0.id.hash == copy.id?.hash }
+      }
+  }
+
   /// A backup can be put back here, and lose a conflict before a step has given it a new time. Then its copy
   /// holds an ancestor, which is too old to have won against the current version. So it was put back on top of that.
   private mutating func putBackThatHasLost() -> (original: Version.ID, id: Version.ID)? {
@@ -60,11 +69,17 @@ extension Step {
       && !hasHiddenDelivery
     if found.id != last.id, found.vector?.covers(last.vector ?? [:]) == false {
       state[last.id]?.notes.hasLost = true
+    } else if found.id != last.id, !seen.wasWatched, hasMadeNoCopyUnseen {
+      state[last.id]?.notes.hasNotLost = true
     }
 
     // If the vector shows a delivery that history lacks, any of the saves may have been made on top of that.
     let isComplete =
-      seen.wasWatched && saves.contains { !$0.isLocal && $0.id.hash != nil && state[$0.id] == nil }
+      seen.wasWatched
+      && saves.contains {
+        !$0.isLocal && $0.id.hash != nil && state[$0.id] == nil
+          && ($0.id != found.id || found.author != device)
+      }
     let final = saves.last?.id.hash == found.id.hash ? saves.popLast() : nil
     // History has missed that if the daemon was down.
     if saves.isEmpty, let putBack = putBackThatHasLost() {
@@ -99,6 +114,14 @@ extension Step {
     state.seenAt = seen.saves.last.map { max($0.time, state.seenAt) } ?? state.seenAt
   }
 
+  /// Whether a save has a new line that a conflict copy here has too, or may have had.
+  private func mayHavePasted(into save: Version.ID, after before: Version.ID) -> Bool {
+    let copies = seen.copies.map(\.id).filter { $0 != save }
+    if copies.isEmpty { return false }
+    let new = archive.lines(of: save).subtracting(archive.lines(of: before))
+    return copies.contains { $0.map(archive.lines)?.isDisjoint(with: new) != true }
+  }
+
   private mutating func advance(to found: Version, isExact: Bool) {
     var node = found
     let before = state.currentVersion
@@ -111,9 +134,7 @@ extension Step {
       node.after = before.id
       node.isExact = isExact
       node.notes.isOneSave = isExact && seen.wasWatched
-      node.notes.mayBePasted = seen.copies.contains {
-        $0.id?.modified ?? .distantFuture > node.id.modified
-      }
+      node.notes.mayBePasted = mayHavePasted(into: node.id, after: before.id)
     }
     if let intent = state.intent, isExact, intent.hash == node.id.hash,
       intent.replaces == before.id.hash

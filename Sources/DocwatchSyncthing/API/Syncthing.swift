@@ -173,9 +173,12 @@ final class Syncthing {
 
   /// What Syncthing has found or done in the folder, oldest first. It keeps its last thousand events, and none
   /// over a restart.
-  func events() throws(Unavailable) -> [DiskEvent] {
+  func events() throws(Unavailable) -> (events: [DiskEvent], since: Timestamp) {
     let all: [DiskEvent] = try http.get("events/disk", [("since", "0"), ("timeout", "0")])
-    return all.filter { $0.data.folder == folder.id }
+    return (
+      all.filter { $0.data.folder == folder.id },
+      all.count < 1000 ? startedAt : all[0].time.timestamp
+    )
   }
 }
 

@@ -42,7 +42,7 @@ final class SyncPass {
   /// The records and copies that this pass has written or removed, for Syncthing to scan.
   var written: [BytePath] = []
   private var copiesByFolder: [BytePath: [BytePath: [BytePath]]] = [:]
-  private var events: [DiskEvent]?
+  private var knownLog: (events: [DiskEvent], since: Timestamp)?
   private var needed: [BytePath]?
   private var connectedSince: [Device: Timestamp]?
 
@@ -108,13 +108,17 @@ final class SyncPass {
     return (copiesByFolder[path.parent]?[path.name] ?? []).sorted()
   }
 
+  func log() throws -> (events: [DiskEvent], since: Timestamp) {
+    let log = try knownLog ?? syncthing.events()
+    knownLog = log
+    return log
+  }
+
   /// What Syncthing's log has of a file and its copies since a time, with paths within the container.
   func events(of path: BytePath, since time: Timestamp) throws -> [(
     path: BytePath, event: DiskEvent
   )] {
-    let all = try events ?? syncthing.events()
-    events = all
-    return all.compactMap { event in
+    try log().events.compactMap { event in
       guard event.time.timestamp > time, let file = syncthing.containerPath(of: event.data.path),
         file == path || Self.isCopy(file, of: path)
       else { return nil }

@@ -38,6 +38,7 @@ extension SyncedFile {
       }
       gone += names.sorted().map { Copy(name: $0, id: nil, now: .now) }
       seen.copiesMadeUnseen = local.count - deleted.count
+      seen.isLogWhole = try pass.log().since <= state.seenAt
       // A single copy holds the last save that was made here.
       let own = events.filter { $0.path == path }.map(\.event)
       if present.count == 1, let save = own.lastIndex(where: { !$0.isDelivery }),
