@@ -10,6 +10,7 @@ struct LookalikeTests {
   /// `==` does not show a new title.
   private struct Card: Codable, Equatable {
     @TaskLocal static var encodings: Recorder<String>?
+    @TaskLocal static var whileEncoding: (@Sendable () -> Void)?
 
     var tags: [String] = ["a tag that is too long to be stored inline"]
     var title: String = "old"
@@ -21,6 +22,7 @@ struct LookalikeTests {
 
     func encode(to encoder: any Encoder) throws {
       Self.encodings?.add(title)
+      Self.whileEncoding?()
       var fields = encoder.container(keyedBy: CodingKeys.self)
       try fields.encode(tags, forKey: .tags)
       try fields.encode(title, forKey: .title)
@@ -79,6 +81,54 @@ struct LookalikeTests {
     #expect((document.value.title, document.value.owner) == ("new", "Ann"))
     try await files.container.close()
     #expect((saved?.title, saved?.owner) == ("new", "Ann"))
+  }
+
+  @Test func anObserverThatComesBetweenTwoEndsAtTheLast() throws {
+    let document = try open(in: files)
+    document.value.title = "new"
+    let titles = Recorder<String>()
+    let token = document.observe { titles.add($0.value.title) }
+    document.value.title = "old"
+    files.clock.advance(by: .seconds(1))
+    #expect((titles.all.last, files.saveCount) == ("old", 0))
+    token.cancel()
+  }
+
+  @Test func anEqualValueIsComparedAtOnceBesideAnIsolatedHandle() throws {
+    let document = try open(in: files)
+    let executor = ManualExecutor()
+    let isolated = document.isolated(to: executor.executor)
+    let encodings = Recorder<String>()
+    Card.$encodings.withValue(encodings) { document.value = document.value.builtApart() }
+    #expect(!encodings.all.isEmpty && isolated.status == .saved)
+  }
+
+  @Test func anEqualValueHidesNoDeletion() async throws {
+    let deleted = try open(in: files)
+    deleted.value.owner = "Ann"
+    try await deleted.save()
+    var edited = deleted.value
+    let original = edited
+    files.remove("c.json")
+    files.clock.advance(by: .seconds(1))
+    deleted.value = deleted.value.builtApart()
+    edited.tags = []
+    deleted.set(edited, basedOn: original)
+    #expect(deleted.value.owner == "Ann")
+  }
+
+  /// The check of one lookalike must not pass over another, which is assigned while it encodes.
+  @Test func oneThatComesDuringACheckIsCheckedToo() throws {
+    let document = try open(in: files)
+    let titles = Recorder<String>()
+    let token = document.observe { titles.add($0.value.title) }
+    document.value = document.value.builtApart()
+    let isFirst = Guarded(true)
+    Card.$whileEncoding.withValue(
+      { if isFirst.withLock({ exchange(&$0, with: false) }) { document.value.title = "new" } },
+      operation: { files.clock.advance(by: .seconds(10)) })
+    #expect((titles.all, saved?.title) == (["old", "new"], "new"))
+    token.cancel()
   }
 
   @Test func aHiddenEditCanBeUndoneAndRedone() throws {

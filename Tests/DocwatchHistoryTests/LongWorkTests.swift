@@ -78,6 +78,37 @@ struct LongWorkTests {
     #expect(try await sandbox.log("9").map(\.origin).last == "restore")
   }
 
+  @Test func anUndoOfManyFilesOpensNoTextThatWasPrivate() async throws {
+    _ = try await sandbox.register(
+      "mkdir -m 700 private; mkdir open; echo secret > private/z; for n in $(seq 20); do echo old > open/$n; done"
+    )
+    let result = try await sandbox.inFolder(
+      """
+      docwatch run -- sed -i 's/old/new/; s/secret/none/' open/* private/z; mv private/z open/z
+      docwatch undo > /dev/null; stat -c %a open/z open/1; cat open/z
+      """)
+    #expect(result.hasSuffix("600\n644\nsecret\n"))
+  }
+
+  /// strace holds the undo in its first batch, of removals. The daemon records an edit of a file in the second.
+  @Test func anEditAfterThePlanIsKeptByALaterBatch() async throws {
+    _ = try await sandbox.register("for n in $(seq 20); do seq 3 > $n; done")
+    let daemon = try await sandbox.daemon()
+    defer { withExtendedLifetime(daemon) {} }
+    try await sandbox.inFolder(
+      "docwatch run -- sh -c 'sed -i s/1/one/ *; for n in $(seq 20); do echo $n > new$n; done'")
+    let undo = try sandbox.start(
+      "cd w; exec strace -o ../calls -e syncfs -e inject=syncfs:signal=STOP:when=1 sh -c 'echo $$; exec docwatch undo'"
+    )
+    let process = try await undo.nextLine()
+    try await eventually { sandbox.read("calls")?.contains("stopped by SIGSTOP") == true }
+    try await sandbox.run("echo later >> w/9")
+    try await eventually { try sandbox.store().texts("9").last == "one\n2\n3\nlater\n" }
+    try await sandbox.run("kill -CONT \(process)")
+    #expect(try await undo.finish().status == 0)
+    #expect((sandbox.read("w/8"), sandbox.read("w/9")) == ("1\n2\n3\n", "1\n2\n3\nlater\n"))
+  }
+
   /// strace holds the restore at each of its two waits for the disk: before the files are replaced, and after.
   @Test(arguments: [1, 2], [true, false])
   func aWriteDuringABatchIsKept(wait: Int, withDaemon: Bool) async throws {

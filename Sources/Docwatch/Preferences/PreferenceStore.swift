@@ -113,6 +113,7 @@ public final class PreferenceStore<Values: Preferences>: Observable, Sendable {
     source.assign = { value in
       self.document.shown.beginEdit()
       var file = self.document.shown.untrackedValue
+      // `changing` does the same then, but adds a tenth to the time.
       if file.mistakes.isEmpty {
         file.values[keyPath: path] = value
       } else {

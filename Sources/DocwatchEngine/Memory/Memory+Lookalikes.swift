@@ -7,13 +7,13 @@ import DocwatchSystem
 /// count as edits for all that merges and saves, so none is lost, and as none for the status and observers. If one
 /// turns out to be an edit, that is told late, and all further ones are compared at once again.
 extension Memory {
-  /// Other formats compare by rules of their own, and text and bytes cheaply.
+  /// Only for the keyed formats. Text and bytes compare cheaply, and an app's own format has its own rule.
   @inline(never) func noteThatEqualityHasHeld() {
-    guard state.withLock({ $0.equality == .untried }), codec.partlyRead != nil else { return }
+    guard codec.partlyRead != nil else { return }
     state.withLock { if $0.equality == .untried { $0.equality = .hasHeld } }
   }
 
-  /// Within `editing`. Returns true, as there may be something to save.
+  /// Under the edit lock. Returns true, as there may be something to save.
   @inline(never) func takeLookalike(_ value: Value) -> Bool {
     state.withLock { state in
       if state.lookalikeCount == 0 { makeExtras().beforeLookalikes = current }
@@ -23,25 +23,27 @@ extension Memory {
     return true
   }
 
-  /// It holds up no edit while it compares, unless the caller does.
+  /// Finds out whether the lookalikes so far are an edit. It takes no edit lock, so it neither waits for an edit nor
+  /// holds one up.
   func checkLookalikes() {
-    guard state.withLock({ $0.lookalikeCount > 0 }) else { return }
     let found = state.withLock { state in
       extras?.beforeLookalikes.map { (before: $0, value: current, revision: state.revision) }
     }
     guard let (before, value, revision) = found else { return }
-    let isSame = codec.isSame(before, value)
-    beginEdit()
-    defer { endEdit() }
-    state.withLock { state in
-      if !isSame { state.equality = .hasFailed }
-      // A later lookalike has asked for a pass of its own, and a later edit has been told.
-      guard !isSame || state.revision == revision, extras?.beforeLookalikes.take() != nil else {
-        return
+    let isEdit = !codec.isSame(before, value)
+    // A save among them has left the later ones unsaved.
+    if !isEdit, state.withLock({ $0.isSavedAmongLookalikes }) { dropEditsThatChangeNothing() }
+    change(.app) { state in
+      if isEdit { state.equality = .hasFailed }
+      // A later edit has been told already. A later lookalike has asked for a pass of its own.
+      guard state.lookalikeCount > 0, isEdit || state.revision == revision else { return }
+      extras?.beforeLookalikes = nil
+      if isEdit {
+        state.noteEdit()
+        if state.isObserved { post(state, origin: .app) }
+      } else {
+        state.dropLookalikes()
       }
-      guard !isSame else { return state.dropLookalikes() }
-      state.noteEdit()
-      if state.isObserved { post(state, origin: .app) }
     }
   }
 }

@@ -74,6 +74,7 @@ package final class Memory<Value: Equatable & Sendable>: @unchecked Sendable {
     editLock.unlock()
   }
 
+  /// The same around `body`, which finds no unchecked lookalike.
   package func editing<Result>(_ body: () -> Result) -> Result {
     beginEdit()
     defer { endEdit() }
@@ -92,10 +93,13 @@ package final class Memory<Value: Equatable & Sendable>: @unchecked Sendable {
     mayBeCheckedLater: Bool = false
   ) -> Bool {
     editLock.assertIsLocked()
-    // Holding the old value here also keeps it from being freed under the lock.
     var takesLookalikes = false
+    // Holding the old value here also keeps it from being freed under the lock.
     let old = state.withLock { state in
-      takesLookalikes = mayBeCheckedLater && state.takesLookalikes
+      // An isolated handle, which follows the status, would take a lookalike for a change.
+      takesLookalikes =
+        mayBeCheckedLater && state.takesLookalikes
+        && !(state.isObserved && observers.contains { $0.followsStatus })
       return current
     }
     defer { extendLifetime(old) }
@@ -106,8 +110,10 @@ package final class Memory<Value: Equatable & Sendable>: @unchecked Sendable {
       noteThatEqualityHasHeld()
       return false
     }
+    var unheld: Any?
+    defer { extendLifetime(unheld) }
     let (isOpen, hasListeners) = state.withLock { state in
-      if state.lookalikeCount > 0 { extras?.beforeLookalikes = nil }
+      if state.lookalikeCount > 0 { unheld = extras?.beforeLookalikes.take() }
       current = value
       state.noteEdit()
       if origin != .app { state.noteOutsideChange(isMerge: true) }
@@ -279,6 +285,8 @@ package final class Memory<Value: Equatable & Sendable>: @unchecked Sendable {
   }
 
   private func change(to state: MemoryState, origin: ChangeOrigin) -> DocumentChange<Value> {
-    DocumentChange(value: current, origin: origin, status: state.status, error: state.error)
+    DocumentChange(
+      value: extras?.beforeLookalikes ?? current, origin: origin, status: state.status,
+      error: state.error)
   }
 }

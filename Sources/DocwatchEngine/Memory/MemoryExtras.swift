@@ -1,7 +1,7 @@
 /// What few documents need, kept out of the memory of all others. The lock of its memory guards it.
 final class MemoryExtras<Value> {
   var queue: [QueuedEdit<Value>] = []
-  /// The last value that observers have heard of, while lookalikes have taken its place.
+  /// The value that observers are shown, while lookalikes have taken its place.
   var beforeLookalikes: Value?
   var listeners: [ObjectIdentifier: EditListener<Value>] = [:]
 }

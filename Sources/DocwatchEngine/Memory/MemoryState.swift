@@ -46,8 +46,11 @@ struct MemoryState {
   private(set) var valueChangeCount: UInt32 = 0
 
   var isClosed: Bool { _closedError != .none }
-  /// An undo stack has to hear of each edit as it is made.
-  var takesLookalikes: Bool { equality == .hasHeld && !hasListeners && !isClosed }
+  /// An undo stack has to hear of each edit as it is made. Without a file, what looks like an edit would create one.
+  var takesLookalikes: Bool {
+    equality == .hasHeld && !hasListeners && condition.hasFile && !isClosed
+  }
+  var isSavedAmongLookalikes: Bool { isDirty && revision - Int(lookalikeCount) < savedRevision }
   var isDirty: Bool { revision != savedRevision }
   var hasUnsavedEdits: Bool { isDirty || hasQueuedEdits }
   /// As `hasUnsavedEdits`, without lookalikes.

@@ -103,7 +103,8 @@ extension Step {
       node.notes.copiedAt = (node.notes.copiedAt ?? [:]).merging(
         [node.author: 0], uniquingKeysWith: max)
     }
-    // Of its own versions this device knows best. One that it has built on is elsewhere only a backup, or has come late.
+    // This device would have seen its own version lose. If it has built on that, a copy from elsewhere says nothing of the
+    // counters here: it holds a backup, or was made long ago.
     let isOwnPast =
       node.author == device && maker != device && node.id != state.current
       && graph().ancestors(of: [state.current]).contains(node.id)

@@ -65,11 +65,14 @@ extension Workspace {
 
   /// A job replaces only what history has as the file's newest version, so that it can be undone.
   private func jobs(for steps: ArraySlice<RestoreStep>) throws -> [BatchSave.Job] {
-    var masks: [BytePath: UInt32?] = [:]
-    for step in steps where masks[step.path.parent] == nil {
-      guard case .restore(let version) = step.action, let time = step.time else { continue }
+    // By the folder that a version was in, and the one that it goes to.
+    var masks: [[BytePath]: UInt32?] = [:]
+    for step in steps {
+      guard case .restore(let version) = step.action, let time = step.time,
+        case let folders = [version.bytePath.parent, step.path.parent], masks[folders] == nil
+      else { continue }
       editor.clearLeftovers(beside: step.path)
-      masks[step.path.parent] = .some(
+      masks[folders] = .some(
         try? {
           try createFolders(above: step.path, as: version.bytePath, at: time)
           return try allowedPermissions(movingFrom: version.bytePath, asOf: time, to: step.path)
@@ -87,7 +90,8 @@ extension Workspace {
         }
         guard case .restore(let version) = step.action, version.link == nil,
           version.hash != newest?.hash,
-          var rights = version.rights, case let mask?? = masks[step.path.parent],
+          var rights = version.rights,
+          case let mask?? = masks[[version.bytePath.parent, step.path.parent]],
           let content = try? history.content(of: version)
         else { return nil }
         rights.permissions &= mask

@@ -24,7 +24,6 @@ struct UndoBatches {
       end =
         steps[Workspace.nextBatch(of: restores[index...]).indices]
         .prefix { $0.action.rank == step.action.rank }.endIndex
-      results = [:]
       results = try workspace.performTogether(restores[index..<end])
     }
     return results.removeValue(forKey: step.path).map { UndoOutcome(step: step, save: $0) }
