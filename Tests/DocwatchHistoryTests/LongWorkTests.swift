@@ -109,6 +109,31 @@ struct LongWorkTests {
     #expect((sandbox.read("w/8"), sandbox.read("w/9")) == ("1\n2\n3\n", "1\n2\n3\nlater\n"))
   }
 
+  @Test func aFileWhoseOldNameIsTakenDuringAnUndoKeepsItsNewOne() async throws {
+    _ = try await sandbox.register("echo text > old")
+    try await sandbox.inFolder(
+      "docwatch run -- sh -c 'mv old new; for n in $(seq 20); do echo $n > $n; done'")
+    let undo = try sandbox.start(
+      "cd w; exec strace -o ../calls -e syncfs -e inject=syncfs:signal=STOP:when=1 sh -c 'echo $$; exec docwatch undo'"
+    )
+    let process = try await undo.nextLine()
+    try await eventually { sandbox.read("calls")?.contains("stopped by SIGSTOP") == true }
+    try await sandbox.run("echo mine > w/old; kill -CONT \(process)")
+    #expect(try await undo.finish().status == 2)
+    #expect(try await sandbox.inFolder("grep . *") == "new:text\nold:mine\n")
+  }
+
+  @Test func aScanOfLongPathsLeavesDescriptorsToReadWith() async throws {
+    _ = try await sandbox.register(
+      "echo old > a; p=.; for n in $(seq 40); do p=$p/$(printf 'x%.0s' $(seq 70)); mkdir $p; echo $n > $p/z; done; echo old > z"
+    )
+    try await sandbox.inFolder("ulimit -n 28; docwatch run -- sh -c 'echo new | tee a > z'")
+    #expect(
+      try await sandbox.contents(of: "a") + sandbox.contents(of: "z") == [
+        "old\n", "new\n", "old\n", "new\n",
+      ])
+  }
+
   /// strace holds the restore at each of its two waits for the disk: before the files are replaced, and after.
   @Test(arguments: [1, 2], [true, false])
   func aWriteDuringABatchIsKept(wait: Int, withDaemon: Bool) async throws {

@@ -152,7 +152,9 @@ extension Fork {
     let known = candidates.lastIndex(where: \.wasDelivered)
     let evidence = evidence(in: text, for: candidates, delivered: known)
     let best = Self.bestExplanations(candidates, of: evidence) { index in
-      guard let known, index < known else { return true }
+      guard let known, index < known, candidates[index].content != candidates[known].content else {
+        return true
+      }
       return !syntax.content(
         Data(text), hasEditFrom: candidates[index].content, to: candidates[known].content)
     }

@@ -28,6 +28,20 @@ extension ContainerRecorder {
   func catchUp(with listing: [BytePath], progress: WorkProgress.Handler = { _ in }) throws {
     try checkRoot()
     let epoch = try store.read { try $0.fact(.epoch) }
+    let looks = try differences(from: listing)
+    try record(looks) { progress(WorkProgress("Recording files", count: ($0, looks.count))) }
+    // A history that has replaced a damaged one meanwhile lacks the files that had not changed.
+    guard try store.read({ try $0.fact(.epoch) }) == epoch else {
+      return try catchUp(with: listing, progress: progress)
+    }
+    if store.record.isRegistered, try store.read({ try $0.fact(.scannedAt) }) == nil {
+      try store.write { try $0.set(.scannedAt, to: Timestamp.now.nanoseconds) }
+    }
+    try store.tidyIfDue()
+  }
+
+  /// The files that are new, gone, or not as history has them.
+  private func differences(from listing: [BytePath]) throws -> [PendingRead] {
     var changed: [PendingRead] = []
     var missing: [HistoryTransaction.KnownFile] = []
     var rest = listing[...]
@@ -53,17 +67,7 @@ extension ContainerRecorder {
       last = end.path
     }
     changed += rest.map { PendingRead(path: $0) }
-
-    let looks = pairingRenames(changed, missing)
-    try record(looks) { progress(WorkProgress("Recording files", count: ($0, looks.count))) }
-    // A history that has replaced a damaged one meanwhile lacks the files that had not changed.
-    guard try store.read({ try $0.fact(.epoch) }) == epoch else {
-      return try catchUp(with: listing, progress: progress)
-    }
-    if store.record.isRegistered, try store.read({ try $0.fact(.scannedAt) }) == nil {
-      try store.write { try $0.set(.scannedAt, to: Timestamp.now.nanoseconds) }
-    }
-    try store.tidyIfDue()
+    return pairingRenames(changed, missing)
   }
 
   private func pairingRenames(_ changed: [PendingRead], _ missing: [HistoryTransaction.KnownFile])

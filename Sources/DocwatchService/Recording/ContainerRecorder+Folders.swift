@@ -21,11 +21,14 @@ extension ContainerRecorder {
     let known = try store.read { try $0.folders() }
     var unknown: Set<BytePath> = []
     for file in files where known[file.parent] == nil { unknown.insert(file.parent) }
+    return try record(changed: changed(among: known) + unknown, links: links)
+  }
+
+  private func changed(among known: [BytePath: FolderState?]) -> [BytePath] {
     let shortcuts = PathShortcuts()
-    let changed = known.sorted { $0.key < $1.key }.filter {
+    return known.sorted { $0.key < $1.key }.filter {
       hasChanged(shortcuts.shortcut(to: root.appending($0.key)), from: $0.value)
-    }
-    return try record(changed: changed.map(\.key) + unknown, links: links)
+    }.map(\.key)
   }
 
   /// Whether a file's folder, or one above it, has been replaced by a link since the file was recorded. The file

@@ -12,10 +12,10 @@ extension GraphMerge {
     return found.isEmpty ? nil : graph.newest(among: found)
   }
 
-  /// Whether the device that has made a copy has had a version before that was written.
+  /// Whether the device that has made a copy has had a version before that was written. That says nothing if it is a hub.
   func wasDelivered(_ version: Version, beforeCopy copy: Version.ID) -> Bool {
     guard let phone = onlyPlainDevice, let node = graph.nodes[copy], node.vector == nil,
-      node.notes.copiedAt?[phone] != nil
+      node.notes.copiedAt?[phone] != nil, plainWriters.isSubset(of: [phone])
     else { return false }
     return version.notes.wasOnPlainDevice && !version.notes.hasLost
       && graph.ancestors(of: [version.id]).allSatisfy { $0.modified < copy.modified }
@@ -40,22 +40,21 @@ extension GraphMerge {
       ? likely : nil
   }
 
-  /// The one device without Docwatch that edits, as far as anything shows: the one such neighbour, or a device behind
-  /// it. A neighbour that has never written may be a hub, and its copies can hold any device's edit.
-  private var onlyPlainWriter: Device? {
-    guard let neighbour = onlyPlainDevice else { return nil }
+  /// The devices without Docwatch that edit, as far as anything shows. The one such neighbour stands alone if no
+  /// other has written this file. A neighbour that has never written may be a hub.
+  private var plainWriters: Set<Device> {
     let withDocwatch = peers + [device]
     let ofFile = Set(graph.nodes.values.flatMap { ($0.vector ?? [:]).keys }).subtracting(
       withDocwatch)
-    let all =
-      ofFile == [neighbour] ? ofFile : ofFile.union(writingDevices).subtracting(withDocwatch)
-    return all.count == 1 ? all.first : nil
+    return Array(ofFile) == [onlyPlainDevice]
+      ? ofFile : ofFile.union(writingDevices).subtracting(withDocwatch)
   }
 
   /// What the phone that has made a copy has written before, and has had in its file since. What it has had of
   /// the others' does not count: its editor may have saved over that unseen.
   private func ownEarlierVersions(of copy: Version.ID) -> [Version.ID] {
-    guard haveAllPeersAnswered, let phone = onlyPlainWriter,
+    guard haveAllPeersAnswered, onlyPlainDevice != nil, plainWriters.count == 1,
+      let phone = plainWriters.first,
       let copiedAt = graph.nodes[copy]?.notes.copiedAt?[phone]
     else { return [] }
     let counted = graph.nodes.values.filter { $0.vector != nil }
@@ -66,7 +65,7 @@ extension GraphMerge {
       else { return false }
       // The copy has lost to a later version, so it was made after all of these were there.
       return node.author == phone
-        || phone == onlyPlainDevice && wasDelivered(node, beforeCopy: copy)
+        || wasDelivered(node, beforeCopy: copy)
     }
     guard
       let last = held.sorted(by: { $0.id > $1.id }).first(where: {

@@ -1,7 +1,7 @@
 /// Shorter paths for one walk through a tree. The kernel looks up each name in a path, so by their full paths a thousand
 /// nested folders would cost a million lookups. This keeps some of the folders on the way open.
 ///
-/// A shortcut holds until the next is asked for. Ask in sorted order.
+/// A shortcut holds until the next is asked for. Ask in sorted order, and let go of it before opening files: it can hold 32 descriptors.
 package final class PathShortcuts {
   /// How many bytes of a path lie between two open folders. A path that is shorter stays as it is.
   private static let stride: Int = 128

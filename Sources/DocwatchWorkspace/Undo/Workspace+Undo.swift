@@ -46,8 +46,13 @@ extension Workspace {
         outcome.map { report($0, checkpoint) }
       } catch {
         let failure = DocwatchError(cannot: "undo the change of", shown(step.path), error)
+        // A file that has made room in vain gets its name again, unless that is taken too.
+        let stranded = parked?[step.path].flatMap { spot in
+          let name = historyPath(of: step.path)
+          return (try? move(spot, to: step.path, as: name, at: .now)) == nil ? spot : nil
+        }
         let explained =
-          parked?[step.path].map { failure.adding("The file is now \(shown($0)).") } ?? failure
+          stranded.map { failure.adding("The file is now \(shown($0)).") } ?? failure
         report(UndoOutcome(step: step, hasChanged: false, failure: explained), checkpoint)
         hasFailed = true
       }
