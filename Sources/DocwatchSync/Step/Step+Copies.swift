@@ -56,12 +56,19 @@ extension Step {
       }
     }
     reviewUnseenRemovals()
-    // A person who makes the file equal to a copy has chosen that side, for good.
-    for kept in graph().kept(beside: state.current).subtracting(graph().settled).sorted()
-    where kept.hash == state.current.hash && !state.currentVersion.notes.isMerge {
-      settle(kept, on: state.current)
-    }
+    settleChosenSide()
     reviewSuspicions()
+  }
+
+  /// A person who edits the file until it equals a copy has chosen that side, for good.
+  private mutating func settleChosenSide() {
+    let (graph, current) = (graph(), state.currentVersion)
+    let parents = graph.parents[current.id] ?? []
+    guard !current.notes.isMerge, parents.allSatisfy({ $0.hash != current.id.hash }) else { return }
+    for kept in Set(parents.flatMap(graph.kept)).subtracting(graph.settled).sorted()
+    where kept.hash == current.id.hash && !kept.isAlike(current.id) {
+      settle(kept, on: current.id)
+    }
   }
 
   /// Whether there are so many copies that Syncthing deletes the oldest, here or where one is on its way from.
