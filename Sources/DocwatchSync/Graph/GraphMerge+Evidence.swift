@@ -58,9 +58,12 @@ extension GraphMerge {
       let copiedAt = graph.nodes[copy]?.notes.copiedAt?[phone]
     else { return [] }
     let counted = graph.nodes.values.filter { $0.vector != nil }
+    // What the phone has moved to a copy has left its file, with all that was in it.
+    let gone = graph.ancestors(
+      of: graph.nodes.values.filter { $0.id != copy && $0.notes.copiedAt?[phone] != nil }.map(\.id))
     let held = counted.filter { node in
       // The copy's own time can be another device's, so only the counters share a clock.
-      guard node.notes.copiedAt?[phone] == nil, node.id.modified < copy.modified,
+      guard !gone.contains(node.id), node.id.modified < copy.modified,
         node.vector?[phone] ?? 0 < copiedAt
       else { return false }
       // The copy has lost to a later version, so it was made after all of these were there.
