@@ -24,7 +24,9 @@ package struct People {
   init(in world: World) {
     self.world = world
     write(
-      (0..<4).map { world.isWordedAlike ? Self.line("B\($0)") : "- base B\($0) of the note" }, at: 0
+      (0..<4).map {
+        world.isWordedAlike ? Self.line("B\($0)") : "- number B\($0) among the original lines"
+      }, at: 0
     )
   }
 
