@@ -25,9 +25,10 @@ struct ScheduleTests {
   /// In each of these something rare happens, such as an earlier version that wins again after a loss.
   @Test(
     arguments: [
-      1107, 16236, 18028, 28116, 43415, 44684, 64836, 67790, 85210, 103454, 148723, 168424, 169751, 177128,
+      1107, 16236, 18028, 28116, 43415, 44684, 64836, 67790, 85210, 103454, 148723, 168424, 169751,
+      177128,
       186894,
-      509440, 596545, 615613, 622361, 655785, 678592, 795078, 854565, 878168, 911020,
+      509440, 596545, 615613, 622361, 655785, 678592, 795078, 804515, 854565, 878168, 911020,
     ] as [UInt64])
   func rareSchedulesEndWell(seed: UInt64) {
     #expect(Schedule(seed: seed).faults == [])

@@ -130,7 +130,7 @@ struct Graph {
   }
 
   /// The lowest common ancestors that are known. A settled version is none unless one side has had it whole: what
-  /// a person has pasted from it would count as deleted on the other side.
+  /// a person has pasted from it would count as deleted on the other side. If that was on a phone, both must have.
   func bases(of first: [Version.ID], _ second: [Version.ID]) -> [Version.ID] {
     let common = commonAncestors(of: first, second)
     let settled = Set(settled.map(\.hash))
@@ -144,7 +144,11 @@ struct Graph {
         + (node.notes.isMerge ? [] : node.notes.settles)
       whole.parents[node.id]?.removeAll(where: inPart.contains)
     }
-    return newest(among: common.intersection(whole.ancestors(of: first + second)))
+    let sides = [first, second].map(whole.ancestors)
+    let onPhone = Set(nodes.values.flatMap { $0.notes.settledOnPhone ?? [] })
+    return newest(
+      among: common.filter { id in sides.count { $0.contains(id) } >= (onPhone.contains(id) ? 2 : 1)
+      })
   }
 
   /// The versions that lead to one of two sides only.

@@ -67,6 +67,8 @@ package struct Version: Codable, Equatable, Sendable {
     var base: ContentHash?
     /// The versions whose conflict a person has settled.
     var settles: [ID] = []
+    /// Those of them whose copy was deleted on a device without Docwatch, where nobody saw what was pasted.
+    var settledOnPhone: [ID]?
     /// Whether the folder's one device without Docwatch is known to have had it.
     var wasOnPlainDevice: Bool = false
     /// For a save that its daemon has missed: what Syncthing's log shows to have been delivered before.
@@ -75,6 +77,10 @@ package struct Version: Codable, Equatable, Sendable {
     var copiedAt: Vector?
     /// For a deletion that was a rename, the new path.
     var movedTo: BytePath?
+
+    mutating func noteSettledOnPhone(_ id: ID) {
+      if settledOnPhone?.contains(id) != true { settledOnPhone = (settledOnPhone ?? []) + [id] }
+    }
   }
 
   package let id: ID
@@ -119,6 +125,7 @@ package struct Version: Codable, Equatable, Sendable {
     notes.partly.add(told.partly)
     notes.base = notes.base ?? told.base
     notes.settles.add(told.settles)
+    for id in told.settledOnPhone ?? [] { notes.noteSettledOnPhone(id) }
     notes.wasOnPlainDevice = notes.wasOnPlainDevice || told.wasOnPlainDevice
     notes.likelyParent = notes.likelyParent ?? told.likelyParent
     notes.copiedAt =

@@ -188,6 +188,7 @@ extension Step {
         } else if isKept {
           // If it was not left as a conflict, its deleter may have looked at a merged file, and has rejected nothing.
           settle(known.id, on: state.current)
+          state[state.current]?.notes.noteSettledOnPhone(known.id)
         }
       }
     }
