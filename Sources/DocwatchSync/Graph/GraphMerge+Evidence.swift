@@ -55,7 +55,9 @@ extension GraphMerge {
   private func ownEarlierVersions(of copy: Version.ID) -> [Version.ID] {
     guard haveAllPeersAnswered, onlyPlainDevice != nil, plainWriters.count == 1,
       let phone = plainWriters.first,
-      let copiedAt = graph.nodes[copy]?.notes.copiedAt?[phone]
+      let node = graph.nodes[copy], let copiedAt = node.notes.copiedAt?[phone],
+      // Else the phone may only have received it.
+      node.vector == nil, (peers + [device]).allSatisfy({ node.notes.copiedAt?[$0] == nil })
     else { return [] }
     let counted = graph.nodes.values.filter { $0.vector != nil }
     // What the phone has moved to a copy has left its file, with all that was in it.

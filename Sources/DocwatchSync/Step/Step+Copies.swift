@@ -110,11 +110,10 @@ extension Step {
       node.notes.copiedAt = (node.notes.copiedAt ?? [:]).merging(
         [node.author: 0], uniquingKeysWith: max)
     }
-    // This device would have seen its own version lose. If it has built on that, a copy from elsewhere says nothing of the
+    // This device would have seen its own version lose. If it had built on that by the last step, a copy from elsewhere says nothing of the
     // counters here: it holds a backup, or was made long ago.
-    let isOwnPast =
-      node.author == device && maker != device && node.id != state.current
-      && graph().ancestors(of: [state.current]).contains(node.id)
+    let earlier = graph().ancestorsInOrder(of: [stored?.current ?? node.id]).dropFirst()
+    let isOwnPast = node.author == device && maker != device && earlier.contains(node.id)
     if !isOwnPast { node.notes.hasLost = true }
     return node
   }
