@@ -65,7 +65,7 @@ def restore():
                     times[1].append(seconds_to_run([*GIT, "-C", theirs, "checkout", "-q", name]) + seconds_to_run(["sync"]))
                     assert contents(ours) == contents(theirs)
                 os.sync()
-                undo = seconds_to_run(command(ours, "undo"))
+                undo = seconds_to_run(command(ours, "undo", "new"))
                 git(theirs, "checkout", "-q", "new")
                 assert contents(ours) == contents(theirs)
         for work, seconds in ("Restoring", median(times[0])), ("Undoing a change of", undo):
