@@ -57,7 +57,7 @@ struct MigrationTests {
     let before = try await versions()
     #expect(try await shape() == "1||0\n")
     #expect(try store.check() == [])
-    #expect(try await shape() == "1|4|2\n")
+    #expect(try await shape() == "1|5|2\n")
     #expect(try await sql("SELECT sql FROM sqlite_schema ORDER BY name") == today)
     #expect(try await versions() == before)
   }
@@ -74,11 +74,11 @@ struct MigrationTests {
       try #require(ending.status == -SIGKILL, "\(ending)")
       shapes.append(try await shape())
       #expect(try store.check() == [] && store.damagedStores == [], "write \(write)")
-      #expect(try await shape() == "1|4|2\n")
+      #expect(try await shape() == "1|5|2\n")
       #expect(try await versions() == before, "write \(write)")
       if shapes.last != "1||0\n" { break }
     }
-    #expect(shapes.count > 4 && shapes.last == "1|4|2\n")
+    #expect(shapes.count > 4 && shapes.last == "1|5|2\n")
   }
 
   @Test func migrationsOfALaterReleaseAreLeftAlone() async throws {

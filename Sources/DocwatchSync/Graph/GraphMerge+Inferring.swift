@@ -97,7 +97,7 @@ extension GraphMerge {
       return past
     }
     return PastVersion.candidates(
-      forgotten + versions, after: Set(shared.compactMap(\.hash)), content: archive.content)
+      forgotten + versions, after: Set(bases.compactMap(\.hash)), content: archive.content)
   }
 
   /// `copies` are the conflict copies from which people may have taken lines by hand.
