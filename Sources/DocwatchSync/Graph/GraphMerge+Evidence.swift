@@ -60,9 +60,13 @@ extension GraphMerge {
       node.vector == nil, (peers + [device]).allSatisfy({ node.notes.copiedAt?[$0] == nil })
     else { return [] }
     let counted = graph.nodes.values.filter { $0.vector != nil }
-    // What the phone has moved to a copy has left its file, with all that was in it.
-    let gone = graph.ancestors(
-      of: graph.nodes.values.filter { $0.id != copy && $0.notes.copiedAt?[phone] != nil }.map(\.id))
+    // What the phone has moved to a copy has left its file, with all that was in it. A hub's copy of the same name
+    // can hide that.
+    let copied = graph.nodes.values.filter { node in
+      node.id != copy
+        && node.notes.copiedAt?.keys.contains { $0 == phone || $0 == onlyPlainDevice } == true
+    }
+    let gone = graph.ancestors(of: copied.map(\.id))
     let held = counted.filter { node in
       // The copy's own time can be another device's, so only the counters share a clock.
       guard !gone.contains(node.id), node.id.modified < copy.modified,

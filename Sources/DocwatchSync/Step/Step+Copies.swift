@@ -125,6 +125,8 @@ extension Step {
       maker != device, !seen.peers.contains(maker), !backup.notes.hasLost,
       let copiedAt = entry.vector[maker]
     else { return nil }
+    // Else it can be another phone's backup, which this one has received.
+    guard writingDevices.isSubset(of: seen.peers + [device, maker]) else { return nil }
     let graph = graph()
     return graph.nodes.values.filter {
       $0.author == maker && $0.vector?[maker] ?? .max < copiedAt && !$0.notes.hasLost
