@@ -151,4 +151,8 @@ package struct Archive {
   func lines(of version: Version.ID) -> Set<Data> {
     Set(version.hash.flatMap(content)?.split(separator: UInt8(ascii: "\n")) ?? [])
   }
+
+  func lines(of version: Version.ID, addedTo parents: [Version.ID]) -> Set<Data> {
+    lines(of: version).subtracting(parents.flatMap(lines))
+  }
 }

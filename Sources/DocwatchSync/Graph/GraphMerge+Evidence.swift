@@ -14,10 +14,10 @@ extension GraphMerge {
 
   /// Whether the device that has made a copy has had a version before that was written. That says nothing if it is a hub.
   func wasDelivered(_ version: Version, beforeCopy copy: Version.ID) -> Bool {
-    guard let phone = onlyPlainDevice, let node = graph.nodes[copy], node.vector == nil,
-      node.notes.copiedAt?[phone] != nil, plainWriters.isSubset(of: [phone])
+    guard version.notes.wasOnPlainDevice, !version.notes.hasLost, let phone = onlyPlainDevice,
+      let node = graph.nodes[copy], node.vector == nil, node.notes.copiedAt?[phone] != nil
     else { return false }
-    return version.notes.wasOnPlainDevice && !version.notes.hasLost
+    return plainWriters.isSubset(of: [phone])
       && graph.ancestors(of: [version.id]).allSatisfy { $0.modified < copy.modified }
   }
 

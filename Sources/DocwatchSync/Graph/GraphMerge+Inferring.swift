@@ -62,6 +62,8 @@ extension GraphMerge {
     }
     let leftOut = graph.leftOut.subtracting(side)
     let own = Set(graph.ancestorsInOrder(of: side, avoiding: leftOut)).subtracting(shared)
+    // One that only seems too late, by a fast clock, shows in a descendant that is in time.
+    let inTime = graph.ancestors(of: own.filter(isInTime))
     let ranked: [(rank: Int, node: Version)] = own.compactMap { id in
       guard let node = graph.nodes[id], id != excluded else { return nil }
       // A series of saves on one device can pass through a version that only a copy has told of.
@@ -73,7 +75,8 @@ extension GraphMerge {
       let isLater = gaps.allSatisfy { gap in
         gap.vector.map { earlier in vectors.contains { $0.covers(earlier) } } == true
       }
-      return isAbove && (isSkipped || isInTime(id) && !isLater) ? (ancestors.count, node) : nil
+      return isAbove && (isSkipped || inTime.contains(id) && !isLater)
+        ? (ancestors.count, node) : nil
     }
     let start = bases.isEmpty ? 0 : history.lastIndex { bases.contains($0.id) } ?? history.count
     let end = history.lastIndex { own.contains($0.id) } ?? history.count
@@ -115,7 +118,7 @@ extension GraphMerge {
     // That the other side has a text which a merge has brought does not show that it has had that merge.
     let new =
       copies.isEmpty || node.notes.isMerge
-      ? [] : archive.lines(of: node.id).subtracting(parents.flatMap(archive.lines))
+      ? [] : archive.lines(of: node.id, addedTo: parents)
     let isPasted =
       node.notes.mayBePasted
       || copies.contains {

@@ -55,7 +55,7 @@ package struct Version: Codable, Equatable, Sendable {
     var isOneSave: Bool = false
     /// Whether it is known to have lost a conflict on some device.
     var hasLost: Bool = false
-    /// Whether it can have lines of a conflict copy that was beside it, or that no daemon has seen.
+    /// Whether it can have lines of a conflict copy that was beside it, or of a copy or a version that no daemon has seen.
     var mayBePasted: Bool = false
     /// Whether it was replaced while its daemon was down, and is known not to have lost then. Only that daemon reads this.
     var hasNotLost: Bool?

@@ -112,8 +112,9 @@ extension Step {
     }
     // This device would have seen its own version lose. If it had built on that by the last step, a copy from elsewhere says nothing of the
     // counters here: it holds a backup, or was made long ago.
-    let earlier = graph().ancestorsInOrder(of: [stored?.current ?? node.id]).dropFirst()
-    let isOwnPast = node.author == device && maker != device && earlier.contains(node.id)
+    let isOwnPast =
+      node.author == device && maker != device
+      && graph().ancestorsInOrder(of: [stored?.current ?? node.id]).dropFirst().contains(node.id)
     if !isOwnPast { node.notes.hasLost = true }
     return node
   }

@@ -30,11 +30,27 @@ extension Step {
       }
   }
 
+  /// Whether Syncthing has made a copy here so soon after the last save that the next can have got the same counter.
+  /// That copy may have been overwritten, but its name keeps the counters of all who have made one in that second.
+  private var mayHaveLostUnseen: Bool {
+    guard seen.copiesMadeUnseen > 0, state.currentVersion.author == device,
+      let counter = state.currentVersion.vector?[device]
+    else { return false }
+    return newCopies.contains { copy in
+      guard let vector = copy.entry?.vector, vector[device] != nil else { return false }
+      return vector.values.contains { $0 <= counter }
+    }
+  }
+
+  private var newCopies: [Copy] {
+    seen.copies.filter { copy in !state.copies.contains { $0.name == copy.name } }
+  }
+
   /// A backup can be put back here, and lose a conflict before a step has given it a new time. Then its copy
   /// holds an ancestor, which is too old to have won against the current version. So it was put back on top of that.
   private mutating func putBackThatHasLost() -> (original: Version.ID, id: Version.ID)? {
     guard !wasMovedToCopy, seen.copies.allSatisfy({ $0.id != nil }) else { return nil }
-    for copy in seen.copies where !state.copies.contains(where: { $0.name == copy.name }) {
+    for copy in newCopies {
       guard let id = copy.id, let entry = copy.entry, !entry.isDeleted, entry.modifiedBy == device,
         id.modified < state.current.modified, id.hash != state.current.hash,
         state[id]?.notes.hasLost == false, graph().ancestors(of: [state.current]).contains(id)
@@ -67,7 +83,7 @@ extension Step {
     let isAllOwn =
       found.author == device && found.vector?.follows(last.vector ?? [:], on: device) == true
       && !hasHiddenDelivery
-    if found.id != last.id, found.vector?.covers(last.vector ?? [:]) == false {
+    if found.id != last.id, found.vector?.covers(last.vector ?? [:]) == false || mayHaveLostUnseen {
       state[last.id]?.notes.hasLost = true
     } else if found.id != last.id, !seen.wasWatched, hasMadeNoCopyUnseen {
       state[last.id]?.notes.hasNotLost = true
@@ -118,7 +134,7 @@ extension Step {
   private func mayHavePasted(into save: Version.ID, after before: Version.ID) -> Bool {
     let copies = seen.copies.map(\.id).filter { $0 != save }
     if copies.isEmpty { return false }
-    let new = archive.lines(of: save).subtracting(archive.lines(of: before))
+    let new = archive.lines(of: save, addedTo: [before])
     return copies.contains { $0.map(archive.lines)?.isDisjoint(with: new) != true }
   }
 
@@ -134,7 +150,9 @@ extension Step {
       node.after = before.id
       node.isExact = isExact
       node.notes.isOneSave = isExact && seen.wasWatched
-      node.notes.mayBePasted = mayHavePasted(into: node.id, after: before.id)
+      // A backup that is put back can be of a version that no daemon has seen.
+      let isBackup = node.id.modified < state.seenAt
+      node.notes.mayBePasted = isBackup || mayHavePasted(into: node.id, after: before.id)
     }
     if let intent = state.intent, isExact, intent.hash == node.id.hash,
       intent.replaces == before.id.hash
