@@ -13,6 +13,16 @@ struct LongWorkTests {
     sandbox = try Sandbox()
   }
 
+  /// Starts a command, and has strace stop it when it waits for the disk. `kill -CONT` with its id lets it go on.
+  private func hold(_ command: String, atWait wait: Int) async throws -> (Child, id: String) {
+    let child = try sandbox.start(
+      "cd w; exec strace -o ../calls -e syncfs -e inject=syncfs:signal=STOP:when=\(wait) sh -c 'echo $$; exec docwatch \(command)'"
+    )
+    let id = try await child.nextLine()
+    try await eventually { sandbox.read("calls")?.contains("stopped by SIGSTOP") == true }
+    return (child, id)
+  }
+
   @Test(arguments: [true, false])
   func aRestoreOfManyFilesIsExactAndCanBeUndone(withDaemon: Bool) async throws {
     _ = try await sandbox.register(
@@ -97,11 +107,7 @@ struct LongWorkTests {
     defer { withExtendedLifetime(daemon) {} }
     try await sandbox.inFolder(
       "docwatch run -- sh -c 'sed -i s/1/one/ *; for n in $(seq 20); do echo $n > new$n; done'")
-    let undo = try sandbox.start(
-      "cd w; exec strace -o ../calls -e syncfs -e inject=syncfs:signal=STOP:when=1 sh -c 'echo $$; exec docwatch undo'"
-    )
-    let process = try await undo.nextLine()
-    try await eventually { sandbox.read("calls")?.contains("stopped by SIGSTOP") == true }
+    let (undo, process) = try await hold("undo", atWait: 1)
     try await sandbox.run("echo later >> w/9")
     try await eventually { try sandbox.store().texts("9").last == "one\n2\n3\nlater\n" }
     try await sandbox.run("kill -CONT \(process)")
@@ -113,11 +119,7 @@ struct LongWorkTests {
     _ = try await sandbox.register("echo text > old")
     try await sandbox.inFolder(
       "docwatch run -- sh -c 'mv old new; for n in $(seq 20); do echo $n > $n; done'")
-    let undo = try sandbox.start(
-      "cd w; exec strace -o ../calls -e syncfs -e inject=syncfs:signal=STOP:when=1 sh -c 'echo $$; exec docwatch undo'"
-    )
-    let process = try await undo.nextLine()
-    try await eventually { sandbox.read("calls")?.contains("stopped by SIGSTOP") == true }
+    let (undo, process) = try await hold("undo", atWait: 1)
     try await sandbox.run("echo mine > w/old; kill -CONT \(process)")
     #expect(try await undo.finish().status == 2)
     #expect(try await sandbox.inFolder("grep . *") == "new:text\nold:mine\n")
@@ -143,11 +145,7 @@ struct LongWorkTests {
     try await sandbox.inFolder(
       "docwatch checkpoint c; for n in $(seq 20); do echo new > $n; done; docwatch status || true")
     let held = try Descriptor(BytePath(sandbox.path("w/7")), to: .pin)
-    let restore = try sandbox.start(
-      "cd w; exec strace -o ../calls -e syncfs -e inject=syncfs:signal=STOP:when=\(wait) sh -c 'echo $$; exec docwatch restore --at c'"
-    )
-    let process = try await restore.nextLine()
-    try await eventually { sandbox.read("calls")?.contains("stopped by SIGSTOP") == true }
+    let (restore, process) = try await hold("restore --at c", atWait: wait)
     try Descriptor(held.path, to: .append).write(Data("late\n".utf8))
     if wait == 2 {
       // An edit of a file that has just been restored, of the same size.
@@ -181,6 +179,22 @@ struct LongWorkTests {
     #expect(
       sandbox.names().map { sandbox.read("w/" + $0) }
         == Array(repeating: wait == 1 ? "new\n" : "old\n", count: 20))
+  }
+
+  @Test(arguments: ["restore --at c", "undo c"])
+  func aBatchThatTheDiskRefusesSaysSoForEachFile(command: String) async throws {
+    _ = try await sandbox.register("for n in $(seq 20); do echo old > $n; done")
+    let result = try await sandbox.attemptInFolder(
+      """
+      docwatch checkpoint c > /dev/null; for n in $(seq 20); do echo new > $n; done
+      strace -o ../calls -e syncfs -e inject=syncfs:error=EIO:when=2 docwatch \(command)
+      """)
+    #expect(result.status == 2)
+    #expect(result.errors.ranges(of: "input/output error. It has been changed").count == 20)
+    #expect((1...20).allSatisfy { sandbox.read("w/\($0)") == "old\n" })
+    #expect(try await sandbox.log("7").map(\.origin) == ["external", "external", "restore"])
+    try await sandbox.inFolder("docwatch undo \(command.prefix { $0 != " " })-2")
+    #expect(sandbox.names().map { sandbox.read("w/" + $0) } == Array(repeating: "new\n", count: 20))
   }
 
   @Test func aRestoreOutlastsItsReader() async throws {

@@ -33,6 +33,8 @@ package struct BatchSave {
   package struct Outcome {
     /// The conflict copy of the old file, if that was written to at the last moment.
     package var copy: BytePath?
+    /// Why the change is not durable. The old file then waits under its temporary name for recovery.
+    package var failure: (any Error)?
   }
 
   private struct Prepared {
@@ -53,9 +55,9 @@ package struct BatchSave {
     self.files = files
   }
 
-  /// An outcome for each job; nil for those that it has left. If it throws, some may be done, but not durably.
+  /// An outcome for each job; nil for those that it has left.
   /// `didSave` hears of each job in the instant after it, with the new file's identity.
-  package func run(didSave: (Job, Fingerprint?) -> Void) throws -> [Outcome?] {
+  package func run(didSave: (Job, Fingerprint?) -> Void) -> [Outcome?] {
     var outcomes = [Outcome?](repeating: nil, count: jobs.count)
     let prepared = jobs.indices.compactMap { index in locked(index) { try prepare(index, in: $0) } }
     guard (try? synchronize(prepared)) != nil else { return outcomes }
@@ -74,16 +76,20 @@ package struct BatchSave {
       }
     }
     let graceEnd = files.clock.now + LateWriter.shortGrace
-    try synchronize(prepared)
+    do {
+      try synchronize(prepared)
+    } catch {
+      return outcomes.map { $0.map { _ in Outcome(failure: error) } }
+    }
     files.clock.sleep(for: max(graceEnd - files.clock.now, .zero))
     for (save, name) in displaced {
       let reading = try? Descriptor.openFile(name, in: save.folder.descriptor).readWhole(
         limit: save.old?.content.count ?? 0
       ).reading
+      // If either fails, recovery finds the file.
       if reading?.writer == .absent, reading?.content == save.old?.content {
-        try save.folder.remove(name)
+        try? save.folder.remove(name)
       } else {
-        // If that fails too, recovery finds it.
         outcomes[save.index]?.copy = locked(save.index) {
           try $0.keepConflict(renaming: name, in: save.folder)
         }

@@ -6,6 +6,8 @@ import FoundationEssentials
 
 /// Carrying out the restore of a folder. Its plain steps go through a `BatchSave`, and the others one by one.
 extension Workspace {
+  typealias BatchResults = [BytePath: Result<SaveResult, DocwatchError>]
+
   /// Below the least, syncing a whole filesystem can cost more than it saves.
   private static let batchFiles: ClosedRange<Int> = 16...2500
   private static let batchBytes: Int = 16 << 20
@@ -22,7 +24,7 @@ extension Workspace {
       let results = try performTogether(batch)
       for (index, step) in zip(batch.indices, batch) {
         progress(WorkProgress("Restoring files", count: (index, steps.count)))
-        report(step, Result { try results[step.path] ?? perform(step) })
+        report(step, Result { try results[step.path]?.get() ?? perform(step) })
       }
       rest = rest[batch.endIndex...]
     }
@@ -43,13 +45,13 @@ extension Workspace {
   }
 
   /// The results of those that a `BatchSave` has taken on.
-  func performTogether(_ steps: ArraySlice<RestoreStep>) throws -> [BytePath: SaveResult] {
+  func performTogether(_ steps: ArraySlice<RestoreStep>) throws -> BatchResults {
     guard steps.count >= Self.batchFiles.lowerBound, let disk = editor.files as? DiskStore else {
       return [:]
     }
     let jobs = try jobs(for: steps)
-    var (results, versions): ([BytePath: SaveResult], [HistoryEntry]) = ([:], [])
-    let outcomes = try BatchSave(jobs, in: disk).run { job, identity in
+    var (results, versions): (BatchResults, [HistoryEntry]) = ([:], [])
+    let outcomes = BatchSave(jobs, in: disk).run { job, identity in
       var version =
         job.content.map { ObservedVersion(written: $0, to: job.path, as: identity) }
         ?? ObservedVersion(job.path, .nothing, stamp: nil)
@@ -57,7 +59,13 @@ extension Workspace {
       versions.append(.version(version))
     }
     for case (let job, let outcome?) in zip(jobs, outcomes) {
-      results[job.path] = outcome.copy.map { .conflicted(copies: [$0]) } ?? .written
+      if let failure = outcome.failure {
+        results[job.path] = .failure(
+          DocwatchError(cannot: "finish saving", shown(job.path), failure)
+            .adding("It has been changed, but a power cut could take that back."))
+      } else {
+        results[job.path] = .success(outcome.copy.map { .conflicted(copies: [$0]) } ?? .written)
+      }
     }
     try editor.record(versions, as: .restore, undo: .ifRecorded)
     return results

@@ -10,7 +10,7 @@ struct UndoBatches {
   private let workspace: Workspace
   /// Where the last batch has ended, and what it has done.
   private var end: Int = 0
-  private var results: [BytePath: SaveResult] = [:]
+  private var results: Workspace.BatchResults = [:]
 
   init(of plan: UndoPlan, in workspace: Workspace) {
     (steps, self.workspace) = (plan.steps, workspace)
@@ -26,7 +26,9 @@ struct UndoBatches {
         .prefix { $0.action.rank == step.action.rank }.endIndex
       results = try workspace.performTogether(restores[index..<end])
     }
-    return results.removeValue(forKey: step.path).map { UndoOutcome(step: step, save: $0) }
+    return try results.removeValue(forKey: step.path).map {
+      UndoOutcome(step: step, save: try $0.get())
+    }
   }
 
   private static func restore(for step: UndoStep, asOf time: Timestamp) -> RestoreStep {

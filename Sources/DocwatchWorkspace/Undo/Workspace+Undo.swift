@@ -12,7 +12,7 @@ package struct UndoOutcome {
   package var hasChanged: Bool = true
   /// Why a part of the change is still there.
   package var remainder: String?
-  /// The step has not been taken.
+  /// Why the step has not been taken, or not durably.
   package var failure: DocwatchError?
 }
 
@@ -25,8 +25,12 @@ extension Workspace {
     _ plan: UndoPlan, isDryRun: Bool = false, progress: WorkProgress.Handler = { _ in },
     report: (UndoOutcome, Checkpoint?) -> Void
   ) throws -> Checkpoint? {
-    guard !isDryRun, try plan.steps.contains(where: { try preview($0)?.hasChanged == true }) else {
-      for outcome in try plan.steps.compactMap(preview) { report(outcome, nil) }
+    var previews: [UndoOutcome] = []
+    for step in plan.steps where isDryRun || previews.last?.hasChanged != true {
+      previews += try preview(step).map { [$0] } ?? []
+    }
+    guard !isDryRun, previews.last?.hasChanged == true else {
+      for outcome in previews { report(outcome, nil) }
       return nil
     }
     let checkpoint = try begin(.undo, command: plan.subject.name, undoing: plan.subject.whole)
