@@ -1,4 +1,5 @@
 import DocwatchFormats
+import DocwatchSystem
 
 /// A conflict copy has no vector, and so no parent in the graph. Other things can still show an ancestor.
 extension GraphMerge {
@@ -60,12 +61,8 @@ extension GraphMerge {
       node.vector == nil, (peers + [device]).allSatisfy({ node.notes.copiedAt?[$0] == nil })
     else { return [] }
     let counted = graph.nodes.values.filter { $0.vector != nil }
-    // What the phone has moved to a copy has left its file, with all that was in it. A hub's copy of the same name
-    // can hide that.
-    let copied = graph.nodes.values.filter { node in
-      node.id != copy
-        && node.notes.copiedAt?.keys.contains { $0 == phone || $0 == onlyPlainDevice } == true
-    }
+    // What the phone has moved to a copy has left its file, with all that was in it.
+    let copied = graph.nodes.values.filter { mayHaveLost($0, on: phone, before: node) }
     let gone = graph.ancestors(of: copied.map(\.id))
     let held = counted.filter { node in
       // The copy's own time can be another device's, so only the counters share a clock.
@@ -84,6 +81,18 @@ extension GraphMerge {
     return graph.ancestorsInOrder(of: [last.id], avoiding: graph.leftOut).filter {
       graph.nodes[$0]?.author == phone
     }
+  }
+
+  /// Whether the phone can have moved a version to a copy before it wrote another. A copy's counter is the second in
+  /// which it was scanned, which can be a little after it was made.
+  private func mayHaveLost(_ version: Version, on phone: Device, before copy: Version) -> Bool {
+    guard version.id != copy.id, let counters = version.notes.copiedAt else { return false }
+    if let own = counters[phone] { return own <= (copy.notes.copiedAt?[phone] ?? 0) &+ 5 }
+    // A hub's copy of the same second has the same name, and can hide the phone's.
+    guard version.author == phone, let hubs = onlyPlainDevice.flatMap({ counters[$0] }) else {
+      return false
+    }
+    return hubs <= (copy.id.modified + Timestamp.coarsestStep).nanoseconds / 1_000_000_000
   }
 
   /// Whether a concurrent version could have taken one's place on the phone, and have led to the copy.

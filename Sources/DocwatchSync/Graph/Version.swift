@@ -78,6 +78,10 @@ package struct Version: Codable, Equatable, Sendable {
     /// For a deletion that was a rename, the new path.
     var movedTo: BytePath?
 
+    mutating func noteCopies(_ counters: Vector) {
+      copiedAt = counters.merging(copiedAt ?? [:], uniquingKeysWith: min)
+    }
+
     mutating func noteSettledOnPhone(_ id: ID) {
       if settledOnPhone?.contains(id) != true { settledOnPhone = (settledOnPhone ?? []) + [id] }
     }
@@ -128,8 +132,7 @@ package struct Version: Codable, Equatable, Sendable {
     for id in told.settledOnPhone ?? [] { notes.noteSettledOnPhone(id) }
     notes.wasOnPlainDevice = notes.wasOnPlainDevice || told.wasOnPlainDevice
     notes.likelyParent = notes.likelyParent ?? told.likelyParent
-    notes.copiedAt =
-      told.copiedAt?.merging(notes.copiedAt ?? [:], uniquingKeysWith: min) ?? notes.copiedAt
+    if let counters = told.copiedAt { notes.noteCopies(counters) }
     notes.movedTo = notes.movedTo ?? told.movedTo
   }
 }

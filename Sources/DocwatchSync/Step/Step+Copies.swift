@@ -21,7 +21,10 @@ extension Step {
       if let known, copy.age != nil, known.id.hash == id.hash || isEdit(of: known, copy) {
         gone.removeAll { $0 == known }
         var updated = known
-        if known.id.hash == id.hash { updated.vector = copy.entry?.vector ?? known.vector }
+        if known.id.hash == id.hash, let entry = copy.entry {
+          updated.vector = entry.vector
+          noteFurtherMaker(of: known.id, entry)
+        }
         updated.isBeingRemoved = false
         updated.hasOutlastedNamesakes = known.hasOutlastedNamesakes || hasOutlastedNamesakes(copy)
         state.copies.append(updated)
@@ -58,6 +61,14 @@ extension Step {
     reviewUnseenRemovals()
     settleChosenSide()
     reviewSuspicions()
+  }
+
+  /// A device without Docwatch that has lost the same version in the same second has its copy take the first one's place.
+  private mutating func noteFurtherMaker(of lost: Version.ID, _ entry: Copy.Entry) {
+    guard !entry.isDeleted, !(seen.peers + [device]).contains(entry.modifiedBy),
+      let counter = entry.vector[entry.modifiedBy]
+    else { return }
+    state[lost]?.notes.noteCopies([entry.modifiedBy: counter])
   }
 
   /// A person who edits the file until it equals a copy has chosen that side, for good.
