@@ -30,7 +30,9 @@ struct Laptop {
   var keepsACopy: Bool { effects.contains { if case .keepCopy = $0 { true } else { false } } }
 
   /// A version that was written at that second, by its author's clock.
-  mutating func version(_ lines: String, at second: Int, by author: Device, _ vector: Vector? = nil)
+  mutating func version(
+    _ lines: String, at second: Double, by author: Device, _ vector: Vector? = nil
+  )
     -> Version
   {
     let text = lines.split(separator: " ").map { "- \($0)-is-a-thought-written-down\n" }.joined()
@@ -64,6 +66,9 @@ struct Laptop {
       path: "n.md", device: "laptop", now: Self.start + .seconds(500), disk: disk)
     (seen.copies, seen.plainDevices, seen.wasWatched) = (copies, plainDevices, true)
     seen.writingDevices = writingDevices
+    if state == nil {
+      seen.saves = [.init(disk.id, time: disk.id.modified, isOnTop: false, isLocal: true)]
+    }
     adjust(&seen)
     var archive = archive(of: contents, as: FileSyntax(.markdown))
     archive.file = { [otherFile, content = archive.content] _ in

@@ -48,6 +48,23 @@ struct PhoneEvidenceTests {
     #expect(laptop.writingDevices.contains("tablet") == (tablet != .absent))
   }
 
+  /// Another version with `p` is moved to a copy too. Before the phone's edit, that can have taken `p` from its file.
+  @Test(
+    arguments: [
+      ("phone", 15, false), ("phone", 90, true), ("hub", 15, false), ("hub", 35, true),
+    ] as [(Device, UInt64, Bool)])
+  mutating func onlyAnEarlierLossHidesWhatThePhoneHad(
+    maker: Device, second: UInt64, isDeleted: Bool
+  ) {
+    laptop.plainDevices = ["hub"]
+    receiveP()
+    let own = laptop.version("a p b", at: 10, by: "")
+    laptop.findCopy(of: own, madeBy: maker, at: 1_800_000_000 + second)
+    laptop.findCopy(of: laptop.version("q a b", at: 20, by: ""), madeBy: "phone", at: 1_800_000_040)
+    laptop.step(at: laptop.version("a p b l", at: 30, by: "laptop", ["laptop": 30, "phone": 10]))
+    #expect(laptop.written == (isDeleted ? "q a b l" : "q a p b l"))
+  }
+
   /// All its versions of this note have lost, so no vector names it. A device that never writes may be a hub.
   @Test(arguments: [true, false])
   mutating func aPhoneIsKnownByItsOtherFiles(hasWritten: Bool) {

@@ -37,6 +37,25 @@ struct PlacingTests {
     #expect(laptop.written == (stands ? nil : "a b l"))
   }
 
+  /// The phone's `p` is merged at second 20. Then a save lacks it: an editor's that has crossed the merge, a person's
+  /// who has had time to look, or an app's.
+  @Test(arguments: [(20.01, false, "p a b l e"), (21, false, nil), (20.01, true, nil)])
+  func aSaveThatCrossesAMergeDoesNotUndoIt(second: Double, isInApp: Bool, result: String?) {
+    var laptop = Laptop()
+    laptop.step(at: laptop.version("a b", at: 1, by: "laptop", ["laptop": 1]))
+    laptop.findCopy(of: laptop.version("p a b", at: 5, by: ""), madeBy: "phone", at: 11)
+    laptop.step(at: laptop.version("a b l", at: 10, by: "laptop", ["laptop": 10]))
+    #expect(laptop.written == "p a b l")
+    let merge = laptop.version("p a b l", at: 20, by: "laptop")
+    let save = laptop.version("a b l e", at: second, by: "laptop", ["laptop": 21])
+    laptop.step(at: save) {
+      $0.saves = [(merge.id, true), (save.id, isInApp)].map { id, isOnTop in
+        .init(id, time: id.modified, isOnTop: isOnTop, isLocal: true)
+      }
+    }
+    #expect(laptop.written == result)
+  }
+
   /// The phone has added `p`, and then `cp -p` takes that back there. The laptop puts `c` in the place of `b`.
   @Test(arguments: [("phone", "a z c"), ("hub", "a p z c")])
   func aPhonesBackupThatLosesIsNoNewFile(maker: Device, result: String) {

@@ -1,3 +1,4 @@
+import DocwatchFormats
 import DocwatchSystem
 
 /// From what has been on disk since the last step to versions with parents.
@@ -138,6 +139,20 @@ extension Step {
     return copies.contains { $0.map(archive.lines)?.isDisjoint(with: new) != true }
   }
 
+  /// Whether another program has read the file just before a merge here, and has saved its edit just after. Nobody
+  /// takes a merge back that fast, so the two are concurrent.
+  private func hasCrossed(_ save: Version.ID, merge: Version) -> Bool {
+    guard merge.notes.isMerge, merge.author == device, let replaced = merge.after,
+      save.hash != replaced.hash, !seen.saves.contains(where: { $0.id == save && $0.isOnTop }),
+      case let written = seen.saves.last(where: { $0.id == merge.id })?.time ?? merge.id.modified,
+      (.zero - Timestamp.coarsestStep ... .milliseconds(100)).contains(save.modified - written),
+      case let contents = [save, merge.id, replaced].compactMap({
+        $0.hash.flatMap(archive.content)
+      }), contents.count == 3
+    else { return false }
+    return Fork.content(contents[0], hasNothingThatIsNewIn: contents[1], since: [contents[2]])
+  }
+
   private mutating func advance(to found: Version, isExact: Bool) {
     var node = found
     let before = state.currentVersion
@@ -153,6 +168,11 @@ extension Step {
       // A backup that is put back can be of a version that no daemon has seen.
       let isBackup = node.id.modified < state.seenAt
       node.notes.mayBePasted = isBackup || mayHavePasted(into: node.id, after: before.id)
+      if isExact, hasCrossed(node.id, merge: before) {
+        node.after = before.after
+        state[before.id]?.notes.hasLost = true
+        state.hasNews = true
+      }
     }
     if let intent = state.intent, isExact, intent.hash == node.id.hash,
       intent.replaces == before.id.hash
