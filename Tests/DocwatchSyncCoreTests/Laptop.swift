@@ -27,6 +27,8 @@ struct Laptop {
     return nil
   }
 
+  var graph: Graph { Graph(state?.nodes ?? []) }
+
   var keepsACopy: Bool { effects.contains { if case .keepCopy = $0 { true } else { false } } }
 
   /// A version that was written at that second, by its author's clock.

@@ -56,6 +56,42 @@ struct PlacingTests {
     #expect(laptop.written == result)
   }
 
+  /// The desktop's record comes before its version. Before the next step, two saves here add `x` and reword it.
+  @Test func savesOnAKnownDeliveryFollowEachOther() {
+    var laptop = Laptop()
+    let first = laptop.version("a b", at: 1, by: "laptop", ["laptop": 1])
+    laptop.step(at: first)
+    var record = Record(path: "n.md")
+    let delivered = laptop.version("d a b", at: 5, by: "desktop", ["laptop": 1, "desktop": 5])
+    record.nodes = [first, delivered]
+    laptop.step(at: first) { ($0.peers, $0.records) = (["desktop"], ["desktop": record]) }
+    let between = laptop.version("d a b x", at: 10, by: "")
+    let last = laptop.version("d a b y", at: 11, by: "laptop", ["laptop": 11, "desktop": 5])
+    laptop.step(at: last) {
+      $0.saves = [delivered, between, last].map {
+        .init($0.id, time: $0.id.modified, isOnTop: false, isLocal: $0 != delivered)
+      }
+    }
+    #expect(laptop.written == nil && !laptop.keepsACopy)
+    #expect(laptop.graph.parents[last.id] == [between.id])
+  }
+
+  /// The laptop has added `x` and deleted it, and that loses. The desktop can be merging a version with `x`, so the
+  /// deletion has to be in a version of its own.
+  @Test func aDeletionThatChangesNothingHereIsWrittenAllTheSame() {
+    var laptop = Laptop()
+    for (second, lines) in [(1, "a b"), (2, "a b x"), (3, "a b")] {
+      laptop.step(
+        at: laptop.version(lines, at: Double(second), by: "laptop", ["laptop": UInt64(second)]))
+    }
+    let winner = laptop.version("w a b", at: 9, by: "work", ["laptop": 1, "work": 9])
+    laptop.step(at: winner) {
+      ($0.peers, $0.records) = (["desktop"], ["desktop": Record(path: "n.md")])
+    }
+    #expect(laptop.effects.contains { if case .touch = $0 { true } else { false } })
+    #expect(laptop.graph.nodes[winner.id]?.includes == [])
+  }
+
   /// The phone has added `p`, and then `cp -p` takes that back there. The laptop puts `c` in the place of `b`.
   @Test(arguments: [("phone", "a z c"), ("hub", "a p z c")])
   func aPhonesBackupThatLosesIsNoNewFile(maker: Device, result: String) {

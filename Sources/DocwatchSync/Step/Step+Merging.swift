@@ -53,7 +53,8 @@ extension Step {
     let hash = draft.content.map(ContentHash.init(of:))
     // A version cannot include its own descendant, so a person's decision to leave it is written too.
     let isPassed =
-      graph().ancestors(of: heads).contains(state.current) || heads.contains { takesBackALoser($0) }
+      graph().ancestors(of: heads).contains(state.current)
+      || heads.contains { takesBackAnEarlierVersion($0) }
     if hash == state.current.hash, !isPassed || hash == nil || seen.isReadOnly {
       include(draft)
       state.waits.removeAll { heads.contains($0.version) }
@@ -69,13 +70,14 @@ extension Step {
     }
   }
 
-  /// Whether a version descends from one that has lost, which another device may be merging now. If the file only
-  /// claimed to include the later one, so would that merge, though it has the lines that were deleted in between.
-  private mutating func takesBackALoser(_ version: Version.ID) -> Bool {
+  /// Whether a version has taken back an earlier one, which another device may be merging now, as it is or in a
+  /// successor. If the file only claimed to include the later one, so would that merge, though it has the lines
+  /// that were deleted in between.
+  private mutating func takesBackAnEarlierVersion(_ version: Version.ID) -> Bool {
     let graph = graph()
     let earlier = graph.ancestors(of: [version]).subtracting(graph.ancestors(of: [state.current]))
     return !seen.peers.isEmpty && graph.nodes[version]?.notes.isMerge == false
-      && earlier.contains { $0.hash != version.hash && graph.nodes[$0]?.notes.hasLost == true }
+      && earlier.contains { $0.hash != version.hash }
   }
 
   /// Whether to take Syncthing's word that the file descends from a version, though it lacks that one's edit.
@@ -148,7 +150,7 @@ extension Step {
       guard lost.hash == state.current.hash || isUnplaced && contents.contains(lost.hash) else {
         return false
       }
-      if graph.ancestors(of: [lost]).contains(state.current) || takesBackALoser(lost) {
+      if graph.ancestors(of: [lost]).contains(state.current) || takesBackAnEarlierVersion(lost) {
         return false
       }
       // A phone that takes back its last edit is at an ancestor's content too.

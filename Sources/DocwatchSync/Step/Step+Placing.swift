@@ -97,6 +97,7 @@ extension Step {
         !$0.isLocal && $0.id.hash != nil && state[$0.id] == nil
           && ($0.id != found.id || found.author != device)
       }
+    let ownSince = lastDelivery(among: saves, before: found)?.time ?? .distantFuture
     let final = saves.last?.id.hash == found.id.hash ? saves.popLast() : nil
     // History has missed that if the daemon was down.
     if saves.isEmpty, let putBack = putBackThatHasLost() {
@@ -107,7 +108,9 @@ extension Step {
         advance(to: Version(id: putBack.id, author: device), isExact: true)
         continue
       }
-      let isOwn = save.isOnTop || isAllOwn || (isComplete && save.isLocal && !wasMovedToCopy)
+      let isOwn =
+        save.isOnTop || isAllOwn
+        || (isComplete && save.isLocal || save.time > ownSince) && !wasMovedToCopy
       advance(to: Version(id: save.id, author: isOwn ? device : ""), isExact: isOwn)
     }
     if let final, final.isOnTop, final.id != found.id, final.id.hash != state.current.hash {
@@ -120,7 +123,8 @@ extension Step {
       let isOnTop =
         final.map {
           $0.id == found.id
-            && ($0.isOnTop || isComplete && found.author == device && !wasMovedToCopy)
+            && ($0.isOnTop
+              || (isComplete && found.author == device || $0.time > ownSince) && !wasMovedToCopy)
         }
         == true
       // A save that has lost before any step saw it was followed by a delivery, even if history has missed that.
@@ -129,6 +133,17 @@ extension Step {
     }
     state.intent = nil
     state.seenAt = seen.saves.last.map { max($0.time, state.seenAt) } ?? state.seenAt
+  }
+
+  /// The last delivery in history, if the vectors show that only saves here lead from it to the version on disk.
+  private mutating func lastDelivery(among saves: [FileObservation.Save], before found: Version)
+    -> FileObservation.Save?
+  {
+    guard found.author == device, let last = saves.last(where: { !$0.isLocal }),
+      let delivered = graph().nodes[last.id], delivered.author != device,
+      let vector = delivered.vector, found.vector?.follows(vector, on: device) == true
+    else { return nil }
+    return last
   }
 
   /// Whether a save has a new line that a conflict copy here has too, or may have had.
