@@ -63,9 +63,12 @@ struct Laptop {
     copies.append(copy)
   }
 
-  mutating func step(at disk: Version, _ adjust: (inout FileObservation) -> Void = { _ in }) {
+  mutating func step(
+    at disk: Version, after delay: Duration = .zero,
+    _ adjust: (inout FileObservation) -> Void = { _ in }
+  ) {
     var seen = FileObservation(
-      path: "n.md", device: "laptop", now: Self.start + .seconds(500), disk: disk)
+      path: "n.md", device: "laptop", now: Self.start + .seconds(500) + delay, disk: disk)
     (seen.copies, seen.plainDevices, seen.wasWatched) = (copies, plainDevices, true)
     seen.writingDevices = writingDevices
     if state == nil {

@@ -40,6 +40,24 @@ struct UntoldMergeTests {
     #expect(state.waits.isEmpty == wasMerged)
   }
 
+  /// A copy has come, and the desktop's record is from before that.
+  @Test(arguments: [("desktop", 30, false), ("desktop", 121, true), ("phone", 30, true)])
+  func aCopyThatADaemonWillTellOfIsWaitedForLonger(maker: Device, seconds: Int, isMerged: Bool) {
+    var laptop = Laptop()
+    let first = laptop.version("a b", at: 1, by: "laptop", ["laptop": 1])
+    laptop.step(at: first)
+    var record = Record(path: "n.md")
+    (record.at, record.isIdle) = (first.id, true)
+    let own = laptop.version("a b l", at: 10, by: "laptop", ["laptop": 10])
+    laptop.findCopy(of: laptop.version("d a b", at: 5, by: ""), madeBy: maker, at: 11)
+    for delay in [0, seconds] {
+      laptop.step(at: own, after: .seconds(delay)) {
+        ($0.peers, $0.records) = (["desktop"], ["desktop": record])
+      }
+    }
+    #expect(laptop.written == (isMerged ? "d a b l" : nil))
+  }
+
   /// The wait for the others has run out while the laptop was offline, and the desktop's version has just come.
   @Test(arguments: [(1, false), (9, true)])
   func aDeviceThatIsBackInTouchIsGivenTimeToTell(seconds: Int, isMerged: Bool) {

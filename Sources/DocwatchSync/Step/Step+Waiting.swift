@@ -25,7 +25,9 @@ extension Step {
     if !awaited.isEmpty {
       let records = awaited.compactMap { answers[$0] }
       if records.isEmpty { return Patience.short }
-      return records.allSatisfy(\.isIdle) ? Patience.forRecord : Patience.forProof
+      // A copy can come before its maker's record. That device merges it too, and from a proven ancestor.
+      let isUntold = graph().nodes[lost].map { !$0.isExact && awaited.contains($0.author) } == true
+      return records.allSatisfy(\.isIdle) && !isUntold ? Patience.forRecord : Patience.forProof
     }
     // A copy can show that a counter has been used twice.
     return seen.isBehind || seen.isFetching ? Patience.short : .zero
