@@ -37,9 +37,9 @@ struct PlacingTests {
     #expect(laptop.written == (stands ? nil : "a b l"))
   }
 
-  /// The phone's `p` is merged at second 20. Then a save lacks it: an editor's that has crossed the merge, a person's
-  /// who has had time to look, or an app's.
-  @Test(arguments: [(20.01, false, "p a b l e"), (21, false, nil), (20.01, true, nil)])
+  /// The phone's `p` is merged at second 20. Then a save lacks it: an editor's that has crossed the merge, one
+  /// that has had time to read it, or an app's.
+  @Test(arguments: [(20.005, false, "p a b l e"), (20.02, false, nil), (20.005, true, nil)])
   func aSaveThatCrossesAMergeDoesNotUndoIt(second: Double, isInApp: Bool, result: String?) {
     var laptop = Laptop()
     laptop.step(at: laptop.version("a b", at: 1, by: "laptop", ["laptop": 1]))

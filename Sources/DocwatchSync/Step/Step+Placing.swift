@@ -154,13 +154,13 @@ extension Step {
     return copies.contains { $0.map(archive.lines)?.isDisjoint(with: new) != true }
   }
 
-  /// Whether another program has read the file just before a merge here, and has saved its edit just after. Nobody
-  /// takes a merge back that fast, so the two are concurrent.
+  /// Whether another program has read the file just before a merge here, and has saved its edit just after. Such saves
+  /// come within a few milliseconds. With a longer span, a script that rewords the merge's new line would get it back.
   private func hasCrossed(_ save: Version.ID, merge: Version) -> Bool {
     guard merge.notes.isMerge, merge.author == device, let replaced = merge.after,
       save.hash != replaced.hash, !seen.saves.contains(where: { $0.id == save && $0.isOnTop }),
       case let written = seen.saves.last(where: { $0.id == merge.id })?.time ?? merge.id.modified,
-      (.zero - Timestamp.coarsestStep ... .milliseconds(100)).contains(save.modified - written),
+      (.zero - Timestamp.coarsestStep ... .milliseconds(10)).contains(save.modified - written),
       case let contents = [save, merge.id, replaced].compactMap({
         $0.hash.flatMap(archive.content)
       }), contents.count == 3
