@@ -58,11 +58,15 @@ extension GraphMerge {
       let phone = plainWriters.first,
       let node = graph.nodes[copy], let copiedAt = node.notes.copiedAt?[phone],
       // Else the phone may only have received it.
-      node.vector == nil, (peers + [device]).allSatisfy({ node.notes.copiedAt?[$0] == nil })
+      node.vector == nil, !wasCopiedBesideADaemon(node)
     else { return [] }
     let counted = graph.nodes.values.filter { $0.vector != nil }
     // What the phone has moved to a copy has left its file, with all that was in it.
     let copied = graph.nodes.values.filter { mayHaveLost($0, on: phone, before: node) }
+    // A save that its daemon has missed can descend from any version.
+    if copied.contains(where: { graph.parents[$0.id] == [] && wasCopiedBesideADaemon($0) }) {
+      return []
+    }
     let gone = graph.ancestors(of: copied.map(\.id))
     let held = counted.filter { node in
       // The copy's own time can be another device's, so only the counters share a clock.
@@ -81,6 +85,10 @@ extension GraphMerge {
     return graph.ancestorsInOrder(of: [last.id], avoiding: graph.leftOut).filter {
       graph.nodes[$0]?.author == phone
     }
+  }
+
+  private func wasCopiedBesideADaemon(_ version: Version) -> Bool {
+    (peers + [device]).contains { version.notes.copiedAt?[$0] != nil }
   }
 
   /// Whether the phone can have moved a version to a copy before it wrote another. A copy's counter is the second in
