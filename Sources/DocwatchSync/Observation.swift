@@ -148,6 +148,12 @@ package struct Archive {
     (self.content, self.versions, self.syntax) = (content, versions, syntax)
   }
 
+  /// Nil if any is a deletion, or is not in history.
+  func contents(of versions: [Version.ID]) -> [Data]? {
+    let contents = versions.compactMap { $0.hash.flatMap(content) }
+    return contents.count == versions.count ? contents : nil
+  }
+
   func lines(of version: Version.ID) -> Set<Data> {
     Set(version.hash.flatMap(content)?.split(separator: UInt8(ascii: "\n")) ?? [])
   }

@@ -128,9 +128,8 @@ extension Step {
   /// Whether a version has every change that another has made since their one common ancestor.
   private mutating func has(_ version: Version.ID, editsOf other: Version.ID) -> Bool {
     let ids = graph().bases(of: [other], [version]) + [other, version]
-    let contents = ids.compactMap { $0.hash.flatMap(archive.content) }
-    return ids.count == 3 && contents.count == 3
-      && archive.syntax(seen.path).content(contents[2], hasEditFrom: contents[0], to: contents[1])
+    guard ids.count == 3, let contents = archive.contents(of: ids) else { return false }
+    return archive.syntax(seen.path).content(contents[2], hasEditFrom: contents[0], to: contents[1])
   }
 
   /// Deals with the versions that have nothing to add, and returns the others.

@@ -18,7 +18,7 @@ extension Step {
   }
 
   /// Whether Syncthing has moved the current version to a copy here, so that a delivery has followed it.
-  private var wasMovedToCopy: Bool {
+  var wasMovedToCopy: Bool {
     seen.copies.contains { $0.id?.hash == state.current.hash }
   }
 
@@ -61,43 +61,12 @@ extension Step {
     return nil
   }
 
+  /// Adds each version that has been on disk since the last step, in history's order, and makes the last one current.
   mutating func placeVersions() {
-    var found = seen.disk
-    if let renamed = state.nodes.first(where: {
-      $0.id.hash == found.id.hash && $0.vector == found.vector
-    }) {
-      found = Version(id: renamed.id, author: found.author, vector: found.vector)
-    } else if isPutBack {
-      // Another device has done that.
-      let id = found.id.asRestoredBackup(counter: found.vector?[found.author])
-      found = Version(id: id, author: found.author, vector: found.vector)
-    }
-    let last = state.currentVersion
-    if let vector = seen.onPlainDevice, vector == last.vector {
-      state[last.id]?.notes.wasOnPlainDevice = true
-    }
+    let (found, last) = (versionOnDisk, state.currentVersion)
+    noteFate(of: last, beside: found)
     var saves = seen.saves.filter { $0.time > state.seenAt }
-    // After a loss, an earlier version can win again. Then the vector does not show the deliveries in between.
-    let hasHiddenDelivery = saves.contains {
-      !$0.isLocal && $0.id.hash != nil && (wasMovedToCopy || state[$0.id] != nil)
-    }
-    let isAllOwn =
-      found.author == device && found.vector?.follows(last.vector ?? [:], on: device) == true
-      && !hasHiddenDelivery
-    if found.id != last.id, found.vector?.covers(last.vector ?? [:]) == false || mayHaveLostUnseen {
-      state[last.id]?.notes.hasLost = true
-    } else if found.id != last.id, !seen.wasWatched, hasMadeNoCopyUnseen {
-      state[last.id]?.notes.hasNotLost = true
-    }
-
-    // If the vector shows a delivery that history lacks, any of the saves may have been made on top of that.
-    let isComplete =
-      seen.wasWatched
-      && saves.contains {
-        !$0.isLocal && $0.id.hash != nil && state[$0.id] == nil
-          && ($0.id != found.id || found.author != device)
-      }
-    let ownSince = lastDelivery(among: saves, before: found)?.time ?? .distantFuture
+    let proof = proofOfOwnSaves(saves, from: last, to: found)
     let final = saves.last?.id.hash == found.id.hash ? saves.popLast() : nil
     // History has missed that if the daemon was down.
     if saves.isEmpty, let putBack = putBackThatHasLost() {
@@ -108,9 +77,7 @@ extension Step {
         advance(to: Version(id: putBack.id, author: device), isExact: true)
         continue
       }
-      let isOwn =
-        save.isOnTop || isAllOwn
-        || (isComplete && save.isLocal || save.time > ownSince) && !wasMovedToCopy
+      let isOwn = proof.coversAll || wasMadeOnCurrent(save, isLocal: save.isLocal, by: proof)
       advance(to: Version(id: save.id, author: isOwn ? device : ""), isExact: isOwn)
     }
     if let final, final.isOnTop, final.id != found.id, final.id.hash != state.current.hash {
@@ -120,30 +87,38 @@ extension Step {
     if found.id == state.current {
       state.add(found)
     } else {
-      let isOnTop =
-        final.map {
-          $0.id == found.id
-            && ($0.isOnTop
-              || (isComplete && found.author == device || $0.time > ownSince) && !wasMovedToCopy)
-        }
-        == true
+      let isOwn = final.map {
+        $0.id == found.id && wasMadeOnCurrent($0, isLocal: found.author == device, by: proof)
+      }
       // A save that has lost before any step saw it was followed by a delivery, even if history has missed that.
       let hasJustLost = state.current != last.id && seen.copies.contains { $0.id == state.current }
-      advance(to: found, isExact: isAllOwn && !hasJustLost || isOnTop)
+      advance(to: found, isExact: proof.coversAll && !hasJustLost || isOwn == true)
     }
     state.intent = nil
     state.seenAt = seen.saves.last.map { max($0.time, state.seenAt) } ?? state.seenAt
   }
 
-  /// The last delivery in history, if the vectors show that only saves here lead from it to the version on disk.
-  private mutating func lastDelivery(among saves: [FileObservation.Save], before found: Version)
-    -> FileObservation.Save?
-  {
-    guard found.author == device, let last = saves.last(where: { !$0.isLocal }),
-      let delivered = graph().nodes[last.id], delivered.author != device,
-      let vector = delivered.vector, found.vector?.follows(vector, on: device) == true
-    else { return nil }
-    return last
+  /// What is on disk, under the id that it has in the graph. That differs if Syncthing has not set the file's
+  /// time yet, or if another device has put a backup back.
+  private var versionOnDisk: Version {
+    let disk = seen.disk
+    let known = state.nodes.first { $0.id.hash == disk.id.hash && $0.vector == disk.vector }
+    let id =
+      known?.id
+      ?? (isPutBack ? disk.id.asRestoredBackup(counter: disk.vector?[disk.author]) : nil)
+    return id.map { Version(id: $0, author: disk.author, vector: disk.vector) } ?? disk
+  }
+
+  /// Notes whether the last step's version has reached the phone, and whether it has lost a conflict since.
+  private mutating func noteFate(of last: Version, beside found: Version) {
+    if let vector = seen.onPlainDevice, vector == last.vector {
+      state[last.id]?.notes.wasOnPlainDevice = true
+    }
+    if found.id != last.id, found.vector?.covers(last.vector ?? [:]) == false || mayHaveLostUnseen {
+      state[last.id]?.notes.hasLost = true
+    } else if found.id != last.id, !seen.wasWatched, hasMadeNoCopyUnseen {
+      state[last.id]?.notes.hasNotLost = true
+    }
   }
 
   /// Whether a save has a new line that a conflict copy here has too, or may have had.
@@ -161,9 +136,7 @@ extension Step {
       save.hash != replaced.hash, !seen.saves.contains(where: { $0.id == save && $0.isOnTop }),
       case let written = seen.saves.last(where: { $0.id == merge.id })?.time ?? merge.id.modified,
       (.zero - Timestamp.coarsestStep ... .milliseconds(10)).contains(save.modified - written),
-      case let contents = [save, merge.id, replaced].compactMap({
-        $0.hash.flatMap(archive.content)
-      }), contents.count == 3
+      let contents = archive.contents(of: [save, merge.id, replaced])
     else { return false }
     return Fork.content(contents[0], hasNothingThatIsNewIn: contents[1], since: [contents[2]])
   }

@@ -25,11 +25,8 @@ extension Workspace {
     _ plan: UndoPlan, isDryRun: Bool = false, progress: WorkProgress.Handler = { _ in },
     report: (UndoOutcome, Checkpoint?) -> Void
   ) throws -> Checkpoint? {
-    var previews: [UndoOutcome] = []
-    for step in plan.steps where isDryRun || previews.last?.hasChanged != true {
-      previews += try preview(step).map { [$0] } ?? []
-    }
-    guard !isDryRun, previews.last?.hasChanged == true else {
+    if let previews = try isDryRun ? plan.steps.compactMap(preview) : previewsIfNothingChanges(plan)
+    {
       for outcome in previews { report(outcome, nil) }
       return nil
     }
@@ -64,6 +61,17 @@ extension Workspace {
     emptied.remove()
     if hasFailed { try store.write { try $0.noteIncomplete(checkpoint) } }
     return try finish(checkpoint)
+  }
+
+  /// Nil as soon as a step would change a file, so that a large undo is not worked out twice.
+  private func previewsIfNothingChanges(_ plan: UndoPlan) throws -> [UndoOutcome]? {
+    var previews: [UndoOutcome] = []
+    for step in plan.steps {
+      guard let outcome = try preview(step) else { continue }
+      if outcome.hasChanged { return nil }
+      previews.append(outcome)
+    }
+    return previews
   }
 
   /// Nil if the step would change nothing.

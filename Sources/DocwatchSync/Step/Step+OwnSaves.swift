@@ -1,0 +1,52 @@
+import DocwatchSystem
+
+/// History lists what has been on disk, but can miss a delivery. So a save counts as made here, on top of the version
+/// before it, only with proof. Say that the last step saw the vector {laptop 5, phone 3}, on the laptop:
+///
+/// | Now on disk         | History since then    | Made here                                             |
+/// |---------------------|-----------------------|-------------------------------------------------------|
+/// | {laptop 9, phone 3} | save, save            | Both: only this device's counter has risen            |
+/// | {laptop 9, phone 7} | save, delivery, save  | Both, if history is whole; else at most the second    |
+/// | {laptop 9, phone 7} | save, save            | Neither for certain: each can follow the delivery     |
+extension Step {
+  struct OwnSaveProof {
+    /// Whether the vector shows no delivery since the last step.
+    let coversAll: Bool
+    /// Whether history has each save, and the delivery that the vector shows.
+    let isHistoryWhole: Bool
+    /// When the last delivery came, if the vectors show that only saves here have followed it.
+    let lastDelivery: Timestamp?
+  }
+
+  mutating func proofOfOwnSaves(
+    _ saves: [FileObservation.Save], from last: Version, to found: Version
+  ) -> OwnSaveProof {
+    func isOwnSuccessor(of earlier: Vector) -> Bool {
+      found.author == device && found.vector?.follows(earlier, on: device) == true
+    }
+    let deliveries = saves.filter { !$0.isLocal && $0.id.hash != nil }
+    // After a loss, an earlier version can win again. Then the vector does not show the deliveries in between.
+    let hasHiddenDelivery = deliveries.contains { wasMovedToCopy || state[$0.id] != nil }
+    let hasNewDelivery = deliveries.contains {
+      state[$0.id] == nil && ($0.id != found.id || found.author != device)
+    }
+    var lastDelivery: Timestamp?
+    if found.author == device, let delivery = saves.last(where: { !$0.isLocal }),
+      let delivered = graph().nodes[delivery.id], delivered.author != device,
+      delivered.vector.map(isOwnSuccessor) == true
+    {
+      lastDelivery = delivery.time
+    }
+    return OwnSaveProof(
+      coversAll: isOwnSuccessor(of: last.vector ?? [:]) && !hasHiddenDelivery,
+      isHistoryWhole: seen.wasWatched && hasNewDelivery, lastDelivery: lastDelivery)
+  }
+
+  /// Whether a save was made here on top of the current version, where the vector alone does not show that.
+  func wasMadeOnCurrent(_ save: FileObservation.Save, isLocal: Bool, by proof: OwnSaveProof) -> Bool
+  {
+    let isShown =
+      proof.isHistoryWhole && isLocal || save.time > proof.lastDelivery ?? .distantFuture
+    return save.isOnTop || isShown && !wasMovedToCopy
+  }
+}
