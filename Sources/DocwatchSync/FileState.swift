@@ -29,14 +29,16 @@ package struct FileState: Equatable, Sendable {
     var vector: Vector?
     /// Whether it is this daemon that has removed it, if it is gone.
     var isBeingRemoved: Bool = false
+    /// Since when another Docwatch device has had to tell why it has deleted it.
+    var deletedAt: Timestamp?
     /// The counter that it got here by being dated back.
     var backdatedAt: UInt64?
-    /// Whether it has been shared for so long that a namesake would have replaced it.
-    var hasOutlastedNamesakes: Bool = false
+    /// Whether it has been shared for so long that another copy of that name would have replaced it.
+    var isPastReplacement: Bool = false
   }
 
   /// A device whose edit Syncthing may have dropped, at a conflict of this file.
-  package struct Suspicion: Codable, Equatable, Sendable {
+  package struct PossibleLoss: Codable, Equatable, Sendable {
     package let device: Device
     package let time: Timestamp
     /// Whether that device's copy has had the time to come, and has not.
@@ -73,7 +75,7 @@ package struct FileState: Equatable, Sendable {
   package internal(set) var copies: [KnownCopy] = []
   /// The versions that get a copy if the file keeps them in one and they have none, as when Syncthing drops it.
   var uncopied: [Version.ID] = []
-  package internal(set) var suspicions: [Suspicion] = []
+  package internal(set) var possibleLosses: [PossibleLoss] = []
 
   init(_ first: Version, seenAt: Timestamp) {
     (nodes, current, held, agreed) = ([first], first.id, [first.id], first.id)
@@ -85,7 +87,7 @@ package struct FileState: Equatable, Sendable {
   /// Whether a step would have nothing to do, unless the file, a copy or a record has changed.
   package var isAtRest: Bool {
     !hasNews && !isUnsent && waits.isEmpty && intent == nil && copies.isEmpty
-      && suspicions.allSatisfy(\.isWaitOver)
+      && possibleLosses.allSatisfy(\.isWaitOver)
   }
 
   /// The contents of the versions that are known.
@@ -124,18 +126,16 @@ package struct FileState: Equatable, Sendable {
     for id in order {
       for parent in graph.parents[id] ?? [] { children[parent, default: []].append(id) }
     }
-    var kept = Array(order.prefix(Self.mostVersions.after / 2))
-    for id in order.dropFirst(kept.count) {
-      guard let node = self[id], let parents = graph.parents[id], parents.count == 1, id != agreed,
-        node.notes.settles.isEmpty, let later = children[id], later.count == 1,
-        self[later[0]]?.vector != nil, graph.parents[later[0]]?.contains(id) == true,
-        [later[0], parents[0]].allSatisfy({ graph.nodes[$0]?.author == node.author }),
-        graph.nodes[parents[0]]?.vector != nil, !graph.gaps.contains(id)
-      else {
-        kept.append(id)
-        continue
-      }
+    func isMiddleOfSeries(_ id: Version.ID) -> Bool {
+      guard let node = self[id], id != agreed, node.notes.settles.isEmpty, !graph.gaps.contains(id),
+        let parents = graph.parents[id], parents.count == 1, let later = children[id],
+        later.count == 1
+      else { return false }
+      return self[later[0]]?.vector != nil && graph.nodes[parents[0]]?.vector != nil
+        && [later[0], parents[0]].allSatisfy { graph.nodes[$0]?.author == node.author }
     }
+    let latest = Self.mostVersions.after / 2
+    let kept = order.prefix(latest) + order.dropFirst(latest).filter { !isMiddleOfSeries($0) }
     let remaining = Set(kept.prefix(Self.mostVersions.after) + copies.map(\.id))
     nodes.removeAll { !remaining.contains($0.id) }
     held = [current]
@@ -150,7 +150,7 @@ extension FileState: Codable {
     case held = "unmerged"
     /// The first release listed here what had gone into the oldest node.
     case absorbed
-    case agreed, lastCopyNumber, hasNews, isUnsent, waits, copies, uncopied, suspicions
+    case agreed, lastCopyNumber, hasNews, isUnsent, waits, copies, uncopied, possibleLosses
   }
 
   package init(from decoder: any Decoder) throws {
@@ -172,7 +172,7 @@ extension FileState: Codable {
     waits = try fields.decodeIfPresent([Wait].self, forKey: .waits) ?? []
     copies = try fields.decodeIfPresent([KnownCopy].self, forKey: .copies) ?? []
     uncopied = try fields.decodeIfPresent([Version.ID].self, forKey: .uncopied) ?? []
-    suspicions = try fields.decodeIfPresent([Suspicion].self, forKey: .suspicions) ?? []
+    possibleLosses = try fields.decodeIfPresent([PossibleLoss].self, forKey: .possibleLosses) ?? []
     held.add([current])
     for id in try fields.decodeIfPresent([Version.ID].self, forKey: .absorbed) ?? [] {
       add(Version(id: id, author: ""))
@@ -196,6 +196,6 @@ extension FileState: Codable {
     if isUnsent { try fields.encode(true, forKey: .isUnsent) }
     if !copies.isEmpty { try fields.encode(copies, forKey: .copies) }
     if !uncopied.isEmpty { try fields.encode(uncopied, forKey: .uncopied) }
-    if !suspicions.isEmpty { try fields.encode(suspicions, forKey: .suspicions) }
+    if !possibleLosses.isEmpty { try fields.encode(possibleLosses, forKey: .possibleLosses) }
   }
 }

@@ -36,7 +36,7 @@ package struct FileObservation {
     }
 
     private static let year: Duration = .seconds(365 * 86400)
-    /// How far a daemon dates a copy back: see `Step+Namesakes.swift`.
+    /// How far a daemon dates a copy back: see `Step+SameNameCopies.swift`.
     static let backdating: Duration = year * 40
 
     package let name: BytePath
@@ -97,8 +97,6 @@ package struct FileObservation {
   package var isSent: Bool = false
   /// The vector of the version that a save has just replaced, if the one device without Docwatch had that.
   package var onPlainDevice: Vector?
-  /// Whether Syncthing has further copies yet to fetch.
-  package var isFetching: Bool = false
   package var isReadOnly: Bool = false
   /// If the file is gone because it was renamed, its new path.
   package var movedTo: BytePath?
@@ -110,7 +108,9 @@ package struct FileObservation {
   package var copiesMadeUnseen: Int = 0
   /// Whether that log goes back to the last step.
   package var isLogWhole: Bool = false
-  /// How many copies Syncthing keeps, if not all.
+  /// False if Syncthing here deletes a version that loses: `maxConflicts` is 0.
+  package var makesCopies: Bool = true
+  /// How many copies Syncthing keeps, if it deletes the oldest.
   package var copyLimit: Int?
   /// The other devices that run Docwatch.
   package var peers: [Device] = []
@@ -121,9 +121,11 @@ package struct FileObservation {
   /// The devices without Docwatch with which this one shares the folder.
   package var plainDevices: [Device] = []
   /// Those of them that may have lost at the same moment as another device, so that Syncthing has dropped a copy.
-  package var newcomers: [Device] = []
+  package var newlyConnected: [Device] = []
   /// The devices that are known to have written any file in the folder, also from behind a hub.
   package var writingDevices: Set<Device> = []
+
+  var docwatchDevices: [Device] { peers + [device] }
 
   package init(path: BytePath, device: Device, now: Timestamp, disk: Version) {
     (self.path, self.device, self.now, self.disk) = (path, device, now, disk)
@@ -139,6 +141,8 @@ package struct Archive {
   package var versions: () -> [PastVersion]
   /// Where the file that was given this path is now, and what it holds.
   package var file: (BytePath) -> (path: BytePath, content: Data)? = { _ in nil }
+  /// Whether Syncthing has a conflict copy of the file yet to fetch.
+  package var isFetchingCopy: () -> Bool = { false }
   package var syntax: (BytePath) -> FileSyntax
 
   package init(

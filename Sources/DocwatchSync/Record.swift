@@ -12,6 +12,8 @@ package struct Record: Codable, Equatable, Sendable {
 
   package static let format: Int = 1
   package static let sizeLimit: Int = 64 << 20
+  /// A graph costs the square of its versions, and an honest record names a few hundred.
+  package static let versionLimit: Int = 2000
 
   package private(set) var format: Int = Self.format
   package let path: BytePath
@@ -29,6 +31,17 @@ package struct Record: Codable, Equatable, Sendable {
   /// The answer of a device that does not follow the file.
   package init(path: BytePath) {
     self.path = path
+  }
+
+  /// How often it names a version.
+  package var versionCount: Int {
+    nodes.reduce(0) { count, node in
+      let notes = node.notes
+      let lists = [
+        node.includes, notes.keeps, notes.partly, notes.settles, notes.settledOnPhone ?? [],
+      ]
+      return count + 1 + lists.joined().count
+    }
   }
 
   /// Whether every other device is to answer with a record of its own.

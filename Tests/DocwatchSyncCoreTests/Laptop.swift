@@ -11,6 +11,7 @@ struct Laptop {
   var plainDevices: [Device] = ["phone"]
   var writingDevices: Set<Device> = []
   var copies: [FileObservation.Copy] = []
+  var isFetchingCopy: Bool = false
   /// A file beside the note, and the version that it holds.
   var otherFile: (path: BytePath, id: Version.ID)?
   /// What the last step has wanted.
@@ -24,6 +25,11 @@ struct Laptop {
       return String(decoding: content, as: UTF8.self).split(separator: "\n")
         .map { $0.dropFirst(2).prefix(1) }.joined(separator: " ")
     }
+    return nil
+  }
+
+  var published: Record? {
+    for case .publish(let record) in effects { return record }
     return nil
   }
 
@@ -79,6 +85,7 @@ struct Laptop {
     archive.file = { [otherFile, content = archive.content] _ in
       otherFile.flatMap { file in file.id.hash.flatMap(content).map { (file.path, $0) } }
     }
+    archive.isFetchingCopy = { [isFetchingCopy] in isFetchingCopy }
     effects = Step.effects(from: state, on: seen, archive)
     for case .store(let stored) in effects { state = stored }
     for case .noteWritingDevices(let devices) in effects { writingDevices.formUnion(devices) }

@@ -37,6 +37,17 @@ struct PlacingTests {
     #expect(laptop.written == (stands ? nil : "a b l"))
   }
 
+  /// While the daemon was down, the phone's `p` has won against the laptop's `l`, and the laptop has added `s`.
+  @Test func aSaveCanHaveLostUnseenIfSyncthingMakesNoCopies() {
+    var laptop = Laptop()
+    laptop.step(at: laptop.version("a b", at: 1, by: "laptop", ["laptop": 1]))
+    laptop.step(at: laptop.version("a l b", at: 5, by: "laptop", ["laptop": 5]))
+    laptop.step(at: laptop.version("p a b s", at: 20, by: "laptop", ["laptop": 20, "phone": 10])) {
+      ($0.wasWatched, $0.isLogWhole, $0.makesCopies) = (false, true, false)
+    }
+    #expect(laptop.written == "p a l b s")
+  }
+
   /// The phone's `p` is merged at second 20. Then a save lacks it: an editor's that has crossed the merge, one
   /// that has had time to read it, or an app's.
   @Test(arguments: [(20.005, false, "p a b l e"), (20.02, false, nil), (20.005, true, nil)])

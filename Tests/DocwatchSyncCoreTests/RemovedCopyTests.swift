@@ -37,8 +37,32 @@ struct RemovedCopyTests {
   mutating func syncthingMakesRoomForACopyThatIsOnItsWay(isFetching: Bool) {
     keepCopy(for: .seconds(5))
     laptop.findLastCopyDeleted(by: "phone")
-    laptop.step(at: file) { ($0.copyLimit, $0.isFetching) = (2, isFetching) }
+    laptop.isFetchingCopy = isFetching
+    laptop.step(at: file) { $0.copyLimit = 2 }
     #expect(laptop.keepsACopy == isFetching)
+  }
+
+  /// The desktop's daemon is down, and a person there deletes the copy.
+  @Test mutating func aDeletionThatNoDaemonExplainsSettlesTheConflictInTheEnd() {
+    keepCopy(for: .seconds(5))
+    laptop.findLastCopyDeleted(by: "desktop")
+    let copies = laptop.copies
+    for (seconds, isIdle) in [(0, false), (119, false), (120, true)] {
+      laptop.copies = copies
+      laptop.step(at: file, after: .seconds(seconds)) { $0.peers = ["desktop"] }
+      #expect(laptop.published?.isIdle == isIdle && laptop.written == nil && !laptop.keepsACopy)
+      #expect(laptop.graph.settled == (isIdle ? copies.compactMap(\.id) : []))
+    }
+  }
+
+  @Test mutating func theHighestCounterOnACopyIsNoEdit() {
+    let unrelated = laptop.version("x y z", at: 20, by: "")
+    laptop.findCopy(of: unrelated, madeBy: "phone", at: .max)
+    laptop.step(at: file)
+    let other = laptop.version("a b c p", at: 25, by: "")
+    laptop.findCopy(of: other, madeBy: "phone", at: .max)
+    laptop.step(at: file)
+    #expect(laptop.written == "a c p")
   }
 
   @Test mutating func aSideThatWasChosenDoesNotComeBackAtTheNextEdit() {

@@ -24,4 +24,20 @@ struct RenameTests {
       writes.elementsEqual([("new.md", true), ("n.md", false)], by: ==) && laptop.written == "a b l"
     )
   }
+
+  @Test func aRecordCannotMoveAFileThatWasNotDeleted() {
+    var laptop = Laptop()
+    laptop.step(at: laptop.version("a b", at: 1, by: "laptop", ["laptop": 1]))
+    let file = laptop.version("a b l", at: 10, by: "laptop", ["laptop": 10])
+    laptop.otherFile = ("other.md", laptop.version("a b o", at: 2, by: "").id)
+    laptop.findCopy(of: laptop.version("p a b", at: 5, by: ""), madeBy: "laptop", at: 11)
+    var record = Record(path: "n.md")
+    record.nodes = [file]
+    record.nodes[0].notes.movedTo = "other.md"
+    laptop.step(at: file) { ($0.peers, $0.records) = (["work"], ["work": record]) }
+    let writes = laptop.effects.compactMap {
+      if case .write(let path, _, _, _) = $0 { path } else { nil }
+    }
+    #expect(writes == ["n.md"] && laptop.written == "p a b l")
+  }
 }

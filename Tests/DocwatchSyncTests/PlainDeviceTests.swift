@@ -171,6 +171,54 @@ struct PlainDeviceTests {
     try await cluster.settle { $0 == ["n.md": merged.replacing("bread", with: "rolls")] }
   }
 
+  /// The phone gets the first of two saves that history misses, so its copy does not show that it has deleted the second.
+  @Test func savesThatHistoryHasMissedDoNotCountAsOne() async throws {
+    let cluster = try await Cluster(enabled: 1)
+    let (laptop, phone) = (cluster[0], cluster[1])
+    try await cluster.share(["n.md": note])
+    let lock = try laptop.sandbox.start(
+      """
+      exec sqlite3 -cmd '.timeout 10000' \(laptop.sandbox.store().folder)/history.sqlite \
+        'BEGIN IMMEDIATE' '.shell touch locked; while [ -e locked ]; do sleep 0.05; done'
+      """)
+    try await eventually { laptop.sandbox.read("locked") != nil }
+    let lines = [
+      "The first thought of the day is this.\n", "A second one has come a little later.\n",
+    ]
+    try await laptop.edit("printf '\(lines[0])' >> n.md")
+    try await eventually { phone.files["n.md"] == note + lines[0] }
+    try await cluster.connect(1, false)
+    try await phone.edit("sed -i s/milk/cream/ n.md")
+    try await laptop.edit("printf '\(lines[1])' >> n.md")
+    try await eventually { laptop.daemon?.errors.contains("keeps it locked") == true }
+    try await laptop.sandbox.run("rm locked")
+    try await lock.finish()
+    try await laptop.waitForStep(on: "n.md")
+    try await cluster.connect(1, true)
+    try await cluster.settle {
+      $0 == ["n.md": note.replacing("milk", with: "cream") + lines.joined()]
+    }
+  }
+
+  @Test func anEditFollowsARenameThoughTheFirstWriteFails() async throws {
+    let cluster = try await Cluster(enabled: 1)
+    let (laptop, phone) = (cluster[0], cluster[1])
+    try await cluster.share(["old.md": note])
+    try await cluster.connect(1, false)
+    try await phone.edit("mkdir done; mv old.md done/new.md")
+    try await laptop.edit("mkdir done; sed -i s/milk/cream/ old.md")
+    try await laptop.waitForStep(on: "old.md")
+    let lock = try laptop.sandbox.start("exec flock w/done sh -c 'echo locked; exec cat'")
+    _ = try await lock.nextLine()
+    try await cluster.connect(1, true)
+    try await eventually { laptop.daemon?.errors.contains("warning") == true }
+    try await lock.finish()
+    try await cluster.settle { $0["old.md"] == nil }
+    try await eventually {
+      phone.sandbox.read("w/done/new.md") == note.replacing("milk", with: "cream")
+    }
+  }
+
   @Test func aCopyWhoseTimeAHubHasRoundedIsCleared() async throws {
     let cluster = try await Cluster(enabled: 1)
     try await cluster.share(["n.md": note])

@@ -1,5 +1,6 @@
 import Docwatch
 import DocwatchService
+import DocwatchSync
 import DocwatchWorkspace
 import Foundation
 import TestSupport
@@ -65,11 +66,12 @@ struct SyncSetupTests {
     func file(_ path: String, by device: String) -> String {
       "w/" + SyncLayout.record(of: BytePath(path), by: device).text
     }
-    func ask(for content: String, at path: String) throws {
-      let id = #"{"modified":1}"#
+    func ask(for content: String, at path: String, naming count: Int = 1) throws {
       let hash = ContentHash(of: Data(content.utf8))
+      let id = #"{"hash":"\#(hash)","modified":1}"#
+      let includes = Array(repeating: id, count: count - 1).joined(separator: ",")
       try sandbox.write(
-        #"{"format":1,"path":"\#(path)","heard":{},"isIdle":false,"supplies":[],"at":\#(id),"wants":["\#(hash)"],"nodes":[{"id":\#(id),"author":"PEERXXX","isExact":false,"includes":[],"isAgreed":false}]}"#,
+        #"{"format":1,"path":"\#(path)","heard":{},"isIdle":false,"supplies":[],"at":\#(id),"wants":["\#(hash)"],"nodes":[{"id":\#(id),"author":"PEERXXX","isExact":false,"includes":[\#(includes)],"isAgreed":false}]}"#,
         to: file(path, by: "PEERXXX"))
     }
     try await sandbox.run(
@@ -79,13 +81,20 @@ struct SyncSetupTests {
       "text": "plain text", "binary": "\0binary", "ignored": "secret", "../outside": "outside",
     ]
     for (path, content) in contents { try sandbox.write(content, to: "w/\(path)") }
+    for path in ["other", "crowded"] { try sandbox.write(path, to: "w/\(path)") }
     try sandbox.write(#"{"format":1,"path":"te"#, to: file("text", by: "PEERXXX"))
     try await sandbox.run("docwatch -C w status")
+    try ask(for: "crowded", at: "crowded", naming: Record.versionLimit + 1)
+    try ask(for: "plain text", at: "other")
     for (path, content) in contents { try ask(for: content, at: path) }
     try await eventually {
-      ["text", "binary", "ignored"].allSatisfy { sandbox.read(file($0, by: machine.device)) != nil }
+      ["text", "binary", "ignored", "other"].allSatisfy {
+        sandbox.read(file($0, by: machine.device)) != nil
+      }
     }
-    for (path, content) in contents {
+    for (path, content) in contents.merging(
+      ["other": "plain text", "crowded": "crowded"], uniquingKeysWith: +)
+    {
       let record = sandbox.read(file(path, by: machine.device)) ?? ""
       #expect(record.contains(Data(content.utf8).base64EncodedString()) == (path == "text"))
     }

@@ -96,8 +96,8 @@ final class DaemonModel {
       seen.isLogWhole = true
     }
     seen.connected = connected
-    seen.copyLimit = folder.maxConflicts
-    seen.isFetching = folder.needed.keys.contains(where: SyncthingModel.isCopy)
+    seen.makesCopies = folder.maxConflicts > 0
+    seen.copyLimit = seen.makesCopies ? folder.maxConflicts : nil
     seen.peers = peers
     seen.plainDevices = plainDevices
     seen.writingDevices = writingDevices
@@ -108,9 +108,11 @@ final class DaemonModel {
         seen.records[device] = record
       }
     }
-    let archive = Archive(
+    var archive = Archive(
       content: { [contents] in contents[$0] }, versions: pastVersions,
       syntax: { _ in FileSyntax(.markdown) })
+    archive.isFetchingCopy = { [folder] in folder.needed.keys.contains(where: SyncthingModel.isCopy)
+    }
     effects = Step.effects(from: state, on: seen, archive)
     (wasWatched, observed) = (true, folder.disk)
     reviewedCopies = recordedCopies.count

@@ -135,6 +135,7 @@ package final class SyncthingModel {
     if Self.isCopy(name) { return onQuirk(.copyDropped) }
     // Copies of Docwatch's own files never matter.
     guard name == World.document else { return }
+    guard maxConflicts > 0 else { return onQuirk(.copyPastLimit) }
     let copy = "sync-conflict-\(now.nanoseconds / 1_000_000_000)-\(winner.modifiedBy)"
     copyTimes.append(now)
     onQuirk(disk[copy] == nil ? .copyMade : .copyOverwritten)

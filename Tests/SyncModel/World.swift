@@ -54,7 +54,7 @@ package final class World {
     skews = folders.map { _ in
       isSkewed ? .milliseconds(random.pick([0, 700, -4000, 90000])) : .zero
     }
-    let maxConflicts = random.pick([10, 10, 10, 2])
+    let maxConflicts = random.pick(Array(repeating: 10, count: 15) + [2, 2, 2, 2, 0])
     for (index, folder) in folders.enumerated() {
       folder.isCoarse = index >= withDocwatch && random.below(2) == 0
       folder.maxConflicts = maxConflicts

@@ -133,6 +133,7 @@ final class ContainerWatch: @unchecked Sendable {
   }
 
   private func catchUp() throws {
+    if watcher != nil { sync?.noteMissedSaves() }
     try alerts.start()
     let watcher = try watcher ?? startWatching()
     let files = leftovers.removingTemporaryFiles(from: watcher.files().map(\.bytePath))

@@ -10,6 +10,8 @@ package protocol SyncAgent: Sendable {
   func note(_ paths: [BytePath])
   /// Anything may have changed.
   func noteEverything()
+  /// History may have missed saves up to now, as when its disk was full.
+  func noteMissedSaves()
   /// Returns when it writes nothing any more.
   func stop()
 }

@@ -33,7 +33,7 @@ struct Graph {
           found.append(direct.id)
         }
       } else {
-        found += direct.map { [$0.id] } ?? Self.named(by: node, among: counted)
+        found += direct.map { [$0.id] } ?? Self.ancestorsByCounter(of: node, among: counted)
         if direct == nil { gaps.insert(node.id) }
       }
       parents[node.id] = found.filter { nodes[$0] != nil }
@@ -76,7 +76,8 @@ struct Graph {
   }
 
   /// The versions whose own counters a version still has.
-  private static func named(by node: Version, among counted: [Version]) -> [Version.ID] {
+  private static func ancestorsByCounter(of node: Version, among counted: [Version]) -> [Version.ID]
+  {
     guard let vector = node.vector else { return [] }
     return vector.keys.sorted().filter { $0 != node.author }.compactMap { author in
       let found = counted.filter {
@@ -162,11 +163,15 @@ struct Graph {
   /// The versions that were kept in a copy or settled, so that what descends from them can lack their text.
   var leftOut: Set<Version.ID> { Set(nodes.values.flatMap(\.notes.keeps) + settled) }
 
+  func keptByAncestors(of ids: [Version.ID]) -> Set<Version.ID> {
+    Set(ancestors(of: ids).flatMap { nodes[$0]?.notes.keeps ?? [] })
+  }
+
   /// The versions that stay in copies beside a version, and those that stay beside them in turn.
   func kept(beside id: Version.ID) -> Set<Version.ID> {
     var found: Set<Version.ID> = []
     while true {
-      let kept = Set(ancestors(of: [id] + found).flatMap { nodes[$0]?.notes.keeps ?? [] })
+      let kept = keptByAncestors(of: [id] + found)
       if kept == found { return found }
       found = kept
     }

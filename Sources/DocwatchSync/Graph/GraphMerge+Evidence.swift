@@ -13,7 +13,8 @@ extension GraphMerge {
     return found.isEmpty ? nil : graph.newest(among: found)
   }
 
-  /// Whether the device that has made a copy has had a version before that was written. That says nothing if it is a hub.
+  /// Whether the phone had received `version` before it wrote the text in `copy`. False if another device without Docwatch
+  /// writes too, since the neighbour may then be a hub.
   func wasDelivered(_ version: Version, beforeCopy copy: Version.ID) -> Bool {
     guard version.notes.wasOnPlainDevice, !version.notes.hasLost, let phone = onlyPlainDevice,
       let node = graph.nodes[copy], node.vector == nil, node.notes.copiedAt?[phone] != nil
@@ -23,7 +24,7 @@ extension GraphMerge {
   }
 
   /// Whether a copy with the content of an ancestor is an edit that has gone back to that.
-  func isReturn(_ copy: Version.ID, in heads: [Version.ID]) -> Bool {
+  func isRevertToAncestor(_ copy: Version.ID, in heads: [Version.ID]) -> Bool {
     evidentAncestors(of: copy, in: heads) != nil
       || graph.nodes.values.contains { version in
         version.id.hash != copy.hash && wasDelivered(version, beforeCopy: copy)
@@ -44,11 +45,10 @@ extension GraphMerge {
   /// The devices without Docwatch that edit, as far as anything shows. The one such neighbour stands alone if no
   /// other has written this file. A neighbour that has never written may be a hub.
   private var plainWriters: Set<Device> {
-    let withDocwatch = peers + [device]
     let ofFile = Set(graph.nodes.values.flatMap { ($0.vector ?? [:]).keys }).subtracting(
-      withDocwatch)
+      docwatchDevices)
     return Array(ofFile) == [onlyPlainDevice]
-      ? ofFile : ofFile.union(writingDevices).subtracting(withDocwatch)
+      ? ofFile : ofFile.union(writingDevices).subtracting(docwatchDevices)
   }
 
   /// What the phone that has made a copy has written before, and has had in its file since. What it has had of
@@ -62,12 +62,12 @@ extension GraphMerge {
     else { return [] }
     let counted = graph.nodes.values.filter { $0.vector != nil }
     // What the phone has moved to a copy has left its file, with all that was in it.
-    let copied = graph.nodes.values.filter { mayHaveLost($0, on: phone, before: node) }
+    let lostOnPhone = graph.nodes.values.filter { mayHaveLost($0, on: phone, before: node) }
     // A save that its daemon has missed can descend from any version.
-    if copied.contains(where: { graph.parents[$0.id] == [] && wasCopiedBesideADaemon($0) }) {
+    if lostOnPhone.contains(where: { graph.parents[$0.id] == [] && wasCopiedBesideADaemon($0) }) {
       return []
     }
-    let gone = graph.ancestors(of: copied.map(\.id))
+    let gone = graph.ancestors(of: lostOnPhone.map(\.id))
     let held = counted.filter { node in
       // The copy's own time can be another device's, so only the counters share a clock.
       guard !gone.contains(node.id), node.id.modified < copy.modified,
@@ -88,19 +88,18 @@ extension GraphMerge {
   }
 
   private func wasCopiedBesideADaemon(_ version: Version) -> Bool {
-    (peers + [device]).contains { version.notes.copiedAt?[$0] != nil }
+    docwatchDevices.contains { version.notes.copiedAt?[$0] != nil }
   }
 
-  /// Whether the phone can have moved a version to a copy before it wrote another. A copy's counter is the second in
-  /// which it was scanned, which can be a little after it was made.
+  /// Whether the phone can have moved a version to a copy before it wrote another.
   private func mayHaveLost(_ version: Version, on phone: Device, before copy: Version) -> Bool {
     guard version.id != copy.id, let counters = version.notes.copiedAt else { return false }
-    if let own = counters[phone] { return own <= (copy.notes.copiedAt?[phone] ?? 0) &+ 5 }
+    if let own = counters[phone] { return !own.isClearlyAfter(copy.notes.copiedAt?[phone] ?? 0) }
     // A hub's copy of the same second has the same name, and can hide the phone's.
     guard version.author == phone, let hubs = onlyPlainDevice.flatMap({ counters[$0] }) else {
       return false
     }
-    return hubs <= (copy.id.modified + Timestamp.coarsestStep).nanoseconds / 1_000_000_000
+    return hubs <= (copy.id.modified + Timestamp.coarsestStep).counter
   }
 
   /// Whether a concurrent version could have taken one's place on the phone, and have led to the copy.

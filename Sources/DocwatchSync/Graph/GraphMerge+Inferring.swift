@@ -122,10 +122,10 @@ extension GraphMerge {
     let isPasted =
       node.notes.mayBePasted
       || copies.contains {
-        !$0.lines.isDisjoint(with: new) && mayHavePasted(from: $0.id, into: node)
+        !$0.lines.isDisjoint(with: new) && canHaveExisted($0.id, before: node)
       }
     let mayBeMerge =
-      isPasted || mayBeLater || ((peers + [device]).contains(node.author) && !node.isExact)
+      isPasted || mayBeLater || (docwatchDevices.contains(node.author) && !node.isExact)
     return PastVersion(
       node.id.hash, modified: node.id.modified,
       after: parents.isEmpty || mayBeMerge ? [nil] : parents.map(\.hash),
@@ -133,9 +133,9 @@ extension GraphMerge {
       isNew: isFirst)
   }
 
-  /// Not from a copy that came later. If one only seems later, by a wrong clock, a daemon that has seen the save has
+  /// Nothing is pasted from a copy that came later. If one only seems later, by a wrong clock, a daemon that has seen the save has
   /// noted that.
-  private func mayHavePasted(from copy: Version.ID, into node: Version) -> Bool {
+  private func canHaveExisted(_ copy: Version.ID, before node: Version) -> Bool {
     let isLater = node.notes.isOneSave && copy.modified > node.id.modified
     return !isLater && !graph.ancestors(of: [copy]).contains(node.id)
   }

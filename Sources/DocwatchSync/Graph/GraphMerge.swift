@@ -21,14 +21,13 @@ struct GraphMerge {
   let graph: Graph
   let syntax: FileSyntax
   let archive: Archive
-  let device: Device
-  /// The other devices that run Docwatch.
-  let peers: [Device]
+  /// The devices that run Docwatch, this one too.
+  let docwatchDevices: [Device]
   /// The one neighbour without Docwatch, if there is no other.
   let onlyPlainDevice: Device?
   /// The devices that are known to have written any file in the folder.
   let writingDevices: Set<Device>
-  /// Whether all the peers have told what they know.
+  /// Whether all the other Docwatch devices have told what they know.
   let haveAllPeersAnswered: Bool
   /// The versions whose conflict copies are still there.
   let copied: [Version.ID]
@@ -139,9 +138,7 @@ struct GraphMerge {
     let merges = (graph.ancestorsInOrder(of: [version]) + graph.ancestorsInOrder(of: heads))
       .compactMap { graph.nodes[$0] }
       .filter { $0.notes.isMerge && graph.edits(in: [$0.id]) == edits }
-    let leftOut = merges.map { merge in
-      Set(graph.ancestors(of: [merge.id]).flatMap { graph.nodes[$0]?.notes.keeps ?? [] }).count
-    }
+    let leftOut = merges.map { graph.keptByAncestors(of: [$0.id]).count }
     return zip(merges, leftOut).lazy.filter { $0.1 == leftOut.max() }
       .compactMap { content(of: $0.0.id) }.first
   }

@@ -47,7 +47,8 @@ package struct Version: Codable, Equatable, Sendable {
     }
   }
 
-  /// What the first release does not know of a version, and passes over in a record.
+  /// What the first release does not know of a version, and passes over in a record. A new field must be
+  /// optional, or the records and states that lack it no longer decode.
   package struct Notes: Codable, Equatable, Sendable {
     /// Whether a daemon has written it by merging, so that it has no edit of its own.
     var isMerge: Bool = false
@@ -148,6 +149,16 @@ extension Vector {
     self[device] ?? 0 > earlier[device] ?? 0 && covers(earlier)
       && allSatisfy { $0.key == device || earlier[$0.key] == $0.value }
   }
+}
+
+extension Timestamp {
+  /// The counter that a scan at this time sets.
+  var counter: UInt64 { UInt64(clamping: nanoseconds / 1_000_000_000) }
+}
+
+extension UInt64 {
+  /// Whether this counter is of a later event than another. A file is scanned up to five seconds after it was written.
+  func isClearlyAfter(_ counter: UInt64) -> Bool { self > counter && self - counter > 5 }
 }
 
 extension Array where Element: Equatable {

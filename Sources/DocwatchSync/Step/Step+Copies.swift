@@ -26,18 +26,19 @@ extension Step {
           noteFurtherMaker(of: known.id, entry)
         }
         updated.isBeingRemoved = false
-        updated.hasOutlastedNamesakes = known.hasOutlastedNamesakes || hasOutlastedNamesakes(copy)
+        updated.deletedAt = nil
+        updated.isPastReplacement = known.isPastReplacement || isPastReplacement(copy)
         state.copies.append(updated)
       } else if known?.id.hash != id.hash {
         let version = self.version(in: copy, id)
         var new = FileState.KnownCopy(name: copy.name, id: version.id)
-        new.backdatedAt = guardAgainstNamesakes(of: copy, holding: version)
+        new.backdatedAt = makeWayForSameNameCopy(beside: copy, holding: version)
         hold(version, from: copy)
         if copy.age == nil {
           gone.append(new)
         } else {
-          (new.vector, new.hasOutlastedNamesakes) = (
-            copy.entry?.vector, hasOutlastedNamesakes(copy)
+          (new.vector, new.isPastReplacement) = (
+            copy.entry?.vector, isPastReplacement(copy)
           )
           state.copies.append(new)
         }
@@ -60,12 +61,12 @@ extension Step {
     }
     reviewUnseenRemovals()
     settleChosenSide()
-    reviewSuspicions()
+    reviewPossibleLosses()
   }
 
   /// A device without Docwatch that has lost the same version in the same second has its copy take the first one's place.
   private mutating func noteFurtherMaker(of lost: Version.ID, _ entry: Copy.Entry) {
-    guard !entry.isDeleted, !(seen.peers + [device]).contains(entry.modifiedBy),
+    guard !entry.isDeleted, !seen.docwatchDevices.contains(entry.modifiedBy),
       let counter = entry.vector[entry.modifiedBy]
     else { return }
     state[lost]?.notes.noteCopies([entry.modifiedBy: counter])
@@ -84,7 +85,8 @@ extension Step {
 
   /// Whether there are so many copies that Syncthing deletes the oldest, here or where one is on its way from.
   private var isAtCopyLimit: Bool {
-    Set(seen.copies.map(\.name)).count + (seen.isFetching ? 1 : 0) >= seen.copyLimit ?? .max
+    Set(seen.copies.map(\.name)).count + (archive.isFetchingCopy() ? 1 : 0) >= seen.copyLimit
+      ?? .max
   }
 
   /// Syncthing too writes over a copy, with another of the same second. Counters are times in seconds.
@@ -92,7 +94,7 @@ extension Step {
     guard let made = known.vector?.values.max(), let vector = copy.entry?.vector else {
       return false
     }
-    return vector.covers(known.vector ?? [:]) && vector.values.contains { $0 > made + 5 }
+    return vector.covers(known.vector ?? [:]) && vector.values.contains { $0.isClearlyAfter(made) }
   }
 
   /// The version that a new copy holds.
@@ -134,11 +136,11 @@ extension Step {
   /// old time. Returns what the phone had written by then.
   private mutating func versionReplaced(byBackup backup: Version, in copy: Copy) -> Version.ID? {
     guard let entry = copy.entry, !entry.isDeleted, case let maker = entry.modifiedBy,
-      maker != device, !seen.peers.contains(maker), !backup.notes.hasLost,
+      !seen.docwatchDevices.contains(maker), !backup.notes.hasLost,
       let copiedAt = entry.vector[maker]
     else { return nil }
     // Else it can be another phone's backup, which this one has received.
-    guard writingDevices.isSubset(of: seen.peers + [device, maker]) else { return nil }
+    guard writingDevices.isSubset(of: seen.docwatchDevices + [maker]) else { return nil }
     let graph = graph()
     return graph.nodes.values.filter {
       $0.author == maker && $0.vector?[maker] ?? .max < copiedAt && !$0.notes.hasLost
@@ -155,10 +157,7 @@ extension Step {
     // The copy's counter is the time of the loss. Any counter from then on its maker may use again. A deletion has
     // overwritten that counter, but the loss came no earlier than the version itself.
     let maker = entry.isDeleted ? device : entry.modifiedBy
-    guard
-      let loss = entry.isDeleted
-        ? UInt64(exactly: id.modified.nanoseconds / 1_000_000_000) : entry.vector[maker]
-    else { return }
+    guard let loss = entry.isDeleted ? id.modified.counter : entry.vector[maker] else { return }
     for version in known where version.author == maker && version.id.modified <= id.modified {
       if version.vector?[version.author] ?? 0 >= loss { state[version.id]?.notes.hasLost = true }
     }
@@ -174,37 +173,49 @@ extension Step {
     if copy?.isOld == true, !graph().ancestors(of: [state.current]).contains(known.id) {
       return settle(known.id, on: state.current)
     }
-    let isKept = self.isKept(known.id)
+    let isOpenConflict = self.isOpenConflict(known.id)
     // A version that keeps it may have lost its own place, and be merged back later.
     if graph().nodes.values.contains(where: { $0.notes.keeps.contains(known.id) }) {
       state.uncopied.add([known.id])
     }
-    guard isKept || !graph().ancestors(of: [state.current]).contains(known.id) else { return }
-    if let entry = copy?.entry, entry.isDeleted, !isAtCopyLimit, !known.isBeingRemoved {
-      let remover = entry.modifiedBy
-      if seen.peers.contains(remover) {
-        // That device tells of its merge, or of what a person has decided there.
-        guard answers[remover]?.heard[device] == state.current,
-          answers[remover]?.at?.hash == state.current.hash
-        else {
-          state.copies.append(known)
-          deferred.insert(known.id)
-          isIdle = false
-          return
-        }
-      } else if known.vector.map({ entry.vector.follows($0, on: remover) }) ?? (remover == device),
-        copy?.id?.hash == known.id.hash,
-        !mayHaveBeenReplaced(known, lostTo: copy?.winner, on: remover)
-      {
-        if remover == device {
-          settleHere([known.id])
-        } else if isKept {
-          // If it was not left as a conflict, its deleter may have looked at a merged file, and has rejected nothing.
-          settle(known.id, on: state.current)
-          state[state.current]?.notes.noteSettledOnPhone(known.id)
-        }
-      }
+    guard isOpenConflict || !graph().ancestors(of: [state.current]).contains(known.id) else {
+      return
     }
+    guard let entry = copy?.entry, entry.isDeleted, !isAtCopyLimit, !known.isBeingRemoved else {
+      return
+    }
+    let remover = entry.modifiedBy
+    if seen.peers.contains(remover), isLeftToDaemon(of: remover, removalOf: known) { return }
+    guard known.vector.map({ entry.vector.follows($0, on: remover) }) ?? (remover == device),
+      copy?.id?.hash == known.id.hash,
+      !mayHaveBeenReplaced(known, lostTo: copy?.winner, on: remover)
+    else { return }
+    if remover == device {
+      settleHere([known.id])
+    } else if isOpenConflict {
+      // If it was not left as a conflict, its deleter may have looked at a merged file, and has rejected nothing.
+      settle(known.id, on: state.current)
+      state[state.current]?.notes.noteSettledOnPhone(known.id)
+    }
+  }
+
+  /// The daemon on the device that has deleted a copy tells of its merge, or of what a person has decided there. If it
+  /// stays silent, it is down, and the deletion counts as one on a phone.
+  private mutating func isLeftToDaemon(of remover: Device, removalOf copy: FileState.KnownCopy)
+    -> Bool
+  {
+    let answer = answers[remover]
+    if answer?.heard[device] == state.current, answer?.at?.hash == state.current.hash {
+      return true
+    }
+    let deletedAt = copy.deletedAt ?? seen.now
+    if hasPassed(Timeout.forProof, since: deletedAt) { return false }
+    var awaited = copy
+    awaited.deletedAt = deletedAt
+    state.copies.append(awaited)
+    deferred.insert(copy.id)
+    isIdle = false
+    return true
   }
 
   /// While the daemon was down, this device has made a copy, and a person here has deleted it.
@@ -251,7 +262,7 @@ extension Step {
   /// decision is a new version after the two, and so stands against a merge that another device has made meanwhile.
   private mutating func decide(against lost: Version.ID, on version: Version.ID) {
     guard !graph().ancestors(of: [version]).contains(lost) else {
-      if isKept(lost) { settle(lost, on: version) }
+      if isOpenConflict(lost) { settle(lost, on: version) }
       return
     }
     var decision = Version(id: Version.ID(hash: version.hash, modified: seen.now), author: device)
@@ -264,14 +275,14 @@ extension Step {
 
   /// Whether the file has only a part of a version's edits. A later version with the same content is a person's
   /// choice of that side.
-  mutating func isLeftOut(_ version: Version.ID) -> Bool {
+  mutating func isOnlyPartlyMerged(_ version: Version.ID) -> Bool {
     version.hash != state.current.hash
       && graph().kept(beside: state.current).contains(where: version.isAlike)
   }
 
   /// Whether a version is left out, and no person has looked into that yet.
-  private mutating func isKept(_ version: Version.ID) -> Bool {
-    isLeftOut(version)
+  private mutating func isOpenConflict(_ version: Version.ID) -> Bool {
+    isOnlyPartlyMerged(version)
       && !graph().settled.contains(where: version.isAlike)
   }
 
@@ -285,18 +296,18 @@ extension Step {
         continue
       }
       let isEdited = copy.id?.hash != known.id.hash
-      if isKept(known.id), shown.insert(known.id.hash).inserted {
+      if isOpenConflict(known.id), shown.insert(known.id.hash).inserted {
         effects.last.append(.describe(copy: known.name, conflict(of: known.id)))
         restoreTime(of: copy, age: age)
-      } else if isKept(known.id) || included.contains(known.id), !isEdited,
-        hasWaitedForNamesake(copy, age: age)
+      } else if isOpenConflict(known.id) || included.contains(known.id), !isEdited,
+        hasWaitedForSameNameCopy(copy, age: age)
       {
         effects.last.append(.remove(copy: known.name))
         state.copies.firstIndex(of: known).map { state.copies[$0].isBeingRemoved = true }
       }
     }
     guard isIdle else { return }
-    for version in state.uncopied where !shown.contains(version.hash) && isKept(version) {
+    for version in state.uncopied where !shown.contains(version.hash) && isOpenConflict(version) {
       effects.first.append(.keepCopy(conflict(of: version)))
       state.uncopied.removeAll { $0 == version }
     }

@@ -51,11 +51,8 @@ extension Step {
     guard hasWaitedForContent(of: heads) else { return }
 
     let hash = draft.content.map(ContentHash.init(of:))
-    // A version cannot include its own descendant, so a person's decision to leave it is written too.
-    let isPassed =
-      graph().ancestors(of: heads).contains(state.current)
-      || heads.contains { takesBackAnEarlierVersion($0) }
-    if hash == state.current.hash, !isPassed || hash == nil || seen.isReadOnly {
+    let mustWrite = heads.contains { needsNewVersion(toInclude: $0) }
+    if hash == state.current.hash, !mustWrite || hash == nil || seen.isReadOnly {
       include(draft)
       state.waits.removeAll { heads.contains($0.version) }
       isIdle = wasIdle && state.waits.isEmpty
@@ -70,14 +67,18 @@ extension Step {
     }
   }
 
-  /// Whether a version has taken back an earlier one, which another device may be merging now, as it is or in a
-  /// successor. If the file only claimed to include the later one, so would that merge, though it has the lines
-  /// that were deleted in between.
-  private mutating func takesBackAnEarlierVersion(_ version: Version.ID) -> Bool {
+  /// Whether a merge has to be written even if it changes nothing:
+  ///
+  /// - The version descends from the current one, as a person's decision does. No version can include its descendant.
+  /// - The phone adds a line (1) and deletes it (2), and another device is merging 1. If the current version only claimed
+  ///   to include 2, so would that merge, though it has the line.
+  private mutating func needsNewVersion(toInclude version: Version.ID) -> Bool {
     let graph = graph()
-    let earlier = graph.ancestors(of: [version]).subtracting(graph.ancestors(of: [state.current]))
+    let ancestors = graph.ancestors(of: [version])
+    if ancestors.contains(state.current) { return true }
+    let unmerged = ancestors.subtracting(graph.ancestors(of: [state.current]))
     return !seen.peers.isEmpty && graph.nodes[version]?.notes.isMerge == false
-      && earlier.contains { $0.hash != version.hash }
+      && unmerged.contains { $0.hash != version.hash }
   }
 
   /// Whether to take Syncthing's word that the file descends from a version, though it lacks that one's edit.
@@ -139,7 +140,7 @@ extension Step {
     // A decision that has not reached the file yet is on its way.
     let decided = graph.settled
     let heads = graph.newest(among: Set(state.held).subtracting(included)).filter {
-      !isLeftOut($0) && !decided.contains($0)
+      !isOnlyPartlyMerged($0) && !decided.contains($0)
     }
     let contents = Set(included.map(\.hash))
     let empty = heads.filter { lost in
@@ -149,14 +150,13 @@ extension Step {
       guard lost.hash == state.current.hash || isUnplaced && contents.contains(lost.hash) else {
         return false
       }
-      if graph.ancestors(of: [lost]).contains(state.current) || takesBackAnEarlierVersion(lost) {
-        return false
-      }
+      if needsNewVersion(toInclude: lost) { return false }
       // A phone that takes back its last edit is at an ancestor's content too.
       return !isUnplaced
         || peers(awaitedFor: lost).isEmpty
           && (lost.hash == state.current.hash
-            || !graphMerge(of: lost, at: seen.path, archive).isReturn(lost, in: [state.current]))
+            || !graphMerge(of: lost, at: seen.path, archive).isRevertToAncestor(
+              lost, in: [state.current]))
     }
     include(Draft(heads: [state.current] + empty))
     return heads.filter { !empty.contains($0) && !deferred.contains($0) }
@@ -229,8 +229,8 @@ extension Step {
     -> GraphMerge
   {
     GraphMerge(
-      graph: graph(), syntax: archive.syntax(path), archive: archive, device: device,
-      peers: seen.peers,
+      graph: graph(), syntax: archive.syntax(path), archive: archive,
+      docwatchDevices: seen.docwatchDevices,
       onlyPlainDevice: seen.plainDevices.count == 1 ? seen.plainDevices[0] : nil,
       writingDevices: writingDevices,
       haveAllPeersAnswered: peers(silentOn: lost).isEmpty, copied: state.copies.map(\.id))

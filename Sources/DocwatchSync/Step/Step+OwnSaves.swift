@@ -10,8 +10,8 @@ import DocwatchSystem
 /// | {laptop 9, phone 7} | save, save            | Neither for certain: each can follow the delivery     |
 extension Step {
   struct OwnSaveProof {
-    /// Whether the vector shows no delivery since the last step.
-    let coversAll: Bool
+    /// Whether only this device's counter has risen, and history has no delivery that the vector could hide.
+    let areAllOwn: Bool
     /// Whether history has each save, and the delivery that the vector shows.
     let isHistoryWhole: Bool
     /// When the last delivery came, if the vectors show that only saves here have followed it.
@@ -38,7 +38,7 @@ extension Step {
       lastDelivery = delivery.time
     }
     return OwnSaveProof(
-      coversAll: isOwnSuccessor(of: last.vector ?? [:]) && !hasHiddenDelivery,
+      areAllOwn: isOwnSuccessor(of: last.vector ?? [:]) && !hasHiddenDelivery,
       isHistoryWhole: seen.wasWatched && hasNewDelivery, lastDelivery: lastDelivery)
   }
 

@@ -22,17 +22,19 @@ extension Step {
     seen.copies.contains { $0.id?.hash == state.current.hash }
   }
 
-  /// Syncthing drops a copy only for a third device's. With two, a copy that has gone was merged, or deleted by a person.
-  private var hasMadeNoCopyUnseen: Bool {
+  /// Whether a loss while the daemon was down would show in a copy, and none does. Syncthing drops a copy only for a third
+  /// device's. With two, a copy that has gone was merged, or deleted by a person.
+  private var hasNotLostUnseen: Bool {
     let others = writingDevices.union(seen.peers + seen.plainDevices).subtracting([device])
-    return seen.copiesMadeUnseen == 0 && (seen.isLogWhole || others.count == 1)
+    return seen.makesCopies && seen.copiesMadeUnseen == 0 && (seen.isLogWhole || others.count == 1)
       && seen.copies.allSatisfy { copy in
         state.copies.contains { $0.name == copy.name && $0.id.hash == copy.id?.hash }
       }
   }
 
-  /// Whether Syncthing has made a copy here so soon after the last save that the next can have got the same counter.
-  /// That copy may have been overwritten, but its name keeps the counters of all who have made one in that second.
+  /// The laptop saves with the counter 100 and loses in that second, so its next save can get 100 again. Another device's
+  /// copy may have replaced the laptop's, but the vector under that name still has the counters of both. If one of
+  /// them is at most 100, the save counts as lost.
   private var mayHaveLostUnseen: Bool {
     guard seen.copiesMadeUnseen > 0, state.currentVersion.author == device,
       let counter = state.currentVersion.vector?[device]
@@ -64,7 +66,7 @@ extension Step {
   /// Adds each version that has been on disk since the last step, in history's order, and makes the last one current.
   mutating func placeVersions() {
     let (found, last) = (versionOnDisk, state.currentVersion)
-    noteFate(of: last, beside: found)
+    noteDeliveryAndLoss(of: last, beside: found)
     var saves = seen.saves.filter { $0.time > state.seenAt }
     let proof = proofOfOwnSaves(saves, from: last, to: found)
     let final = saves.last?.id.hash == found.id.hash ? saves.popLast() : nil
@@ -77,7 +79,7 @@ extension Step {
         advance(to: Version(id: putBack.id, author: device), isExact: true)
         continue
       }
-      let isOwn = proof.coversAll || wasMadeOnCurrent(save, isLocal: save.isLocal, by: proof)
+      let isOwn = proof.areAllOwn || wasMadeOnCurrent(save, isLocal: save.isLocal, by: proof)
       advance(to: Version(id: save.id, author: isOwn ? device : ""), isExact: isOwn)
     }
     if let final, final.isOnTop, final.id != found.id, final.id.hash != state.current.hash {
@@ -92,7 +94,7 @@ extension Step {
       }
       // A save that has lost before any step saw it was followed by a delivery, even if history has missed that.
       let hasJustLost = state.current != last.id && seen.copies.contains { $0.id == state.current }
-      advance(to: found, isExact: proof.coversAll && !hasJustLost || isOwn == true)
+      advance(to: found, isExact: proof.areAllOwn && !hasJustLost || isOwn == true)
     }
     state.intent = nil
     state.seenAt = seen.saves.last.map { max($0.time, state.seenAt) } ?? state.seenAt
@@ -110,13 +112,13 @@ extension Step {
   }
 
   /// Notes whether the last step's version has reached the phone, and whether it has lost a conflict since.
-  private mutating func noteFate(of last: Version, beside found: Version) {
+  private mutating func noteDeliveryAndLoss(of last: Version, beside found: Version) {
     if let vector = seen.onPlainDevice, vector == last.vector {
       state[last.id]?.notes.wasOnPlainDevice = true
     }
     if found.id != last.id, found.vector?.covers(last.vector ?? [:]) == false || mayHaveLostUnseen {
       state[last.id]?.notes.hasLost = true
-    } else if found.id != last.id, !seen.wasWatched, hasMadeNoCopyUnseen {
+    } else if found.id != last.id, !seen.wasWatched, hasNotLostUnseen {
       state[last.id]?.notes.hasNotLost = true
     }
   }

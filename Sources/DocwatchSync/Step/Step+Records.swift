@@ -74,9 +74,12 @@ extension Step {
 
   /// Only versions of this very file, and only text. A record has the file's mode, so a deleted file shares nothing.
   private func supplies(for wanted: Set<ContentHash>) -> [Record.Supply] {
+    if wanted.isEmpty { return [] }
+    // The nodes will not do: a record can name any hash as a version of its file.
+    let own = Set(state.held.map(\.hash) + archive.versions().map(\.hash))
     var room = Record.sizeLimit / 2
     return wanted.sorted().prefix(64).map { hash in
-      guard state.current.hash != nil, state.contents.contains(hash),
+      guard state.current.hash != nil, own.contains(hash),
         let content = archive.content(hash),
         content.count <= room,
         FileDiff.isText([UInt8](content))

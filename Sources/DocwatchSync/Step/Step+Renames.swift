@@ -44,8 +44,9 @@ extension Step {
     let graph = graph()
     let all = [state.current] + heads
     let edits = all.filter { $0.hash != nil }
+    let deletions = all.filter { $0.hash == nil }.compactMap { graph.nodes[$0] }
     guard !edits.isEmpty, !seen.isReadOnly,
-      let rename = all.compactMap({ graph.nodes[$0] }).first(where: { $0.notes.movedTo != nil }),
+      let rename = deletions.first(where: { $0.notes.movedTo != nil }),
       let target = rename.notes.movedTo.flatMap(archive.file), target.path != seen.path
     else { return false }
     guard hasPassed(delayOfTurn(for: [rename.id]), since: since) else { return true }
@@ -67,7 +68,7 @@ extension Step {
     left.notes.movedTo = target.path
     if state.current.hash == nil {
       include(left)
-      _ = hasPassed(.milliseconds(1), since: seen.now)
+      requestStep(after: .milliseconds(1))
     } else {
       intend(left)
       effects.last.append(

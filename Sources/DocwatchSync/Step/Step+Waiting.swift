@@ -1,6 +1,6 @@
 /// What a merge waits for. Each wait ends, so that nobody depends on a machine that is off.
 extension Step {
-  enum Patience {
+  enum Timeout {
     /// For a version or a copy that is on its way, and for a device that shows no sign of life.
     static let short: Duration = .seconds(8)
     /// For a device that has a record on the file, and so is likely to tell more.
@@ -12,25 +12,25 @@ extension Step {
   }
 
   mutating func isOver(_ wait: FileState.Wait) -> Bool {
-    guard hasPassed(patience(with: wait.version), since: wait.since) else { return false }
+    guard hasPassed(timeout(for: wait.version), since: wait.since) else { return false }
     // The time can have run out while this device was offline. A version from a device that has yet to answer shows
     // that the two are in touch again, and its record is a moment behind.
     return !peers(awaitedFor: wait.version).contains(state.currentVersion.author)
-      || hasPassed(Patience.short, since: state.seenAt)
-      || hasPassed(Patience.forProof, since: wait.since)
+      || hasPassed(Timeout.short, since: state.seenAt)
+      || hasPassed(Timeout.forProof, since: wait.since)
   }
 
-  private mutating func patience(with lost: Version.ID) -> Duration {
+  private mutating func timeout(for lost: Version.ID) -> Duration {
     let awaited = peers(awaitedFor: lost)
     if !awaited.isEmpty {
       let records = awaited.compactMap { answers[$0] }
-      if records.isEmpty { return Patience.short }
+      if records.isEmpty { return Timeout.short }
       // A copy can come before its maker's record. That device merges it too, and from a proven ancestor.
       let isUntold = graph().nodes[lost].map { !$0.isExact && awaited.contains($0.author) } == true
-      return records.allSatisfy(\.isIdle) && !isUntold ? Patience.forRecord : Patience.forProof
+      return records.allSatisfy(\.isIdle) && !isUntold ? Timeout.forRecord : Timeout.forProof
     }
     // A copy can show that a counter has been used twice.
-    return seen.isBehind || seen.isFetching ? Patience.short : .zero
+    return seen.isBehind || archive.isFetchingCopy() ? Timeout.short : .zero
   }
 
   /// Only a common ancestor is worth a long wait. The versions after it merely help.
@@ -44,7 +44,7 @@ extension Step {
     let graph = graph()
     let bases = heads.flatMap { graph.bases(of: [$0], [state.current]) }.compactMap(\.hash)
     return hasPassed(
-      bases.contains(where: wants.contains) ? Patience.forProof : Patience.forRecord, since: since)
+      bases.contains(where: wants.contains) ? Timeout.forProof : Timeout.forRecord, since: since)
   }
 
   /// Those that have not answered a record of this device since a version became known here.
@@ -79,6 +79,6 @@ extension Step {
     let graph = graph()
     let authors = heads.compactMap { graph.nodes[$0]?.author }
     if authors.contains(device) { return .zero }
-    return Patience.forTurn * seen.peers.count { $0 < device || authors.contains($0) }
+    return Timeout.forTurn * seen.peers.count { $0 < device || authors.contains($0) }
   }
 }

@@ -75,7 +75,11 @@ package struct Step {
   mutating func hasPassed(_ duration: Duration, since time: Timestamp) -> Bool {
     // The clock can be set back.
     guard (.zero..<duration).contains(seen.now - time) else { return true }
-    delay = min(delay ?? duration, duration - (seen.now - time))
+    requestStep(after: duration - (seen.now - time))
     return false
+  }
+
+  mutating func requestStep(after duration: Duration) {
+    delay = min(delay ?? duration, duration)
   }
 }

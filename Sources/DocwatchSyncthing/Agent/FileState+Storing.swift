@@ -21,12 +21,12 @@ extension FileState {
   }
 }
 
-extension FileState.Suspicion {
+extension FileState.PossibleLoss {
   /// Those of all files, that are still worth telling.
   static func problems(in store: HistoryStore) throws -> [SyncStatus.Problem] {
     try store.read { history in
-      try history.syncStates(with: "suspicions").flatMap { path, stored in
-        try (FileState(stored: stored)?.suspicions ?? []).filter {
+      try history.syncStates(with: "possibleLosses").flatMap { path, stored in
+        try (FileState(stored: stored)?.possibleLosses ?? []).filter {
           $0.isWaitOver && $0.isRecent(at: .now)
         }.map {
           try $0.problem(of: path, in: history)

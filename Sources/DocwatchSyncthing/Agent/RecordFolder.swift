@@ -30,14 +30,14 @@ struct RecordFolder {
     .filter { $0.text.hasSuffix(".json") && $0 != SyncLayout.announcement(of: $0.parent.name.text) }
   }
 
-  /// Nil if the file is absent, damaged, partly there, or from a later release. Its device then
+  /// Nil if the file is absent, damaged, partly there, too large, or from a later release. Its device then
   /// counts as not having answered yet.
   func read(_ file: BytePath) -> Record? {
     let place = root.appending(file)
     guard (try? FileStatus(of: place))?.kind == .file,
       let data = try? place.contents(limit: Record.sizeLimit),
       let record = try? JSONDecoder().decode(Record.self, from: data),
-      record.format == Record.format,
+      record.format == Record.format, record.versionCount <= Record.versionLimit,
       file == SyncLayout.record(of: record.path, by: file.parent.name.text),
       Self.isInside(record.path)
     else { return nil }

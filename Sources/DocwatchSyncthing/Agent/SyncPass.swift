@@ -140,7 +140,7 @@ final class SyncPass {
 
   /// The devices without Docwatch that have only just connected. Syncthing 2 waits a second before it fetches, so
   /// those that come back together lose in the same second. A single other device has either won or made the copy.
-  func newcomers() throws -> [Device] {
+  func newlyConnected() throws -> [Device] {
     guard syncthing.folder.pullerDelayS != nil, syncthing.folder.devices.count > 2,
       !plainDevices.isEmpty
     else {

@@ -11,6 +11,7 @@ extension SyncedFile {
   /// `recorded` is what history has had of them since the last step.
   func observeCopies(_ recorded: [DocumentVersion], in seen: inout FileObservation) throws {
     let known = state?.copies ?? []
+    seen.makesCopies = pass.syncthing.folder.maxConflicts != 0
     seen.lastCopyNumber = recorded.last?.number ?? state?.lastCopyNumber
     // A version that is concurrent with the last has left a copy, which the watcher may not have reported yet.
     let isConflict =
@@ -67,9 +68,8 @@ extension SyncedFile {
     }
     seen.copyLimit =
       pass.syncthing.folder.maxConflicts > 0 ? pass.syncthing.folder.maxConflicts : nil
-    seen.isFetching = try pass.isFetchingCopy(of: path)
     seen.connected = try pass.connections().keys.sorted()
-    seen.newcomers = try pass.newcomers()
+    seen.newlyConnected = try pass.newlyConnected()
   }
 
   /// What a copy held at a version of its history. Its deletion counts only if `docwatch resolve` was behind it.

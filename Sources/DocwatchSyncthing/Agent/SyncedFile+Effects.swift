@@ -22,14 +22,15 @@ extension SyncedFile {
     guard case .store(let state) = effects.first else { return }
     effects.removeFirst()
     try transaction.setSyncState(state.stored(), of: path)
+    pass.memory.renameCandidates[path] = nil
     for copy in state.copies
     where self.state?.copies.contains(where: { $0.name == copy.name && $0.id == copy.id }) != true {
       guard let author = state[copy.id].flatMap(author), author != device else { continue }
       try transaction.noteAuthor(ofCopy: copy.name, holding: copy.id.hash, author)
     }
-    for suspicion in state.suspicions
-    where suspicion.isWaitOver && self.state?.suspicions.contains(suspicion) != true {
-      Log.write("warning: \(try suspicion.problem(of: place, in: transaction).message)")
+    for loss in state.possibleLosses
+    where loss.isWaitOver && self.state?.possibleLosses.contains(loss) != true {
+      Log.write("warning: \(try loss.problem(of: place, in: transaction).message)")
     }
   }
 

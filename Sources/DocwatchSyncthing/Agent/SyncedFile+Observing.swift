@@ -21,7 +21,7 @@ extension SyncedFile {
     let copyVersions = try pass.store.read {
       try $0.copyVersions(of: path, after: state?.lastCopyNumber ?? 0)
     }
-    let renamed = pass.memory.renameCandidates.removeValue(forKey: path)
+    let renamed = pass.memory.renameCandidates[path]
     if case .unchanged = finding,
       state?.isAtRest != true || !records.isEmpty || !copyVersions.isEmpty || renamed != nil
     {
@@ -57,8 +57,12 @@ extension SyncedFile {
     var failure: (any Error)?
     effects = Step.effects(from: state, on: seen, archive { failure = $0 })
     if let failure { throw failure }
+    // A rename is kept in mind until the state has it, since a write before that can fail.
+    if !effects.contains(where: { if case .store = $0 { true } else { false } }) {
+      pass.memory.renameCandidates[path] = nil
+    }
     // No event tells when Syncthing has given up on a file.
-    if seen.isFetching || (seen.isBehind && (state?.isAtRest != true || !seen.copies.isEmpty)) {
+    if seen.isBehind, state?.isAtRest != true || !seen.copies.isEmpty {
       pass.waiting.insert(path)
     }
     if state == nil, disk.author != device { try lookForOriginals(of: disk) }
@@ -66,13 +70,16 @@ extension SyncedFile {
 
   /// A step must not take a content that could not be read for one that is gone.
   private func archive(onFailure: @escaping (any Error) -> Void) -> Archive {
-    func read<Value>(_ body: (HistoryTransaction) throws -> Value?) -> Value? {
+    func attempt<Value>(_ body: () throws -> Value?) -> Value? {
       do {
-        return try pass.store.read(body)
+        return try body()
       } catch {
         onFailure(error)
         return nil
       }
+    }
+    func read<Value>(_ body: (HistoryTransaction) throws -> Value?) -> Value? {
+      attempt { try pass.store.read(body) }
     }
     var archive = Archive(
       content: { hash in read { try $0.content(hash) } },
@@ -86,6 +93,12 @@ extension SyncedFile {
         guard ConflictName.key(ofAnyCopy: path.name) == nil else { return nil }
         return try history.newest(at: path)?.hash.flatMap(history.content).map { (path, $0) }
       }
+    }
+    archive.isFetchingCopy = { [pass, path] in
+      guard attempt({ try pass.isFetchingCopy(of: path) }) == true else { return false }
+      // Syncthing can give up on a copy too.
+      pass.waiting.insert(path)
+      return true
     }
     return archive
   }

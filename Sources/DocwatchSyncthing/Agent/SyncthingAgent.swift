@@ -73,6 +73,10 @@ package final class SyncthingAgent: SyncAgent, @unchecked Sendable {
     wake()
   }
 
+  package func noteMissedSaves() {
+    queue.run { [self, now = Timestamp.now] in memory.watchedSince = now }
+  }
+
   package func stop() {
     shared.withLock { $0.isStopped = true }
     blocking { done in

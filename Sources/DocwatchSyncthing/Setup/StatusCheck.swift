@@ -123,7 +123,7 @@ struct StatusCheck {
     let twins = Dictionary(grouping: accented, by: \.text).values.filter { $0.count > 1 }.map {
       $0[0]
     }.sorted()
-    return try FileState.Suspicion.problems(in: store)
+    return try FileState.PossibleLoss.problems(in: store)
       + twins.prefix(Self.mostFiles).map {
         SyncStatus.Problem(
           "Two files are called \($0), with their accents encoded differently, and Syncthing syncs only one.",

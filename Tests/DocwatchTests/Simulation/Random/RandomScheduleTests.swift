@@ -21,11 +21,13 @@ struct RandomScheduleTests {
       let seed = random.next()
       let world = World<Format>(seed: seed, tally: tally, keepsTrace: false)
       world.run()
-      guard let violation = world.violation else { continue }
+      if world.violations.isEmpty { continue }
       let again = World<Format>(seed: seed, tally: tally, keepsTrace: true)
       again.run()
-      let lines = ["\(violation.lines), in the world \(seed)"] + (again.trace ?? [])
-      failures[violation.rule, default: []].append(lines.joined(separator: "\n"))
+      for (rule, lines) in world.violations {
+        let trace = ["\(lines), in the world \(seed)"] + (again.trace ?? [])
+        failures[rule, default: []].append(trace.joined(separator: "\n"))
+      }
     }
     for (rule, traces) in failures {
       let shortest = traces.min { $0.utf8.count < $1.utf8.count } ?? ""

@@ -24,7 +24,8 @@ final class World<Format: LineFormat> {
   private let start: Instant
   /// Nil unless a trace is wanted, which is slow to keep.
   private(set) var trace: [String]?
-  private(set) var violation: Violation?
+  /// The rules that were broken, each with the lines that first broke it.
+  private(set) var violations: [String: [Line]] = [:]
 
   init(seed: UInt64, tally: Tally<Occurrence>, keepsTrace: Bool) {
     self.tally = tally
@@ -150,19 +151,15 @@ final class World<Format: LineFormat> {
   }
 
   func note(_ event: @autoclosure () -> String) {
-    guard trace != nil, violation == nil else { return }
+    guard trace != nil else { return }
     let file = disk.live.map { "\($0.lines)" } ?? "no file"
     let milliseconds = Int(((disk.time.now - start) / .milliseconds(1)).rounded())
     trace?.append("\(milliseconds) ms \(file) \(event())".replacing(", L", with: " L"))
   }
 
-  /// Keeps the first violation only, since later ones tend to follow from it.
   func check(_ holds: Bool, _ rule: @autoclosure () -> String, _ lines: [Line] = []) {
-    if !holds, violation == nil { violation = Violation(rule: rule(), lines: lines) }
+    guard !holds, violations[rule()] == nil else { return }
+    violations[rule()] = lines
+    note("BROKEN: \(rule())")
   }
-}
-
-struct Violation {
-  let rule: String
-  let lines: [Line]
 }

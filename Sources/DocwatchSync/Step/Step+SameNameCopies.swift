@@ -4,35 +4,34 @@ import DocwatchSystem
 /// one name, and Syncthing drops the older of the two. This device has its own in history, and a phone has not. So
 /// it dates its copy back, until a phone's has had the time to replace it.
 extension Step {
-  /// How long a copy stays once it is merged. Its deletion would take a namesake that is on its way with it.
-  private enum Stay {
+  /// How long a copy stays once it is merged. Its deletion would take another copy of that name that is on its way with it.
+  private enum RemovalDelay {
     static let usual: Duration = .seconds(3)
     static let ifBackdated: Duration = .seconds(12)
-    /// If no connected device has it, none has had the chance to tell of a namesake either.
+    /// If no connected device has it, none has had the chance to tell of another copy of that name either.
     static let ifUnsent: Duration = .seconds(120)
   }
 
   /// For a copy that has only just appeared, or that no other device has yet. If it is dated back, returns the counter that it gets by that.
-  mutating func guardAgainstNamesakes(of copy: Copy, holding version: Version) -> UInt64? {
+  mutating func makeWayForSameNameCopy(beside copy: Copy, holding version: Version) -> UInt64? {
     var counter: UInt64?
     let maker = copy.entry?.modifiedBy ?? device
     if maker == device, state.held.contains(version.id), !copy.isBackdated,
-      let age = copy.age, age < Stay.usual || (!copy.isShared && !copy.isOld),
+      let age = copy.age, age < RemovalDelay.usual || (!copy.isShared && !copy.isOld),
       seen.plainDevices.contains(where: { $0 != seen.disk.author }),
       let modified = copy.id?.modified, Copy.isBackdated(modified - Copy.backdating, at: seen.now)
     {
       effects.first.append(.setTime(copy: copy.name, modified - Copy.backdating))
-      counter = max(
-        (copy.entry?.vector[device] ?? 0) + 1, UInt64(seen.now.nanoseconds / 1_000_000_000))
+      counter = max((copy.entry?.vector[device] ?? 0) &+ 1, seen.now.counter)
     }
 
     let involved = [maker, version.author, seen.disk.author]
-    state.suspicions.removeAll { involved.contains($0.device) && !$0.isWaitOver }
-    for other in seen.newcomers where !involved.contains(other) && !copy.isOld {
-      if state.suspicions.contains(where: { $0.device == other && $0.isWaitOver }) { continue }
+    state.possibleLosses.removeAll { involved.contains($0.device) && !$0.isWaitOver }
+    for other in seen.newlyConnected where !involved.contains(other) && !copy.isOld {
+      if state.possibleLosses.contains(where: { $0.device == other && $0.isWaitOver }) { continue }
       let hasCopy = seen.copies.contains { $0.entry?.modifiedBy == other }
-      state.suspicions.removeAll { $0.device == other }
-      if !hasCopy { state.suspicions.append(.init(device: other, time: seen.now)) }
+      state.possibleLosses.removeAll { $0.device == other }
+      if !hasCopy { state.possibleLosses.append(.init(device: other, time: seen.now)) }
     }
     return counter
   }
@@ -45,26 +44,26 @@ extension Step {
     effects.last.append(.bringBack(copy: copy.name, copy.id))
   }
 
-  mutating func reviewSuspicions() {
-    state.suspicions.removeAll {
+  mutating func reviewPossibleLosses() {
+    state.possibleLosses.removeAll {
       !$0.isRecent(at: seen.now) || $0.device == seen.disk.author && !$0.isWaitOver
     }
-    for (index, suspicion) in state.suspicions.enumerated()
-    where hasPassed(Stay.ifBackdated, since: suspicion.time) {
-      state.suspicions[index].isWaitOver = true
+    for (index, loss) in state.possibleLosses.enumerated()
+    where hasPassed(RemovalDelay.ifBackdated, since: loss.time) {
+      state.possibleLosses[index].isWaitOver = true
     }
   }
 
-  /// Whether a namesake would have shown itself by now.
-  mutating func hasWaitedForNamesake(_ copy: Copy, age: Duration) -> Bool {
-    guard copy.isBackdated else { return hasPassed(Stay.usual, since: seen.now - age) }
-    return hasPassed(Stay.ifBackdated, since: seen.now - age) && !seen.isFetching
-      && (copy.isShared || hasPassed(Stay.ifUnsent, since: seen.now - age))
+  /// Whether another copy of that name would have shown itself by now.
+  mutating func hasWaitedForSameNameCopy(_ copy: Copy, age: Duration) -> Bool {
+    guard copy.isBackdated else { return hasPassed(RemovalDelay.usual, since: seen.now - age) }
+    return hasPassed(RemovalDelay.ifBackdated, since: seen.now - age) && !archive.isFetchingCopy()
+      && (copy.isShared || hasPassed(RemovalDelay.ifUnsent, since: seen.now - age))
   }
 
-  mutating func hasOutlastedNamesakes(_ copy: Copy) -> Bool {
-    hasPassed(Stay.usual, since: seen.now - (copy.age ?? .zero)) && copy.isShared
-      && !seen.isFetching
+  mutating func isPastReplacement(_ copy: Copy) -> Bool {
+    hasPassed(RemovalDelay.usual, since: seen.now - (copy.age ?? .zero)) && copy.isShared
+      && !archive.isFetchingCopy()
   }
 
   /// Whether the copy that a device has deleted can have been its own, under the same name. Then nobody has looked
@@ -72,7 +71,7 @@ extension Step {
   func mayHaveBeenReplaced(_ copy: FileState.KnownCopy, lostTo winner: Device?, on remover: Device)
     -> Bool
   {
-    if copy.hasOutlastedNamesakes { return false }
+    if copy.isPastReplacement { return false }
     if remover == device {
       let counters = [stored?.currentVersion.vector, seen.disk.vector].map {
         $0?.filter { $0.key != device }
@@ -85,7 +84,7 @@ extension Step {
   /// For a copy that stays.
   mutating func restoreTime(of copy: Copy, age: Duration) {
     guard copy.isBackdated, copy.entry?.modifiedBy == device, let id = copy.id,
-      hasWaitedForNamesake(copy, age: age)
+      hasWaitedForSameNameCopy(copy, age: age)
     else { return }
     effects.last.append(.setTime(copy: copy.name, id.modified))
   }

@@ -6,7 +6,7 @@ import Testing
 @testable import DocwatchSync
 
 /// The laptop has lost to the desktop, perhaps in the same second as the phone.
-struct NamesakeTests {
+struct SameNameCopyTests {
   private static let start: Int = 1_800_000_000_000_000_000
   private let name: BytePath = "n.sync-conflict-20270115-080000-DESKTOP.md"
   private let own: Version = version(start + 1, by: "laptop", ["laptop": 1])
@@ -22,7 +22,7 @@ struct NamesakeTests {
     (copy.age, copy.isShared) = (.seconds(seconds), isShared)
     copy.entry = .init(vector: [maker: 1], modifiedBy: maker, isDeleted: false)
     seen.copies = [copy]
-    (seen.plainDevices, seen.newcomers) = (["desktop", "phone"], ["desktop", "phone"])
+    (seen.plainDevices, seen.newlyConnected) = (["desktop", "phone"], ["desktop", "phone"])
     let contents = (0...2).map { Data("\(Self.start + $0)".utf8) }
     let archive = archive(of: contents, as: FileSyntax(.binary))
     let effects = Step.effects(from: state, on: seen, archive)
@@ -34,15 +34,16 @@ struct NamesakeTests {
     let first = step(
       from: FileState(own, seenAt: .distantPast), after: 0, copy: own.id, madeBy: "laptop")
     #expect(
-      first.state.suspicions.map(\.device) == ["phone"] && !first.state.suspicions[0].isWaitOver)
+      first.state.possibleLosses.map(\.device) == ["phone"]
+        && !first.state.possibleLosses[0].isWaitOver)
     let late = step(from: first.state, after: 13, copy: own.id, madeBy: "laptop")
-    #expect(late.state.suspicions.map(\.isWaitOver) == [true])
+    #expect(late.state.possibleLosses.map(\.isWaitOver) == [true])
     let later = step(
       from: late.state, after: 60, copy: version(Self.start, by: "phone").id, madeBy: "phone")
-    #expect(later.state.suspicions == late.state.suspicions)
+    #expect(later.state.possibleLosses == late.state.possibleLosses)
     let second = step(
       from: first.state, after: 2, copy: version(Self.start, by: "phone").id, madeBy: "phone")
-    #expect(second.state.suspicions.isEmpty)
+    #expect(second.state.possibleLosses.isEmpty)
   }
 
   /// On a busy machine the first step can come late. The phone's copy is in danger until another device has this one.
