@@ -64,6 +64,8 @@ struct PlainDeviceTests {
         uniqueKeysWithValues: names.map { ($0, note + "\n\($0)\n") } + [
           ("s.json", "{\"a\": 1, \"b\": 1}\n")
         ]))
+    // Counters are seconds. After a loss in the second of a version's counter, that counter proves nothing.
+    try await Task.sleep(for: .seconds(2))
     let template = "# Monday\n\n## Tasks\n\n## Notes\n"
     try await race(
       cluster,
@@ -104,6 +106,12 @@ struct PlainDeviceTests {
       files.first { $0.key.hasPrefix("other.sync") }?.value == (phoneWins ? "soup\n" : "trip\n"))
     #expect(try await laptop.sandbox.log().allSatisfy { !$0.overwritten })
 
+    var alerts: [Substring] {
+      (laptop.daemon?.errors ?? "").split(separator: "\n").filter { $0.contains("See `docwatch") }
+    }
+    try await eventually { alerts.count >= 2 }
+    #expect(alerts.allSatisfy { $0.contains("w/overlap.md") || $0.contains("w/other.md") })
+
     let sides = phoneWins ? ["device 1", "device 0"] : ["device 0", "device 1"]
     try await eventually {
       let listed = try await laptop.sandbox.attempt("docwatch -C w conflicts").output
@@ -126,6 +134,7 @@ struct PlainDeviceTests {
     let undone = edited("words.md", phoneWins ? ["six": "ten"] : ["shop": "market"])
     try await cluster.settle { $0["words.md"] == undone && $0.count == expected.count }
     #expect(try await !laptop.sandbox.run("docwatch -C w sync status").contains("sync enable"))
+    #expect(alerts.count == 2)
     #expect(try await !laptop.killDaemon().contains("warning"))
   }
 

@@ -16,6 +16,8 @@ final class Alerts: @unchecked Sendable {
 
   /// More at once than this are announced as one.
   private static let mostAtOnce: Int = 5
+  /// Sync has merged a copy or given up on it by then, unless it cannot work.
+  private static let longestMerge: Duration = .seconds(300)
 
   private let store: HistoryStore
   private let queue: SerialQueue
@@ -45,14 +47,38 @@ final class Alerts: @unchecked Sendable {
     guard let known else { return }
     let current = try troubles()
     self.known = known.intersection(current)
-    let fresh = current.subtracting(known).subtracting(waiting)
+    announceIfLasting(current.subtracting(known).subtracting(waiting), since: .now)
+  }
+
+  private func announceIfLasting(_ fresh: Set<Trouble>, since start: Instant) {
     if fresh.isEmpty { return }
     waiting.formUnion(fresh)
     queue.run(after: store.record.sync == nil ? HistoryJournal.flagDelay : .seconds(3)) { [self] in
       waiting.subtract(fresh)
-      guard self.known != nil, let lasting = try? troubles().intersection(fresh) else { return }
-      self.known?.formUnion(lasting)
-      announce(lasting)
+      guard known != nil, let lasting = try? troubles().intersection(fresh) else { return }
+      let isSyncDue = store.record.sync != nil && .now - start < Self.longestMerge
+      let undecided = isSyncDue ? lasting.intersection((try? troublesLeftToSync()) ?? []) : []
+      announceIfLasting(undecided, since: start)
+      known?.formUnion(lasting.subtracting(undecided))
+      announce(lasting.subtracting(undecided))
+    }
+  }
+
+  /// Syncthing's copies that sync has not left to a person, and the overwrites of their files. Such a copy stays for some
+  /// seconds even after its merge.
+  private func troublesLeftToSync() throws -> Set<Trouble> {
+    try store.read { history in
+      let copies = try history.conflictCopies().filter {
+        try ConflictName.document(ofSyncthingCopy: $0.name) != nil
+          && history.origins(ofCopy: $0) == nil
+      }
+      let documents = Set(
+        copies.compactMap { copy in
+          ConflictName.document(ofSyncthingCopy: copy.name).map(copy.parent.appending)
+        })
+      let overwrites = try history.overwritten().filter { documents.contains($0.current) }
+      return Set(
+        copies.map(Trouble.conflict) + overwrites.map { .overwrite(version: $0.version.number) })
     }
   }
 

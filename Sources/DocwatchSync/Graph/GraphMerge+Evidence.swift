@@ -5,7 +5,9 @@ import DocwatchSystem
 extension GraphMerge {
   /// The ancestors of a copy that are also those of `heads`; nil if none shows.
   func evidentAncestors(of copy: Version.ID, in heads: [Version.ID]) -> [Version.ID]? {
-    guard graph.parents[copy] == [] else { return nil }
+    guard graph.parents[copy] == [] || graph.nodes[copy]?.notes.likelyParent != nil else {
+      return nil
+    }
     let ancestors = graph.ancestors(of: heads)
     let own = ownEarlierVersions(of: copy)
     let found = ancestors.intersection(
@@ -64,7 +66,7 @@ extension GraphMerge {
     // What the phone has moved to a copy has left its file, with all that was in it.
     let lostOnPhone = graph.nodes.values.filter { mayHaveLost($0, on: phone, before: node) }
     // A save that its daemon has missed can descend from any version.
-    if lostOnPhone.contains(where: { graph.parents[$0.id] == [] && wasCopiedBesideADaemon($0) }) {
+    if lostOnPhone.contains(where: { graph.gaps.contains($0.id) && wasCopiedBesideADaemon($0) }) {
       return []
     }
     let gone = graph.ancestors(of: lostOnPhone.map(\.id))

@@ -20,7 +20,6 @@ extension Step {
   }
 
   mutating func mergeHeldVersions() {
-    linkSuccessors()
     let lacking = includeWhatBringsNothing()
     state.waits = lacking.map { version in
       state.waits.first { $0.version == version } ?? .init(version: version, since: seen.now)
@@ -88,27 +87,9 @@ extension Step {
     guard let node = graph().nodes[version], let vector = node.vector, !node.notes.hasLost else {
       return false
     }
-    let hasSharedCounter = state.nodes.contains {
-      $0.id != version && $0.author == device && $0.vector?[device] == vector[device]
-    }
     return state.currentVersion.vector?.covers(vector) == true
-      && (node.author != device || node.notes.hasNotLost == true && !hasSharedCounter
+      && (node.author != device || node.notes.hasNotLost == true && !sharesItsCounter(node)
         || state.current.hash == nil && state.currentVersion.vector?[device] == vector[device])
-  }
-
-  /// A version that was replaced with no sign of a conflict is an ancestor if the next one has its edits, whatever
-  /// has been deleted since.
-  private mutating func linkSuccessors() {
-    guard state.current != stored?.current else { return }
-    for (version, next) in zip(state.held, state.held.dropFirst()).reversed() {
-      let graph = graph()
-      let included = graph.ancestors(of: [state.current])
-      guard !included.contains(version), included.contains(next), graph.gaps.contains(next),
-        graph.nodes[version]?.notes.hasLost == false,
-        has(next, editsOf: version)
-      else { continue }
-      state[next]?.includes.add([version])
-    }
   }
 
   /// Another device's merge can arrive without the record that says what went into it. If a version is among that,
@@ -127,7 +108,7 @@ extension Step {
   }
 
   /// Whether a version has every change that another has made since their one common ancestor.
-  private mutating func has(_ version: Version.ID, editsOf other: Version.ID) -> Bool {
+  mutating func has(_ version: Version.ID, editsOf other: Version.ID) -> Bool {
     let ids = graph().bases(of: [other], [version]) + [other, version]
     guard ids.count == 3, let contents = archive.contents(of: ids) else { return false }
     return archive.syntax(seen.path).content(contents[2], hasEditFrom: contents[0], to: contents[1])
@@ -146,7 +127,7 @@ extension Step {
     let empty = heads.filter { lost in
       if lost.hash == nil { return graph.nodes[lost]?.notes.movedTo == nil }
       // Of a copy nothing is known but its content.
-      let isUnplaced = graph.nodes[lost]?.vector == nil && graph.gaps.contains(lost)
+      let isUnplaced = graph.nodes[lost]?.vector == nil && graph.parents[lost] == []
       guard lost.hash == state.current.hash || isUnplaced && contents.contains(lost.hash) else {
         return false
       }

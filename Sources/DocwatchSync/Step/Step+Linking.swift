@@ -1,0 +1,80 @@
+import DocwatchSystem
+
+/// A version that no vector places can still be shown to descend from one that has been here before it. Without that link
+/// both would be merged, and the earlier one would bring back what the later one has taken back.
+extension Step {
+  /// Whether there is only one other device.
+  var isPair: Bool {
+    writingDevices.union(seen.peers + seen.plainDevices).subtracting([device]).count == 1
+  }
+
+  /// Whether this device has given its counter in a version to another one too.
+  func sharesItsCounter(_ version: Version) -> Bool {
+    state.nodes.contains {
+      $0.id != version.id && $0.author == device && $0.vector?[device] == version.vector?[device]
+    }
+  }
+
+  mutating func linkUnplacedVersions() {
+    guard let stored, state.current != stored.current else { return }
+    if seen.makesCopies {
+      linkMissedSave(after: stored)
+      linkQuickSaves(after: stored)
+    }
+    linkSuccessors()
+  }
+
+  /// While the daemon is down, a person corrects the last save, and the correction loses. What is on a disk descends from what
+  /// was there before, up to the first loss. So the first copy that Syncthing has made here since then descends from the last save.
+  private mutating func linkMissedSave(after stored: FileState) {
+    guard !seen.wasWatched, seen.isLogWhole || isPair else { return }
+    let graph = graph()
+    let losses = graph.nodes.values.compactMap { node in
+      stored[node.id]?.notes.copiedAt?[device] == nil
+        ? node.notes.copiedAt?[device].map { (counter: $0, node: node) } : nil
+    }
+    let earliest = losses.filter { loss in !losses.contains { $0.counter < loss.counter } }
+    guard losses.count >= seen.copiesMadeUnseen, earliest.count == 1,
+      var first = earliest.first?.node,
+      first.vector == nil, graph.parents[first.id] == [], first.id.modified > stored.seenAt,
+      stored.currentVersion.author != device || !sharesItsCounter(stored.currentVersion)
+    else { return }
+    let recorded = seen.saves.filter { $0.time > stored.seenAt && $0.time < first.id.modified }
+    let earlier = [stored.current] + recorded.map(\.id).filter { state[$0] != nil }
+    guard !losses.contains(where: { loss in earlier.contains { $0.hash == loss.node.id.hash } }),
+      !graph.ancestors(of: earlier).contains(first.id)
+    else { return }
+    first.includes.add(earlier)
+    state.add(first)
+  }
+
+  /// A script saves twice right after a delivery, which history misses. The delivery could have replaced the first save, but then
+  /// the two would have no change in common.
+  private mutating func linkQuickSaves(after stored: FileState) {
+    guard seen.copiesMadeUnseen == 0 else { return }
+    let saves = seen.saves.filter { $0.time > stored.seenAt }
+    for (save, next) in zip(saves, saves.dropFirst())
+    where save.isLocal && next.isLocal && next.time - save.time < .seconds(1) {
+      guard let first = state[save.id], first.author.isEmpty, !first.notes.hasLost,
+        let second = state[next.id], !second.isExact, ["", device].contains(second.author)
+      else { continue }
+      let before = archive.lines(of: stored.current)
+      let changes = [save, next].map { archive.lines(of: $0.id).symmetricDifference(before) }
+      if !changes[0].isDisjoint(with: changes[1]) { state[next.id]?.includes.add([save.id]) }
+    }
+  }
+
+  /// A version that was replaced with no sign of a conflict is an ancestor if the next one has its edits, whatever
+  /// has been deleted since.
+  private mutating func linkSuccessors() {
+    for (version, next) in zip(state.held, state.held.dropFirst()).reversed() {
+      let graph = graph()
+      let included = graph.ancestors(of: [state.current])
+      guard !included.contains(version), included.contains(next), graph.gaps.contains(next),
+        graph.nodes[version]?.notes.hasLost == false,
+        has(next, editsOf: version)
+      else { continue }
+      state[next]?.includes.add([version])
+    }
+  }
+}

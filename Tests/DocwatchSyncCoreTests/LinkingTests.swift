@@ -1,0 +1,52 @@
+import DocwatchSystem
+import Testing
+
+@testable import DocwatchSync
+
+/// Versions that no vector places.
+struct LinkingTests {
+  /// The daemon sees the first save. Then it is down, and a correction loses to the phone's `p`, which may have had the first save.
+  @Test(
+    arguments: [
+      ("a c", "a b c"), ("a c", "a b c x"), ("a b c x", "a b c"), ("a x c", "a y c"),
+    ], [false, true])
+  func aCorrectionThatTheDaemonHasMissedStands(saves: (String, String), wasSent: Bool) {
+    var laptop = Laptop()
+    laptop.step(at: laptop.version("z a b c", at: 1, by: "laptop", ["laptop": 1]))
+    laptop.step(at: laptop.version("z " + saves.0, at: 5, by: "laptop", ["laptop": 5]))
+    laptop.findCopy(
+      of: laptop.version("z " + saves.1, at: 10, by: ""), madeBy: "laptop", at: 30, lostTo: "phone")
+    let lines = "p z " + (wasSent ? saves.0 : "a b c")
+    laptop.step(
+      at: laptop.version(lines, at: 20, by: "phone", ["laptop": wasSent ? 5 : 1, "phone": 20])
+    ) { ($0.wasWatched, $0.copiesMadeUnseen) = (false, 1) }
+    #expect(laptop.written ?? lines == "p z " + saves.1 && !laptop.keepsACopy)
+  }
+
+  /// The first save has lost too, and Syncthing has dropped that copy.
+  @Test func aSaveThatMayHaveLostIsMergedByItself() {
+    var laptop = Laptop()
+    laptop.step(at: laptop.version("a b", at: 1, by: "laptop", ["laptop": 1]))
+    laptop.step(at: laptop.version("a l b", at: 5, by: "laptop", ["laptop": 5]))
+    laptop.findCopy(of: laptop.version("a b x", at: 10, by: ""), madeBy: "laptop", at: 30)
+    laptop.step(at: laptop.version("p a b", at: 20, by: "phone", ["laptop": 1, "phone": 20])) {
+      ($0.wasWatched, $0.copiesMadeUnseen) = (false, 2)
+    }
+    #expect(laptop.written == "p a l b x")
+  }
+
+  /// History misses the phone's `p`. A first save that has it was made on top of it; one that lacks it was replaced by it.
+  @Test(arguments: [("p a b x", nil), ("a b x", "p a b x")])
+  func twoSavesOnAMissedDeliveryFollowEachOther(first: String, result: String?) {
+    var laptop = Laptop()
+    laptop.step(at: laptop.version("a b", at: 1, by: "laptop", ["laptop": 1]))
+    let between = laptop.version(first, at: 10, by: "")
+    let last = laptop.version("p a b", at: 10.03, by: "laptop", ["laptop": 10, "phone": 9])
+    laptop.step(at: last) {
+      $0.saves = [between, last].map {
+        .init($0.id, time: $0.id.modified, isOnTop: false, isLocal: true)
+      }
+    }
+    #expect(laptop.written == result && !laptop.keepsACopy)
+  }
+}
