@@ -23,6 +23,18 @@ struct LinkingTests {
     #expect(laptop.written ?? lines == "p z " + saves.1 && !laptop.keepsACopy)
   }
 
+  /// While the daemon was down, `b` was put back. Then the phone's edit came, and Syncthing 2 made no copy.
+  @Test(arguments: [(true, nil), (false, "p a c")])
+  func aSaveThatHasGoneWithoutACopyWasTakenBack(isLogWhole: Bool, result: String?) {
+    var laptop = Laptop()
+    laptop.step(at: laptop.version("a b c", at: 1, by: "laptop", ["laptop": 1]))
+    laptop.step(at: laptop.version("a c", at: 5, by: "laptop", ["laptop": 5]))
+    laptop.step(at: laptop.version("p a b c", at: 20, by: "phone", ["laptop": 1, "phone": 20])) {
+      ($0.wasWatched, $0.isLogWhole) = (false, isLogWhole)
+    }
+    #expect(laptop.written == result)
+  }
+
   /// The first save has lost too, and Syncthing has dropped that copy.
   @Test func aSaveThatMayHaveLostIsMergedByItself() {
     var laptop = Laptop()

@@ -18,7 +18,12 @@ extension Step {
   mutating func linkUnplacedVersions() {
     guard let stored, state.current != stored.current else { return }
     if seen.makesCopies {
-      linkMissedSave(after: stored)
+      let last = stored.currentVersion
+      // After a counter is used again, Syncthing can replace a version without a conflict.
+      if !seen.wasWatched, last.author != device || !sharesItsCounter(last) {
+        linkMissedSave(after: stored)
+        linkSaveThatWasTakenBack(last)
+      }
       linkQuickSaves(after: stored)
     }
     linkSuccessors()
@@ -27,7 +32,7 @@ extension Step {
   /// While the daemon is down, a person corrects the last save, and the correction loses. What is on a disk descends from what
   /// was there before, up to the first loss. So the first copy that Syncthing has made here since then descends from the last save.
   private mutating func linkMissedSave(after stored: FileState) {
-    guard !seen.wasWatched, seen.isLogWhole || isPair else { return }
+    guard seen.isLogWhole || isPair else { return }
     let graph = graph()
     let losses = graph.nodes.values.compactMap { node in
       stored[node.id]?.notes.copiedAt?[device] == nil
@@ -35,17 +40,29 @@ extension Step {
     }
     let earliest = losses.filter { loss in !losses.contains { $0.counter < loss.counter } }
     guard losses.count >= seen.copiesMadeUnseen, earliest.count == 1,
-      var first = earliest.first?.node,
-      first.vector == nil, graph.parents[first.id] == [], first.id.modified > stored.seenAt,
-      stored.currentVersion.author != device || !sharesItsCounter(stored.currentVersion)
+      case (let counter, var first) = earliest[0],
+      first.vector == nil, graph.parents[first.id] == [], first.id.modified > stored.seenAt
     else { return }
-    let recorded = seen.saves.filter { $0.time > stored.seenAt && $0.time < first.id.modified }
+    // Commands record saves too. The copy's own time can be by another device's clock, but its counter cannot.
+    let recorded = seen.saves.filter {
+      $0.time > stored.seenAt && $0.time < first.id.modified
+        && counter.isClearlyAfter($0.time.counter)
+    }
     let earlier = [stored.current] + recorded.map(\.id).filter { state[$0] != nil }
     guard !losses.contains(where: { loss in earlier.contains { $0.hash == loss.node.id.hash } }),
       !graph.ancestors(of: earlier).contains(first.id)
     else { return }
     first.includes.add(earlier)
     state.add(first)
+  }
+
+  /// While the daemon is down, a person takes the last save back, and then the phone's edit comes. Syncthing 2 makes no copy of
+  /// the very content that the phone has edited. So a save that is gone, with no copy and no vector that covers it, was taken back.
+  private mutating func linkSaveThatWasTakenBack(_ last: Version) {
+    guard seen.isLogWhole, hasNotLostUnseen, seen.disk.vector?.covers(last.vector ?? [:]) == false,
+      !graph().ancestors(of: [last.id]).contains(state.current)
+    else { return }
+    state[state.current]?.includes.add([last.id])
   }
 
   /// A script saves twice right after a delivery, which history misses. The delivery could have replaced the first save, but then

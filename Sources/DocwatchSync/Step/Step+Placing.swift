@@ -24,10 +24,10 @@ extension Step {
 
   /// Whether a loss while the daemon was down would show in a copy, and none does. Syncthing drops a copy only for a third
   /// device's. With two, a copy that has gone was merged, or deleted by a person.
-  private var hasNotLostUnseen: Bool {
+  var hasNotLostUnseen: Bool {
     seen.makesCopies && seen.copiesMadeUnseen == 0 && (seen.isLogWhole || isPair)
       && seen.copies.allSatisfy { copy in
-        state.copies.contains { $0.name == copy.name && $0.id.hash == copy.id?.hash }
+        (stored?.copies ?? []).contains { $0.name == copy.name && $0.id.hash == copy.id?.hash }
       }
   }
 
