@@ -2,13 +2,13 @@ import CYAML
 import DocwatchFormats
 
 /// Reads all of YAML through libyaml.
-package enum LibYAML {
+package enum LibYAML: YAMLParser {
   /// From now on this process reads YAML files with it.
   package static func use() {
-    YAMLSyntax.fullParser.withLock { $0 = parse }
+    YAMLSyntax.fullParser.withLock { $0 = Self.self }
   }
 
-  @Sendable private static func parse(into builder: inout YAMLBuilder) throws(FormatError) {
+  package static func parse(into builder: inout YAMLBuilder) throws(FormatError) {
     let text = builder.text
     if text.isEmpty { return }
     // The parser points to itself and to its input, so neither may move.

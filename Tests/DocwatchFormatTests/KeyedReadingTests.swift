@@ -1,5 +1,6 @@
 import DocwatchFormats
 import DocwatchMerge
+import Foundation
 import TestSupport
 import Testing
 
@@ -146,6 +147,19 @@ import Testing
     let text = "a\u{A0}=\u{A0}1\u{A0}\nb = \n"
     #expect(try value(of: text, named: "a.ini") == "{'a':'1','b':''}")
     #expect(try edit(text, named: "a.ini", "a", "2") == text.replacing("1", with: "2"))
+  }
+
+  @Test func readingYAMLAgainAndAgainTakesNoMoreStack() async {
+    _ = syntax(of: "a.yml")
+    let count = await withCheckedContinuation { continuation in
+      let thread = Thread {
+        continuation.resume(
+          returning: (0..<5000).count { _ in (try? YAMLSyntax().read([UInt8]("a".utf8))) != nil })
+      }
+      thread.stackSize = 256 << 10
+      thread.start()
+    }
+    #expect(count == 5000)
   }
 
   @Test func frontMatterIsReadAsLibyamlReadsIt() throws {

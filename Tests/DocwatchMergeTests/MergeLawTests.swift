@@ -123,8 +123,11 @@ private func distinctLines(_ count: Int) -> [String] {
     git.executableURL = URL(filePath: "/usr/bin/env")
     git.arguments = ["git", "merge-file", "--quiet"] + files.map(\.path)
     git.currentDirectoryURL = folder
+    // `waitUntilExit` polls, which takes longer than git does.
+    let ended = DispatchSemaphore(value: 0)
+    git.terminationHandler = { _ in ended.signal() }
     try git.run()
-    git.waitUntilExit()
+    ended.wait()
     return git.terminationStatus == 0 ? try String(contentsOf: files[0], encoding: .utf8) : nil
   }
 }

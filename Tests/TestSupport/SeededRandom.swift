@@ -15,6 +15,8 @@ package struct SeededRandom: RandomNumberGenerator, Sendable {
     let given = environment["DOCWATCH_SEED"].flatMap { UInt64($0) }
     state = given ?? (environment["DOCWATCH_ROUNDS"] == nil ? 1 : .random(in: 0...999_999_999))
     print("\(test): DOCWATCH_SEED=\(state)")
+    // A crash is not to take the seed with it.
+    fflush(nil)
   }
 
   package mutating func next() -> UInt64 {

@@ -2,11 +2,11 @@ import DocwatchMerge
 
 /// Reads the YAML that front matter is written in, without libyaml: one document of mappings, lists
 /// and scalars of every style. It refuses anchors, aliases, tags and `?` keys.
-struct SimpleYAMLParser {
+struct SimpleYAMLParser: YAMLParser {
   var scanner: Scanner
   private var builder: YAMLBuilder
 
-  static func parse(_ builder: inout YAMLBuilder) throws(FormatError) {
+  static func parse(into builder: inout YAMLBuilder) throws(FormatError) {
     var parser = SimpleYAMLParser(scanner: Scanner(builder.text), builder: builder)
     try parser.readDocument()
     builder = parser.builder

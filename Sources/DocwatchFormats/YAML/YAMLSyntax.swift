@@ -1,13 +1,15 @@
 import DocwatchMerge
 import DocwatchSystem
 
+package protocol YAMLParser: SendableMetatype {
+  /// Tells a builder of all that is in its text.
+  static func parse(into builder: inout YAMLBuilder) throws(FormatError)
+}
+
 /// YAML, by the core schema of 1.2. What is written means the same in 1.1.
 package struct YAMLSyntax: KeyedSyntax {
-  /// Tells a builder of all that is in its text.
-  package typealias Parser = @Sendable (inout YAMLBuilder) throws(FormatError) -> Void
-
   /// libyaml, in a program that links it. Without it, only what `SimpleYAMLParser` knows is read.
-  package static let fullParser: Guarded<Parser?> = Guarded(nil)
+  package static let fullParser: Guarded<(any YAMLParser.Type)?> = Guarded(nil)
 
   private let isFrontMatter: Bool
 
@@ -22,11 +24,8 @@ package struct YAMLSyntax: KeyedSyntax {
 
   package func parse(_ text: [UInt8]) throws(FormatError) -> KeyedDocument {
     var builder = YAMLBuilder(text)
-    if !isFrontMatter, let parse = Self.fullParser.withLock({ $0 }) {
-      try parse(&builder)
-    } else {
-      try SimpleYAMLParser.parse(&builder)
-    }
+    let full = isFrontMatter ? nil : Self.fullParser.withLock { $0 }
+    try (full ?? SimpleYAMLParser.self).parse(into: &builder)
     return builder.document(self)
   }
 

@@ -4,6 +4,9 @@ import Glibc
 ///
 /// Built on pthreads because ThreadSanitizer misreads `Synchronization.Mutex`.
 /// `mutex` makes it `Sendable`.
+///
+/// A state that is a bare function must be taken out to be used. Swift wraps it anew on each access, so one that stays
+/// and is read often ends in a stack overflow.
 @usableFromInline package final class Guarded<State>: @unchecked Sendable {
   // The mutex rules out overlapping accesses, so the runtime need not look for them.
   @usableFromInline @exclusivity(unchecked) var state: State
