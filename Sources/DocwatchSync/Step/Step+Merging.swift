@@ -84,9 +84,10 @@ extension Step {
   /// Else the last line that a phone added before this device slept would come back after its deletion. This
   /// device does not take it for its own saves, unless it knows that they have not lost.
   private mutating func isSuperseded(_ version: Version.ID) -> Bool {
-    guard let node = graph().nodes[version], let vector = node.vector, !node.notes.hasLost else {
-      return false
-    }
+    // Without copies, a conflict leaves no sign.
+    guard seen.makesCopies, let node = graph().nodes[version], let vector = node.vector,
+      !node.notes.hasLost
+    else { return false }
     return state.currentVersion.vector?.covers(vector) == true
       && (node.author != device || node.notes.hasNotLost == true && !sharesItsCounter(node)
         || state.current.hash == nil && state.currentVersion.vector?[device] == vector[device])

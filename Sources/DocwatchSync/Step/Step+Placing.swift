@@ -25,7 +25,7 @@ extension Step {
   /// Whether a loss while the daemon was down would show in a copy, and none does. Syncthing drops a copy only for a third
   /// device's. With two, a copy that has gone was merged, or deleted by a person.
   var hasNotLostUnseen: Bool {
-    seen.makesCopies && seen.copiesMadeUnseen == 0 && (seen.isLogWhole || isPair)
+    seen.copiesMadeUnseen == 0 && (seen.isLogWhole || isPair)
       && seen.copies.allSatisfy { copy in
         (stored?.copies ?? []).contains { $0.name == copy.name && $0.id.hash == copy.id?.hash }
       }
