@@ -120,6 +120,8 @@ package struct FileObservation {
   package var records: [Device: Record] = [:]
   /// The devices without Docwatch with which this one shares the folder.
   package var plainDevices: [Device] = []
+  /// Whether there is one of those, and it passes records on. It is told only if there are copies.
+  package var areRecordsRelayed: Bool = false
   /// Those of them that may have lost at the same moment as another device, so that Syncthing has dropped a copy.
   package var newlyConnected: [Device] = []
   /// The devices that are known to have written any file in the folder, also from behind a hub.
@@ -143,6 +145,8 @@ package struct Archive {
   package var file: (BytePath) -> (path: BytePath, content: Data)? = { _ in nil }
   /// Whether Syncthing has a conflict copy of the file yet to fetch.
   package var isFetchingCopy: () -> Bool = { false }
+  /// Whether it has another device's record on the file yet to fetch.
+  package var isFetchingRecord: () -> Bool = { false }
   package var syntax: (BytePath) -> FileSyntax
 
   package init(

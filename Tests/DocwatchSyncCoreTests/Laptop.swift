@@ -12,6 +12,7 @@ struct Laptop {
   var writingDevices: Set<Device> = []
   var copies: [FileObservation.Copy] = []
   var isFetchingCopy: Bool = false
+  var isFetchingRecord: Bool = false
   /// A file beside the note, and the version that it holds.
   var otherFile: (path: BytePath, id: Version.ID)?
   /// What the last step has wanted.
@@ -86,6 +87,7 @@ struct Laptop {
       otherFile.flatMap { file in file.id.hash.flatMap(content).map { (file.path, $0) } }
     }
     archive.isFetchingCopy = { [isFetchingCopy] in isFetchingCopy }
+    archive.isFetchingRecord = { [isFetchingRecord] in isFetchingRecord }
     effects = Step.effects(from: state, on: seen, archive)
     for case .store(let stored) in effects { state = stored }
     for case .noteWritingDevices(let devices) in effects { writingDevices.formUnion(devices) }

@@ -20,6 +20,25 @@ struct PhoneEvidenceTests {
     #expect(laptop.written == result)
   }
 
+  /// The desktop is off. It can have beaten `p` on the phone and have removed that copy, but then the phone has its record.
+  @Test(arguments: [
+    (true, false, "q a b l"), (true, true, "q a p b l"), (false, false, "q a p b l"),
+  ])
+  mutating func theLineGoesThoughAnotherDaemonIsSilent(
+    isRelayed: Bool, isFetching: Bool, result: String
+  ) {
+    receiveP()
+    laptop.findCopy(of: laptop.version("q a b", at: 20, by: ""), madeBy: "phone", at: 40)
+    laptop.isFetchingRecord = isFetching
+    let file = laptop.version("a p b l", at: 30, by: "laptop", ["laptop": 30, "phone": 10])
+    for seconds in [0, 8] {
+      laptop.step(at: file, after: .seconds(seconds)) {
+        ($0.peers, $0.areRecordsRelayed) = (["work"], isRelayed)
+      }
+    }
+    #expect(laptop.written == result)
+  }
+
   /// The copy holds what a device with a fast clock has written.
   @Test mutating func aCopyThatWasMadeBeforeThatEditLeavesIt() {
     receiveP()

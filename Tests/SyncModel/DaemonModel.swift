@@ -100,6 +100,7 @@ final class DaemonModel {
     seen.copyLimit = seen.makesCopies ? folder.maxConflicts : nil
     seen.peers = peers
     seen.plainDevices = plainDevices
+    seen.areRecordsRelayed = plainDevices.count == 1
     seen.writingDevices = writingDevices
     seen.isSent = isSent
     seen.onPlainDevice = isShared ? replaced?.vector : nil
@@ -112,6 +113,9 @@ final class DaemonModel {
       content: { [contents] in contents[$0] }, versions: pastVersions,
       syntax: { _ in FileSyntax(.markdown) })
     archive.isFetchingCopy = { [folder] in folder.needed.keys.contains(where: SyncthingModel.isCopy)
+    }
+    archive.isFetchingRecord = { [folder, peers] in
+      peers.contains { folder.needed[Self.recordName($0)] != nil }
     }
     effects = Step.effects(from: state, on: seen, archive)
     (wasWatched, observed) = (true, folder.disk)

@@ -56,7 +56,7 @@ extension GraphMerge {
   /// What the phone that has made a copy has written before, and has had in its file since. What it has had of
   /// the others' does not count: its editor may have saved over that unseen.
   private func ownEarlierVersions(of copy: Version.ID) -> [Version.ID] {
-    guard haveAllPeersAnswered, onlyPlainDevice != nil, plainWriters.count == 1,
+    guard arePhonesCopiesKnown, onlyPlainDevice != nil, plainWriters.count == 1,
       let phone = plainWriters.first,
       let node = graph.nodes[copy], let copiedAt = node.notes.copiedAt?[phone],
       // Else the phone may only have received it.

@@ -29,6 +29,8 @@ struct GraphMerge {
   let writingDevices: Set<Device>
   /// Whether all the other Docwatch devices have told what they know.
   let haveAllPeersAnswered: Bool
+  /// Whether no other Docwatch device can have removed a copy of the phone's without word of that here.
+  let arePhonesCopiesKnown: Bool
   /// The versions whose conflict copies are still there.
   let copied: [Version.ID]
 

@@ -210,12 +210,19 @@ extension Step {
   private mutating func graphMerge(of lost: Version.ID, at path: BytePath, _ archive: Archive)
     -> GraphMerge
   {
-    GraphMerge(
+    let haveAllAnswered = peers(silentOn: lost).isEmpty
+    // A daemon writes its record seconds before it removes a copy. So a phone on which that copy has gone has the record too,
+    // and announces it before any later copy.
+    let areCopiesKnown =
+      haveAllAnswered
+      || seen.areRecordsRelayed && !archive.isFetchingRecord() && !archive.isFetchingCopy()
+    return GraphMerge(
       graph: graph(), syntax: archive.syntax(path), archive: archive,
       docwatchDevices: seen.docwatchDevices,
       onlyPlainDevice: seen.plainDevices.count == 1 ? seen.plainDevices[0] : nil,
       writingDevices: writingDevices,
-      haveAllPeersAnswered: peers(silentOn: lost).isEmpty, copied: state.copies.map(\.id))
+      haveAllPeersAnswered: haveAllAnswered, arePhonesCopiesKnown: areCopiesKnown,
+      copied: state.copies.map(\.id))
   }
 
   /// For contents that another device may still supply.

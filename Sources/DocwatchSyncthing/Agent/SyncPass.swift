@@ -22,6 +22,8 @@ final class SyncPass {
     /// The files that have refused a merge.
     var readOnly: Set<BytePath> = []
     var absentDevice: AbsentDevice?
+    /// The device without Docwatch that was last seen to sync the records.
+    var relay: Device?
   }
 
   /// How long Syncthing is given to enter a file that it has just delivered into its index.
@@ -127,9 +129,29 @@ final class SyncPass {
   }
 
   func isFetchingCopy(of path: BytePath) throws -> Bool {
+    try neededFiles().contains { Self.isCopy($0, of: path) }
+  }
+
+  func isFetchingRecord(on path: BytePath) throws -> Bool {
+    try neededFiles().contains(where: peers.map { SyncLayout.record(of: path, by: $0) }.contains)
+  }
+
+  private func neededFiles() throws -> [BytePath] {
     let names = try needed ?? syncthing.neededFiles()
     needed = names
-    return names.contains { Self.isCopy($0, of: path) }
+    return names
+  }
+
+  /// Whether the one device without Docwatch syncs the records, which it may ignore. That shows only while it is connected.
+  func areRecordsRelayed() throws -> Bool {
+    guard !peers.isEmpty, plainDevices.count == 1, let other = plainDevices.first else {
+      return false
+    }
+    if try connections()[other] != nil {
+      let holders = try syncthing.entry(of: SyncLayout.announcement(of: device))?.holders ?? []
+      memory.relay = holders.contains(other) ? other : nil
+    }
+    return memory.relay == other
   }
 
   func connections() throws -> [Device: Timestamp] {

@@ -68,6 +68,7 @@ extension SyncedFile {
     }
     seen.copyLimit =
       pass.syncthing.folder.maxConflicts > 0 ? pass.syncthing.folder.maxConflicts : nil
+    seen.areRecordsRelayed = try pass.areRecordsRelayed()
     seen.connected = try pass.connections().keys.sorted()
     seen.newlyConnected = try pass.newlyConnected()
   }

@@ -100,6 +100,9 @@ extension SyncedFile {
       pass.waiting.insert(path)
       return true
     }
+    archive.isFetchingRecord = { [pass, path] in
+      attempt { try pass.isFetchingRecord(on: path) } == true
+    }
     return archive
   }
 
