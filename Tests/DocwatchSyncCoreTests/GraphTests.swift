@@ -62,6 +62,21 @@ struct GraphTests {
     #expect(graph.bases(of: [last.id], [edit.id]) == [observed.id])
   }
 
+  /// A person has pasted the lost line and deleted the copy. A merge that has left the line out has not deleted it.
+  @Test func aSettledVersionIsNoBaseForASideThatHasOnlyAPartOfIt() {
+    let base = version(1, by: "A", ["A": 1])
+    let lost = version(2, by: "A", after: base)
+    var whole = version(3, by: "B", after: base)
+    (whole.includes, whole.notes.isMerge) = ([lost.id], true)
+    var decision = version(4, by: "B", after: whole)
+    decision.notes.settles = [lost.id]
+    var part = version(5, by: "C", after: base)
+    (part.notes.keeps, part.notes.partly, part.notes.isMerge) = ([lost.id], [lost.id], true)
+    #expect(Graph([base, lost, whole, part]).bases(of: [whole.id], [part.id]) == [lost.id])
+    #expect(
+      Graph([base, lost, whole, decision, part]).bases(of: [decision.id], [part.id]) == [base.id])
+  }
+
   @Test func aCycleInARecordEnds() {
     var first = version(1, by: "A", ["A": 1])
     let second = version(2, by: "A", ["A": 2], after: first)

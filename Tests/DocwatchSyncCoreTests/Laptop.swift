@@ -7,12 +7,15 @@ import Foundation
 /// A device that is told what it finds, step by step. A text is written as its lines: `a b` has two.
 struct Laptop {
   private static let start: Timestamp = Timestamp(nanoseconds: 1_800_000_000_000_000_001)
+  private static let firstStep: Timestamp = start + .seconds(500)
 
   var plainDevices: [Device] = ["phone"]
   var writingDevices: Set<Device> = []
   var copies: [FileObservation.Copy] = []
   var isFetchingCopy: Bool = false
   var isFetchingRecord: Bool = false
+  /// When another device's records last changed, from the time of a step with no delay.
+  var lastRecord: Duration?
   /// A file beside the note, and the version that it holds.
   var otherFile: (path: BytePath, id: Version.ID)?
   /// What the last step has wanted.
@@ -31,6 +34,12 @@ struct Laptop {
 
   var published: Record? {
     for case .publish(let record) in effects { return record }
+    return nil
+  }
+
+  /// After how long the last step has asked for another.
+  var nextStep: Duration? {
+    for case .wake(let delay) in effects { return delay }
     return nil
   }
 
@@ -75,7 +84,7 @@ struct Laptop {
     _ adjust: (inout FileObservation) -> Void = { _ in }
   ) {
     var seen = FileObservation(
-      path: "n.md", device: "laptop", now: Self.start + .seconds(500) + delay, disk: disk)
+      path: "n.md", device: "laptop", now: Self.firstStep + delay, disk: disk)
     (seen.copies, seen.plainDevices, seen.wasWatched) = (copies, plainDevices, true)
     seen.writingDevices = writingDevices
     if state == nil {
@@ -88,6 +97,7 @@ struct Laptop {
     }
     archive.isFetchingCopy = { [isFetchingCopy] in isFetchingCopy }
     archive.isFetchingRecord = { [isFetchingRecord] in isFetchingRecord }
+    archive.lastRecordTime = { [lastRecord] _ in lastRecord.map { Self.firstStep + $0 } }
     effects = Step.effects(from: state, on: seen, archive)
     for case .store(let stored) in effects { state = stored }
     for case .noteWritingDevices(let devices) in effects { writingDevices.formUnion(devices) }

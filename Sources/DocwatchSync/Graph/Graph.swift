@@ -130,26 +130,29 @@ struct Graph {
     ancestors(of: first).intersection(ancestors(of: second))
   }
 
-  /// The lowest common ancestors that are known. A settled version is none unless one side has had it whole: what
-  /// a person has pasted from it would count as deleted on the other side. If that was on a phone, both must have.
+  /// The lowest common ancestors that are known. A settled version is none unless one side has had it whole, and the other too
+  /// or has settled it: what a person has pasted from it would count as deleted on the side that lacks it. If they
+  /// have settled it on a phone, both must have had it whole.
   func bases(of first: [Version.ID], _ second: [Version.ID]) -> [Version.ID] {
     let common = commonAncestors(of: first, second)
     let settled = Set(settled.map(\.hash))
     guard common.contains(where: { settled.contains($0.hash) }) else {
       return newest(among: common)
     }
-    var whole = self
-    for node in nodes.values {
-      let inPart =
-        node.notes.partly.filter { settled.contains($0.hash) }
-        + (node.notes.isMerge ? [] : node.notes.settles)
-      whole.parents[node.id]?.removeAll(where: inPart.contains)
-    }
+    let wholeOrSettled = omittingParents { $0.notes.partly.filter { settled.contains($0.hash) } }
+    let whole = wholeOrSettled.omittingParents { $0.notes.isMerge ? [] : $0.notes.settles }
     let sides = [first, second].map(whole.ancestors)
     let onPhone = Set(nodes.values.flatMap { $0.notes.settledOnPhone ?? [] })
     return newest(
-      among: common.filter { id in sides.count { $0.contains(id) } >= (onPhone.contains(id) ? 2 : 1)
+      among: wholeOrSettled.commonAncestors(of: first, second).filter { id in
+        sides.count { $0.contains(id) } >= (onPhone.contains(id) ? 2 : 1)
       })
+  }
+
+  private func omittingParents(_ omitted: (Version) -> [Version.ID]) -> Graph {
+    var graph = self
+    for node in nodes.values { graph.parents[node.id]?.removeAll(where: omitted(node).contains) }
+    return graph
   }
 
   /// The versions that lead to one of two sides only.

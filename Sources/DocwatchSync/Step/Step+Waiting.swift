@@ -5,8 +5,10 @@ extension Step {
     static let short: Duration = .seconds(8)
     /// For a device that has a record on the file, and so is likely to tell more.
     static let forRecord: Duration = .seconds(25)
-    /// For an ancestor's content that only another device has, and for a device that is in the middle of a merge.
+    /// For an ancestor's content that only another device has, and for a device that is in the middle of its work.
     static let forProof: Duration = .seconds(120)
+    /// A device that has been in the middle of its work counts as off once it has been silent for so long.
+    static let forSignOfLife: Duration = .seconds(60)
     /// The devices that could all write one merge take turns, this far apart.
     static let forTurn: Duration = .seconds(3)
   }
@@ -23,6 +25,7 @@ extension Step {
   private mutating func timeout(for lost: Version.ID) -> Duration {
     let awaited = peers(awaitedFor: lost)
     if !awaited.isEmpty {
+      if awaited.contains(where: { isAtWork($0) }) { return Timeout.forProof }
       let records = awaited.compactMap { answers[$0] }
       if records.isEmpty { return Timeout.short }
       // A copy can come before its maker's record. That device merges it too, and from a proven ancestor.
@@ -31,6 +34,11 @@ extension Step {
     }
     // A copy can show that a counter has been used twice.
     return seen.isBehind || archive.isFetchingCopy() ? Timeout.short : .zero
+  }
+
+  /// A device that still has records, on any file, has not been put away at rest. Its link may just have dropped.
+  private mutating func isAtWork(_ peer: Device) -> Bool {
+    archive.lastRecordTime(peer).map { !hasPassed(Timeout.forSignOfLife, since: $0) } == true
   }
 
   /// Only a common ancestor is worth a long wait. The versions after it merely help.

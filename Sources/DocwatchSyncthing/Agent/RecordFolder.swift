@@ -24,10 +24,20 @@ struct RecordFolder {
 
   /// Every device's record files, as paths within the container.
   var files: [BytePath] {
-    root.appending(SyncLayout.folder).entries.flatMap(\.entries).compactMap {
-      $0.relative(to: root)
+    root.appending(SyncLayout.folder).entries.flatMap(files)
+  }
+
+  /// For each other device that has any records: when one last came or went here.
+  var lastChanges: [Device: Timestamp] {
+    peers.reduce(into: [:]) { times, peer in
+      let folder = root.appending(SyncLayout.announcement(of: peer)).parent
+      if !files(in: folder).isEmpty { times[peer] = try? FileStatus(of: folder).stamp.modified }
     }
-    .filter { $0.text.hasSuffix(".json") && $0 != SyncLayout.announcement(of: $0.parent.name.text) }
+  }
+
+  private func files(in folder: BytePath) -> [BytePath] {
+    folder.entries.compactMap { $0.relative(to: root) }
+      .filter { $0.text.hasSuffix(".json") && $0 != SyncLayout.announcement(of: folder.name.text) }
   }
 
   /// Nil if the file is absent, damaged, partly there, too large, or from a later release. Its device then

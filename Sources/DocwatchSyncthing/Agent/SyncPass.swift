@@ -36,6 +36,7 @@ final class SyncPass {
   let editor: FileEditor
   var memory: Memory
   lazy var isWatched: (BytePath) -> Bool = store.record.watchFilter()
+  lazy var lastRecordTimes: [Device: Timestamp] = records.lastChanges
   private(set) var failures: [BytePath: DocwatchError] = [:]
   /// The files to come back to shortly.
   var waiting: Set<BytePath> = []

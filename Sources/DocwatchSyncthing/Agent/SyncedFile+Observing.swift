@@ -103,6 +103,7 @@ extension SyncedFile {
     archive.isFetchingRecord = { [pass, path] in
       attempt { try pass.isFetchingRecord(on: path) } == true
     }
+    archive.lastRecordTime = { [pass] in pass.lastRecordTimes[$0] }
     return archive
   }
 
