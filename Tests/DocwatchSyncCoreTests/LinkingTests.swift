@@ -35,6 +35,26 @@ struct LinkingTests {
     #expect(laptop.written == result)
   }
 
+  /// The laptop adds `x` and then `y`, and that loses. The phone's save has its counter, and lacks `x`. If it has lost on the phone, `y` was pasted.
+  @Test(arguments: [
+    ("hub", "a b y p", nil), ("phone", "a b y p", "x a b y p"), ("hub", "p a b", "x p a b y"),
+  ])
+  func aSaveWithTheCounterAndTheTextOfALostVersionDescendsFromIt(
+    lostOn: Device, phones: String, result: String?
+  ) {
+    var laptop = Laptop()
+    laptop.plainDevices = ["hub"]
+    laptop.step(at: laptop.version("a b", at: 1, by: "laptop", ["laptop": 1]))
+    laptop.step(at: laptop.version("x a b", at: 5, by: "laptop", ["laptop": 5]))
+    let lost = laptop.version("x a b y", at: 9, by: "laptop", ["laptop": 9])
+    laptop.step(at: lost)
+    laptop.findCopy(of: lost, madeBy: lostOn, at: 15, lostTo: "tablet")
+    laptop.step(at: laptop.version(phones, at: 30, by: "phone", ["laptop": 9, "phone": 30]))
+    #expect(
+      laptop.written.map { $0.split(separator: " ").sorted() }
+        == result.map { $0.split(separator: " ").sorted() })
+  }
+
   /// The first save has lost too, and Syncthing has dropped that copy.
   @Test func aSaveThatMayHaveLostIsMergedByItself() {
     var laptop = Laptop()

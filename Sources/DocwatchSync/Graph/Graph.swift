@@ -18,6 +18,9 @@ struct Graph {
   /// The versions that may have more ancestors than are known.
   private(set) var gaps: Set<Version.ID> = []
 
+  /// Oldest first, for where the order shows: a content that is looked up in vain is asked for.
+  var versions: [Version] { nodes.values.sorted { $0.id < $1.id } }
+
   /// Several devices can each have recorded a version.
   init(_ records: [Version]) {
     for node in records { nodes[node.id, default: node].complete(from: node) }
@@ -33,7 +36,10 @@ struct Graph {
           found.append(direct.id)
         }
       } else {
-        found += direct.map { [$0.id] } ?? Self.ancestorsByCounter(of: node, among: counted)
+        let earlier =
+          direct.map { [$0] }
+          ?? Self.owners(ofCountersIn: node, among: counted).filter { !$0.notes.hasLost }
+        found += earlier.map(\.id)
         if direct == nil { gaps.insert(node.id) }
       }
       parents[node.id] = found.filter { nodes[$0] != nil }
@@ -76,16 +82,24 @@ struct Graph {
   }
 
   /// The versions whose own counters a version still has.
-  private static func ancestorsByCounter(of node: Version, among counted: [Version]) -> [Version.ID]
-  {
+  private static func owners(ofCountersIn node: Version, among counted: [Version]) -> [Version] {
     guard let vector = node.vector else { return [] }
     return vector.keys.sorted().filter { $0 != node.author }.compactMap { author in
       let found = counted.filter {
         $0.author == author && $0.vector?[author] == vector[author]
           && vector.covers($0.vector ?? [:])
       }
-      return found.count == 1 && !found[0].notes.hasLost ? found[0].id : nil
+      return found.count == 1 ? found[0] : nil
     }
+  }
+
+  /// Those of them that have lost, but not on that version's device before it was saved, and whose own parents are known.
+  func lostVersions(countedIn node: Version) -> [Version.ID] {
+    let saved = node.vector?[node.author] ?? .max
+    return Self.owners(ofCountersIn: node, among: Array(nodes.values)).filter {
+      $0.notes.hasLost && !gaps.contains($0.id)
+        && $0.notes.copiedAt?[node.author]?.isClearlyAfter(saved) != false
+    }.map(\.id)
   }
 
   /// Of one author's versions. Nil if it has used the highest counter twice.

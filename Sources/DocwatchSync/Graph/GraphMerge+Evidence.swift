@@ -111,7 +111,7 @@ extension GraphMerge {
       graph.nodes.keys.filter {
         $0.modified < version.id.modified && graph.ancestors(of: [$0]).contains(version.id)
       }.min() ?? version.id
-    return graph.nodes.values.contains { other in
+    return graph.versions.contains { other in
       let isPhonesCopy = other.notes.copiedAt?[phone] != nil && other.vector == nil
       let couldWin =
         other.id.modified >= oldest.modified

@@ -6,10 +6,13 @@ import FoundationEssentials
 
 /// Where the graph has a gap, it lists the versions that can be the ancestor, and the content chooses.
 extension GraphMerge {
+  /// How many versions from beside the common ancestors are tried. Each costs a merge.
+  private static let mostBeside: Int = 8
+
   /// `bases` are the lowest common ancestors that are known, and `base` is their content.
   func infer(
     _ fork: Fork, _ version: Version.ID, _ heads: [Version.ID], above bases: [Version.ID],
-    base: Data?
+    base: Data?, depth: Int
   )
     -> Result
   {
@@ -24,10 +27,10 @@ extension GraphMerge {
     var lists = [
       candidates(
         of: heads, for: [version], above: bases, leavingOut: heads.count == 1 ? heads[0] : nil,
-        history: followsLoser ? [] : history),
+        history: followsLoser ? [] : history, depth: depth),
       candidates(
         of: [version], for: heads, above: bases, leavingOut: mayBeIncluded ? nil : version,
-        history: followsLoser ? history : []),
+        history: followsLoser ? history : [], depth: depth),
     ]
     if let base { lists = lists.map { [Fork.Candidate(base, past: .oneSave)] + $0 } }
 
@@ -44,10 +47,10 @@ extension GraphMerge {
   }
 
   /// The ancestors of one side from which the other can descend, oldest first. `history` adds those that the
-  /// graph has forgotten.
+  /// graph has forgotten. One that does not descend from `bases` stands for its merge with them, since the other side would have both.
   private func candidates(
     of side: [Version.ID], for other: [Version.ID], above bases: [Version.ID],
-    leavingOut excluded: Version.ID?, history: [PastVersion]
+    leavingOut excluded: Version.ID?, history: [PastVersion], depth: Int
   ) -> [Fork.Candidate] {
     let shared = graph.ancestors(of: bases)
     let others = graph.ancestors(of: other).subtracting(shared).compactMap { graph.nodes[$0] }
@@ -64,19 +67,23 @@ extension GraphMerge {
     let own = Set(graph.ancestorsInOrder(of: side, avoiding: leftOut)).subtracting(shared)
     // One that only seems too late, by a fast clock, shows in a descendant that is in time.
     let inTime = graph.ancestors(of: own.filter(isInTime))
+    var beside: [Version.ID] = []
     let ranked: [(rank: Int, node: Version)] = own.compactMap { id in
       guard let node = graph.nodes[id], id != excluded else { return nil }
       // A series of saves on one device can pass through a version that only a copy has told of.
       let isSkipped =
         node.vector == nil && others.contains { $0.author == node.author && !$0.isExact }
       let ancestors = graph.ancestors(of: [id])
-      let isAbove = graph.gaps.contains(id) || ancestors.isSuperset(of: bases)
       let vectors = ancestors.compactMap { graph.nodes[$0]?.vector }
       let isLater = gaps.allSatisfy { gap in
         gap.vector.map { earlier in vectors.contains { $0.covers(earlier) } } == true
       }
-      return isAbove && (isSkipped || inTime.contains(id) && !isLater)
-        ? (ancestors.count, node) : nil
+      guard isSkipped || inTime.contains(id) && !isLater else { return nil }
+      if graph.gaps.contains(id) || ancestors.isSuperset(of: bases) {
+        return (ancestors.count, node)
+      }
+      if depth == 0, id.hash != nil { beside.append(id) }
+      return nil
     }
     let start = bases.isEmpty ? 0 : history.lastIndex { bases.contains($0.id) } ?? history.count
     let end = history.lastIndex { own.contains($0.id) } ?? history.count
@@ -84,23 +91,35 @@ extension GraphMerge {
     let forgotten = history[min(start, end)..<end].filter {
       !known.contains($0.hash) && isInTime($0.id)
     }
-    let copies = graph.nodes.values.filter {
+    let copies = graph.versions.filter {
       ($0.notes.hasLost || leftOut.contains($0.id))
         && (!other.contains($0.id) || !copied.contains($0.id))
     }
     .map { (id: $0.id, lines: archive.lines(of: $0.id)) }
     let recorded = Dictionary(history.map { ($0.id, $0) }) { first, _ in first }
     let possible = shared.union(ranked.map(\.node.id))
-    let versions = ranked.sorted { ($0.rank, $0.node.id) < ($1.rank, $1.node.id) }.map { _, node in
+    var versions = ranked.map { rank, node in
       let isWhole = node.after.map(possible.contains) == true && bringsBack(node, textOf: others)
       var past = describe(
         node, after: isWhole ? node.includes : graph.parents[node.id] ?? [],
         recorded: recorded[node.id], copies: copies, mayBeLater: node.id.modified >= written)
       past.wasDelivered = other.count == 1 && wasDelivered(node, beforeCopy: other[0])
-      return past
+      return (rank: rank, past: past)
     }
+    var joined: [ContentHash: Data] = [:]
+    for id in beside.sorted().suffix(Self.mostBeside) {
+      let both = graph.newest(among: Set(bases + [id]))
+      guard let content = base(both, of: other[0], side, depth: depth + 1) else { continue }
+      let hash = ContentHash(of: content)
+      joined[hash] = content
+      let past = PastVersion(
+        hash, modified: id.modified, after: [nil], isOneSave: false, isNew: false)
+      versions.append((graph.ancestors(of: both).count, past))
+    }
+    versions.sort { ($0.rank, $0.past.id) < ($1.rank, $1.past.id) }
     return PastVersion.candidates(
-      forgotten + versions, after: Set(bases.compactMap(\.hash)), content: archive.content)
+      forgotten + versions.map(\.past), after: Set(bases.compactMap(\.hash))
+    ) { joined[$0] ?? archive.content($0) }
   }
 
   /// `copies` are the conflict copies from which people may have taken lines by hand.

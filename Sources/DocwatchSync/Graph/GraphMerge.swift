@@ -53,7 +53,8 @@ struct GraphMerge {
     } else if let early = mergeAtGap(version, content, into: merged, of: heads, depth: depth) {
       result = early
     } else {
-      result = infer(fork, version, heads, above: base == nil ? [] : bases, base: base)
+      result = infer(
+        fork, version, heads, above: base == nil ? [] : bases, base: base, depth: depth)
     }
     if !result.outcome.isComplete, let used = result.outcome.base {
       let hash = ContentHash(of: used)
@@ -114,7 +115,7 @@ struct GraphMerge {
   }
 
   /// Several ancestors stand for their merge: one that a device has written, or else a new one.
-  private func base(
+  func base(
     _ bases: [Version.ID], of version: Version.ID, _ heads: [Version.ID], depth: Int
   ) -> Data? {
     guard let first = bases.first else { return nil }

@@ -16,6 +16,7 @@ extension Step {
   }
 
   mutating func linkUnplacedVersions() {
+    linkToLostVersions()
     guard let stored, state.current != stored.current else { return }
     if seen.makesCopies {
       let last = stored.currentVersion
@@ -27,6 +28,23 @@ extension Step {
       linkQuickSaves(after: stored)
     }
     linkSuccessors()
+  }
+
+  /// A version can lose on one device, while the phone has it and goes on from it. Its counter alone does not show that, since
+  /// the phone keeps that counter after a loss too. Its counter and its new text together do.
+  private mutating func linkToLostVersions() {
+    guard state.nodes.contains(where: \.notes.hasLost) else { return }
+    let graph = graph()
+    for var next in graph.versions where graph.gaps.contains(next.id) {
+      for lost in graph.lostVersions(countedIn: next) where !graph.areInLine(next.id, lost) {
+        guard let parent = graph.parents[lost]?.last,
+          !archive.lines(of: lost, addedTo: [parent]).isEmpty,
+          has(next.id, editFrom: parent, to: lost)
+        else { continue }
+        next.includes.add([lost])
+        state.add(next)
+      }
+    }
   }
 
   /// While the daemon is down, a person corrects the last save, and the correction loses. What is on a disk descends from what

@@ -33,7 +33,7 @@ extension Step {
 
     var draft = Draft(content: state.current.hash.flatMap(archive.content), heads: [state.current])
     guard (draft.content == nil) == (state.current.hash == nil) else { return }
-    for lost in heads {
+    for lost in inOrderOfProof(heads) {
       if var untold = untoldMerge(of: lost).flatMap({ graph().nodes[$0] }) {
         untold.includes.add([lost])
         state.add(untold)
@@ -64,6 +64,13 @@ extension Step {
           : .write(
             seen.path, draft.content, replacing: state.current.hash, from: draft.source))
     }
+  }
+
+  /// Once a version with a gap is in a draft, every further base has to be inferred. So those with the fewest gaps go first.
+  private mutating func inOrderOfProof(_ versions: [Version.ID]) -> [Version.ID] {
+    let graph = graph()
+    let gaps = versions.map { graph.between([$0], [state.current]).intersection(graph.gaps).count }
+    return zip(gaps, versions).sorted(by: <).map(\.1)
   }
 
   /// Whether a merge has to be written even if it changes nothing:
@@ -110,8 +117,12 @@ extension Step {
 
   /// Whether a version has every change that another has made since their one common ancestor.
   mutating func has(_ version: Version.ID, editsOf other: Version.ID) -> Bool {
-    let ids = graph().bases(of: [other], [version]) + [other, version]
-    guard ids.count == 3, let contents = archive.contents(of: ids) else { return false }
+    let bases = graph().bases(of: [other], [version])
+    return bases.count == 1 && has(version, editFrom: bases[0], to: other)
+  }
+
+  func has(_ version: Version.ID, editFrom old: Version.ID, to new: Version.ID) -> Bool {
+    guard let contents = archive.contents(of: [old, new, version]) else { return false }
     return archive.syntax(seen.path).content(contents[2], hasEditFrom: contents[0], to: contents[1])
   }
 
