@@ -117,8 +117,8 @@ package struct FileState: Equatable, Sendable {
     held.add([node.id])
   }
 
-  /// Forgets the middles of long series of saves, whose ends say as much, and then the oldest versions.
-  /// Every version that is held must be in the file.
+  /// Forgets the middles of long series of saves, whose ends say as much, and then the oldest versions. Each device's
+  /// last one stays, since it can win again or be built on. Every version that is held must be in the file.
   mutating func trim(_ graph: Graph) {
     guard nodes.count > Self.mostVersions.before else { return }
     let order = graph.ancestorsInOrder(of: [current])
@@ -135,8 +135,15 @@ package struct FileState: Equatable, Sendable {
         && [later[0], parents[0]].allSatisfy { graph.nodes[$0]?.author == node.author }
     }
     let latest = Self.mostVersions.after / 2
-    let kept = order.prefix(latest) + order.dropFirst(latest).filter { !isMiddleOfSeries($0) }
-    let remaining = Set(kept.prefix(Self.mostVersions.after) + copies.map(\.id))
+    let kept = (order.prefix(latest) + order.dropFirst(latest).filter { !isMiddleOfSeries($0) })
+      .prefix(Self.mostVersions.after)
+    var remaining = Set(kept + copies.map(\.id))
+    let counted = order.compactMap { self[$0] }.filter { $0.vector != nil }
+    let lasts = Dictionary(grouping: counted, by: \.author).values.compactMap { $0.map(\.id).max() }
+    for last in lasts.sorted() where remaining.insert(last).inserted {
+      let heir = kept.last { graph.ancestors(of: [$0]).contains(last) } ?? current
+      self[heir]?.includes.add([last])
+    }
     nodes.removeAll { !remaining.contains($0.id) }
     held = [current]
     uncopied.removeAll { !remaining.contains($0) }

@@ -62,6 +62,20 @@ struct GraphTests {
     #expect(graph.bases(of: [last.id], [edit.id]) == [observed.id])
   }
 
+  /// Syncthing can bring the phone's version back. If it seemed new, all that has followed it would count as deleted.
+  @Test func anotherDevicesLastVersionIsStillAnAncestorAfterTrimming() {
+    let phones = version(1, by: "P", ["P": 1])
+    var state = FileState(phones, seenAt: .distantPast)
+    for time in 2...300 {
+      let next = version(time, by: time % 2 == 0 ? "A" : "B", after: state.currentVersion)
+      state.hold(next)
+      state.current = next.id
+      state.trim(Graph(state.nodes))
+    }
+    #expect(state.nodes.count <= 96)
+    #expect(Graph(state.nodes).bases(of: [state.current], [phones.id]) == [phones.id])
+  }
+
   /// A person has pasted the lost line and deleted the copy. A merge that has left the line out has not deleted it.
   @Test func aSettledVersionIsNoBaseForASideThatHasOnlyAPartOfIt() {
     let base = version(1, by: "A", ["A": 1])

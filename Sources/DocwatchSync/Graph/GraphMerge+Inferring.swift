@@ -22,8 +22,9 @@ extension GraphMerge {
     let (winner, loser) = (graph.nodes[heads[0]], graph.nodes[version])
     let mayBeIncluded =
       loser?.notes.hasLost == false && winner?.vector?.covers(loser?.vector ?? [:]) == true
-    // History follows the side that has been on this device's disk.
-    let followsLoser = history.contains { $0.id == version }
+    // History follows the side that has been on this device's disk. It has no entry for a new time that was given here.
+    let isOwn = loser?.author == device && loser?.vector != nil
+    let followsLoser = history.contains { $0.id == version || isOwn && $0.hash == version.hash }
     var lists = [
       candidates(
         of: heads, for: [version], above: bases, leavingOut: heads.count == 1 ? heads[0] : nil,

@@ -21,6 +21,7 @@ struct GraphMerge {
   let graph: Graph
   let syntax: FileSyntax
   let archive: Archive
+  let device: Device
   /// The devices that run Docwatch, this one too.
   let docwatchDevices: [Device]
   /// The one neighbour without Docwatch, if there is no other.

@@ -228,7 +228,7 @@ extension Step {
       haveAllAnswered
       || seen.areRecordsRelayed && !archive.isFetchingRecord() && !archive.isFetchingCopy()
     return GraphMerge(
-      graph: graph(), syntax: archive.syntax(path), archive: archive,
+      graph: graph(), syntax: archive.syntax(path), archive: archive, device: device,
       docwatchDevices: seen.docwatchDevices,
       onlyPlainDevice: seen.plainDevices.count == 1 ? seen.plainDevices[0] : nil,
       writingDevices: writingDevices,
