@@ -46,6 +46,14 @@ package struct FileState: Equatable, Sendable {
 
     /// It is reported for a week.
     package func isRecent(at now: Timestamp) -> Bool { now - time < .seconds(7 * 86400) }
+
+    /// Whether a version that has come in time can be the edit in question. One that the device has saved since cannot,
+    /// nor one that it had lost well before.
+    func isAnswered(by version: Version) -> Bool {
+      guard !isWaitOver, version.id.modified < time else { return false }
+      return version.notes.copiedAt?[device].map { !time.counter.isClearlyAfter($0) }
+        ?? (version.author == device)
+    }
   }
 
   /// Once there are more versions than `before`, they are trimmed to `after`.

@@ -45,7 +45,12 @@ struct Laptop {
 
   var graph: Graph { Graph(state?.nodes ?? []) }
 
+  var suspectedDevices: [Device]? { state?.possibleLosses.map(\.device) }
+
   var keepsACopy: Bool { effects.contains { if case .keepCopy = $0 { true } else { false } } }
+
+  /// What a scan sets at that second.
+  static func counter(at second: UInt64) -> UInt64 { start.counter + second }
 
   /// A version that was written at that second, by its author's clock.
   mutating func version(

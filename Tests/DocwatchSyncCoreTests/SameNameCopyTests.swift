@@ -16,11 +16,12 @@ struct SameNameCopyTests {
     from state: FileState, after seconds: Int, copy id: Version.ID, madeBy maker: Device,
     isShared: Bool = true
   ) -> (effects: [Effect], state: FileState) {
-    let now = Timestamp(nanoseconds: Self.start) + .seconds(seconds)
+    let conflict = Timestamp(nanoseconds: Self.start) + .seconds(1)
+    let now = conflict + .seconds(seconds)
     var seen = FileObservation(path: "n.md", device: "laptop", now: now, disk: winner)
     var copy = FileObservation.Copy(name: name, id: id, now: now)
     (copy.age, copy.isShared) = (.seconds(seconds), isShared)
-    copy.entry = .init(vector: [maker: 1], modifiedBy: maker, isDeleted: false)
+    copy.entry = .init(vector: [maker: seen.now.counter], modifiedBy: maker, isDeleted: false)
     seen.copies = [copy]
     (seen.plainDevices, seen.newlyConnected) = (["desktop", "phone"], ["desktop", "phone"])
     let contents = (0...2).map { Data("\(Self.start + $0)".utf8) }
@@ -44,6 +45,40 @@ struct SameNameCopyTests {
     let second = step(
       from: first.state, after: 2, copy: version(Self.start, by: "phone").id, madeBy: "phone")
     #expect(second.state.possibleLosses.isEmpty)
+  }
+
+  /// The laptop's save loses at second 500. The phone's copy is from that conflict, or from an earlier one.
+  @Test(arguments: [(499, false), (488, true)], [true, false])
+  func onlyACopyFromTheSameConflictClearsThePhone(
+    copy: (second: UInt64, isSuspected: Bool), comesFirst: Bool
+  ) {
+    var laptop = Laptop()
+    let own = laptop.version("a b l", at: 480, by: "laptop", ["laptop": Laptop.counter(at: 480)])
+    let phones = laptop.version("p a b", at: 470, by: "")
+    let winner = laptop.version(
+      "a d b", at: 490, by: "desktop", ["desktop": Laptop.counter(at: 490)])
+    laptop.step(at: own)
+    laptop.findCopy(of: own, madeBy: "laptop", at: Laptop.counter(at: 500), lostTo: "desktop")
+    if !comesFirst { laptop.step(at: winner) { $0.newlyConnected = ["phone"] } }
+    laptop.findCopy(
+      of: phones, madeBy: "phone", at: Laptop.counter(at: copy.second), lostTo: "desktop")
+    laptop.step(at: winner, after: .seconds(1)) { $0.newlyConnected = ["phone"] }
+    #expect(laptop.suspectedDevices == (copy.isSuspected ? ["phone"] : []))
+  }
+
+  /// A version that the phone has saved after the conflict can be on top of the winner.
+  @Test(arguments: [(495, false), (503, true)])
+  func onlyAnEditFromBeforeTheConflictClearsThePhone(second: Double, isSuspected: Bool) {
+    var laptop = Laptop()
+    let own = laptop.version("a b l", at: 480, by: "laptop", ["laptop": 480])
+    laptop.step(at: own)
+    laptop.findCopy(of: own, madeBy: "laptop", at: Laptop.counter(at: 500), lostTo: "desktop")
+    laptop.step(at: laptop.version("a d b", at: 490, by: "desktop", ["desktop": 490])) {
+      $0.newlyConnected = ["phone"]
+    }
+    laptop.step(
+      at: laptop.version("p a b", at: second, by: "phone", ["phone": 504]), after: .seconds(5))
+    #expect(laptop.suspectedDevices == (isSuspected ? ["phone"] : []))
   }
 
   /// On a busy machine the first step can come late. The phone's copy is in danger until another device has this one.

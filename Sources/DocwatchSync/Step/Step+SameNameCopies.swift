@@ -8,8 +8,9 @@ extension Step {
   private enum RemovalDelay {
     static let usual: Duration = .seconds(3)
     static let ifBackdated: Duration = .seconds(12)
-    /// If no connected device has it, none has had the chance to tell of another copy of that name either.
-    static let ifUnsent: Duration = .seconds(120)
+    /// If no connected device has it, none has had the chance to tell of another copy of that name either. Syncthing tries
+    /// a fetch that has failed again after a minute.
+    static let ifUnsent: Duration = .seconds(90)
   }
 
   /// For a copy that has only just appeared, or that no other device has yet. If it is dated back, returns the counter that it gets by that.
@@ -26,10 +27,14 @@ extension Step {
     }
 
     let involved = [maker, version.author, seen.disk.author]
-    state.possibleLosses.removeAll { involved.contains($0.device) && !$0.isWaitOver }
+    state.possibleLosses.removeAll { $0.isAnswered(by: version) }
     for other in seen.newlyConnected where !involved.contains(other) && !copy.isOld {
       if state.possibleLosses.contains(where: { $0.device == other && $0.isWaitOver }) { continue }
-      let hasCopy = seen.copies.contains { $0.entry?.modifiedBy == other }
+      // One from an earlier conflict says nothing of this one.
+      let made = copy.entry?.vector[maker] ?? seen.now.counter
+      let hasCopy = seen.copies.compactMap(\.entry).contains {
+        $0.modifiedBy == other && !made.isClearlyAfter($0.vector[other] ?? 0)
+      }
       state.possibleLosses.removeAll { $0.device == other }
       if !hasCopy { state.possibleLosses.append(.init(device: other, time: seen.now)) }
     }
@@ -45,9 +50,7 @@ extension Step {
   }
 
   mutating func reviewPossibleLosses() {
-    state.possibleLosses.removeAll {
-      !$0.isRecent(at: seen.now) || $0.device == seen.disk.author && !$0.isWaitOver
-    }
+    state.possibleLosses.removeAll { !$0.isRecent(at: seen.now) || $0.isAnswered(by: seen.disk) }
     for (index, loss) in state.possibleLosses.enumerated()
     where hasPassed(RemovalDelay.ifBackdated, since: loss.time) {
       state.possibleLosses[index].isWaitOver = true
