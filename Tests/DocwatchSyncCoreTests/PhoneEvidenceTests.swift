@@ -4,6 +4,21 @@ import Testing
 
 /// The phone has added `p`, and the laptop has that. Then a copy comes that lacks it.
 struct PhoneEvidenceTests {
+  /// The laptop's copy was made before the phone's `p`, and the phone's has taken its name.
+  @Test func aReplacedCopyIsNotTakenForThePhones() {
+    var laptop = Laptop()
+    laptop.step(at: laptop.version("a b", at: 1, by: "laptop", ["laptop": 1]))
+    let current = laptop.version("a p b", at: 5, by: "phone", ["laptop": 1, "phone": 5])
+    laptop.step(at: current)
+    laptop.findCopy(of: laptop.version("a b l", at: 7, by: ""), madeBy: "phone", at: 20)
+    var replaced = laptop.copies[0]
+    replaced.age = nil
+    laptop.findCopy(of: laptop.version("q a p b", at: 8, by: ""), madeBy: "phone", at: 20)
+    laptop.copies.insert(replaced, at: 0)
+    laptop.step(at: current)
+    #expect(laptop.written == "q a p b l")
+  }
+
   private var laptop: Laptop = Laptop()
 
   private mutating func receiveP() {

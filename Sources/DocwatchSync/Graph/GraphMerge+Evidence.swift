@@ -19,7 +19,7 @@ extension GraphMerge {
   /// writes too, since the neighbour may then be a hub.
   func wasDelivered(_ version: Version, beforeCopy copy: Version.ID) -> Bool {
     guard version.notes.wasOnPlainDevice, !version.notes.hasLost, let phone = onlyPlainDevice,
-      let node = graph.nodes[copy], node.vector == nil, node.notes.copiedAt?[phone] != nil
+      graph.nodes[copy]?.isKnownOnlyAsCopy(madeOn: phone) == true
     else { return false }
     return plainWriters.isSubset(of: [phone])
       && graph.ancestors(of: [version.id]).allSatisfy { $0.modified < copy.modified }
@@ -60,7 +60,7 @@ extension GraphMerge {
       let phone = plainWriters.first,
       let node = graph.nodes[copy], let copiedAt = node.notes.copiedAt?[phone],
       // Else the phone may only have received it.
-      node.vector == nil, !wasCopiedBesideADaemon(node)
+      node.isKnownOnlyAsCopy(madeOn: phone), !wasCopiedBesideADaemon(node)
     else { return [] }
     let counted = graph.nodes.values.filter { $0.vector != nil }
     // What the phone has moved to a copy has left its file, with all that was in it.
@@ -112,11 +112,12 @@ extension GraphMerge {
         $0.modified < version.id.modified && graph.ancestors(of: [$0]).contains(version.id)
       }.min() ?? version.id
     return graph.versions.contains { other in
-      let isPhonesCopy = other.notes.copiedAt?[phone] != nil && other.vector == nil
       let couldWin =
         other.id.modified >= oldest.modified
         || other.vector?.covers(version.vector ?? [:]) == true
-      guard couldWin, !isPhonesCopy, !graph.areInLine(other.id, version.id) else { return false }
+      guard couldWin, !other.isKnownOnlyAsCopy(madeOn: phone),
+        !graph.areInLine(other.id, version.id)
+      else { return false }
       let earlier = (graph.bases(of: [other.id], [version.id]) + [version.id]).map(content)
       guard !graph.gaps.contains(other.id), let rival = content(of: other.id),
         let result = content(of: copy),
@@ -124,5 +125,12 @@ extension GraphMerge {
       else { return true }
       return !Fork.content(result, hasNothingThatIsNewIn: rival, since: earlier.compactMap { $0 })
     }
+  }
+}
+
+extension Version {
+  /// One with no author was replaced under its name before it was looked up, and can be another device's.
+  fileprivate func isKnownOnlyAsCopy(madeOn device: Device) -> Bool {
+    vector == nil && !author.isEmpty && notes.copiedAt?[device] != nil
   }
 }

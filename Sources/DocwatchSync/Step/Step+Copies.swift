@@ -105,7 +105,8 @@ extension Step {
     let maker = copy.entry.flatMap { $0.isDeleted ? nil : $0.modifiedBy } ?? ""
     let backup = id.asRestoredBackup(counter: copy.entry?.vector[maker])
     let match = [backup, id, alike.max()].lazy.compactMap { $0.flatMap { known[$0] } }.first
-    var node = match ?? Version(id: id, author: maker)
+    // If another copy has taken its name, the index tells only who has made that one.
+    var node = match ?? Version(id: id, author: copy.age == nil ? "" : maker)
     if node.id != backup, let replaced = versionReplaced(byBackup: node, in: copy) {
       node = Version(id: backup, author: maker)
       (node.after, node.isExact) = (replaced, true)
