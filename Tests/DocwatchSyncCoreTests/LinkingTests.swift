@@ -5,6 +5,27 @@ import Testing
 
 /// Versions that no vector places.
 struct LinkingTests {
+  /// The phone's version lacks `t`. It has deleted that, or the author of `t` has lost it and used the counter again.
+  @Test(arguments: [
+    ("tablet", true, false, "a t b p"), ("tablet", true, true, nil),
+    ("laptop", false, false, "a t b p"), ("laptop", true, false, nil), ("phone", true, false, nil),
+  ])
+  func withoutCopiesACounterCountsOnlyIfADaemonHasWatchedIt(
+    author: Device, wasWatched: Bool, makesCopies: Bool, result: String?
+  ) {
+    var laptop = Laptop()
+    laptop.plainDevices = ["phone", "tablet"]
+    laptop.step(at: laptop.version("a b", at: 1, by: "laptop", ["laptop": 1]))
+    var vector: Vector = ["laptop": 1]
+    vector[author] = 5
+    laptop.step(at: laptop.version("a t b", at: 5, by: author, vector))
+    vector["phone"] = 9
+    laptop.step(at: laptop.version("a b p", at: 9, by: "phone", vector)) {
+      ($0.wasWatched, $0.makesCopies) = (wasWatched, makesCopies)
+    }
+    #expect(laptop.written == result)
+  }
+
   /// The daemon sees the first save. Then it is down, and a correction loses to the phone's `p`, which may have had the first save.
   @Test(
     arguments: [

@@ -26,6 +26,8 @@ extension Step {
         linkSaveThatWasTakenBack(last)
       }
       linkQuickSaves(after: stored)
+    } else {
+      doubtUnwatchedCounters(after: stored)
     }
     linkSuccessors()
   }
@@ -37,14 +39,36 @@ extension Step {
     let graph = graph()
     for var next in graph.versions where graph.gaps.contains(next.id) {
       for lost in graph.lostVersions(countedIn: next) where !graph.areInLine(next.id, lost) {
-        guard let parent = graph.parents[lost]?.last,
-          !archive.lines(of: lost, addedTo: [parent]).isEmpty,
-          has(next.id, editFrom: parent, to: lost)
-        else { continue }
+        guard has(next.id, newTextOf: lost) == true else { continue }
         next.includes.add([lost])
         state.add(next)
       }
     }
+  }
+
+  /// Without copies, only a daemon that is watching sees its device lose a version and use the counter again. So a counter that
+  /// none has watched does not make another device's version a descendant, if that lacks the new text.
+  private mutating func doubtUnwatchedCounters(after stored: FileState) {
+    let graph = graph()
+    let arrived = graph.ancestors(of: [state.current]).subtracting(
+      graph.ancestors(of: [stored.current]))
+    for next in graph.versions where arrived.contains(next.id) && !next.isExact {
+      for id in graph.parents[next.id] ?? [] where !next.includes.contains(id) {
+        guard let author = state[id]?.author, author != next.author,
+          author == device ? !seen.wasWatched : !seen.peers.contains(author),
+          has(next.id, newTextOf: id) == false
+        else { continue }
+        state[id]?.notes.hasLost = true
+      }
+    }
+  }
+
+  /// Whether a version has the edit of another. Nil if that has added no line.
+  private mutating func has(_ version: Version.ID, newTextOf other: Version.ID) -> Bool? {
+    guard let parent = graph().parents[other]?.last,
+      !archive.lines(of: other, addedTo: [parent]).isEmpty
+    else { return nil }
+    return has(version, editFrom: parent, to: other)
   }
 
   /// While the daemon is down, a person corrects the last save, and the correction loses. What is on a disk descends from what
