@@ -7,7 +7,9 @@ struct ResolutionTests {
   private let note: String = "# Plans\n\nWe leave on Monday.\n\nWe stay a week.\n"
   private let added: String = "The desktop has thought of the tickets.\n"
 
-  @Test func theLaptopMergesAloneAndWhatAPersonSettlesThereStands() async throws {
+  /// The desktop has records on all of its edits or on none. With some, it would be given a minute to tell of the rest.
+  @Test(arguments: [true, false])
+  func theLaptopMergesAloneAndWhatAPersonSettlesThereStands(hasRecords: Bool) async throws {
     let cluster = try await Cluster()
     let (laptop, desktop) = (cluster[0], cluster[1])
     let names = ["clean.md", "command.md", "hand.md", "pasted.md"]
@@ -17,7 +19,11 @@ struct ResolutionTests {
     try await desktop.edit(
       "sed -i s/Monday/Friday/ command.md hand.md pasted.md; printf '\n\(added)' | tee -a *.md")
     for name in names { try await desktop.waitForStep(on: name) }
+    if hasRecords { try await eventually { desktop.records.count == names.count } }
     try await desktop.killDaemon()
+    for record in hasRecords ? [] : desktop.records {
+      try await desktop.sandbox.run("rm w/.docwatch/\(record)")
+    }
     try await laptop.edit("sed -i s/Monday/Sunday/ *.md")
     try await cluster.connect(1, true)
 
