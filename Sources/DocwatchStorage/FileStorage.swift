@@ -69,8 +69,8 @@ package final class FileStorage: Storage {
     return file
   }
 
-  package func lockWait(_ mode: LockMode) -> Duration {
-    LockWaits.noteRefusal(mode, of: ((try? target()) ?? path).parent)
+  package func lockWait(_ mode: LockMode) -> LockWait {
+    LockWaits.noteRefusal(mode, for: (try? target()) ?? path)
   }
 
   private func target() throws -> BytePath {

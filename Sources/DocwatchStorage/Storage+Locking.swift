@@ -7,6 +7,21 @@ package enum LockAttempt {
   case later(Duration)
 }
 
+/// One file's wait for its folder's lock.
+package struct LockWait: Sendable {
+  package static let justBegun: LockWait = LockWait(duration: .zero, isFirstInFolder: true)
+
+  /// For how long the lock has been refused, to any file of the folder.
+  let duration: Duration
+  let isFirstInFolder: Bool
+
+  /// A script that runs `flock` in a loop leaves the lock free for only a millisecond or two at a time. One file
+  /// tries often enough to catch that; a thousand that did would keep every core busy.
+  var timeToNextTry: Duration {
+    min(max(duration / 8, .microseconds(100)), .milliseconds(isFirstInFolder ? 1 : 20))
+  }
+}
+
 extension Storage {
   /// Tries for the lock, and never blocks. Once another process has held it for the timeout, a
   /// reader goes on without it, at the risk of seeing a step in the middle of a save, and a writer
@@ -14,10 +29,8 @@ extension Storage {
   package func acquire(toWrite: Bool, limits: WaitLimits) throws -> LockAttempt {
     let mode: LockMode = toWrite ? .exclusive : .shared
     if let file = try lock(mode) { return .locked(file) }
-    let waited = lockWait(mode)
-    guard waited >= limits.lockTimeout else {
-      return .later(min(max(waited / 8, .microseconds(100)), .milliseconds(20)))
-    }
+    let wait = lockWait(mode)
+    guard wait.duration >= limits.lockTimeout else { return .later(wait.timeToNextTry) }
     if !toWrite, let file = try lock(.unlocked) { return .locked(file) }
     throw Refusal.folderIsLocked
   }

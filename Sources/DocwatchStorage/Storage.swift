@@ -5,8 +5,8 @@ import FoundationEssentials
 package protocol Storage: AnyObject {
   /// Takes the lock that Docwatch processes share; nil if another holds it. Callers use `acquire`.
   func lock(_ mode: LockMode) throws -> (any LockedFile)?
-  /// After a refusal: for how long that lock has been refused.
-  func lockWait(_ mode: LockMode) -> Duration
+  /// After a refusal: how the wait for that lock stands.
+  func lockWait(_ mode: LockMode) -> LockWait
   /// Removes the folders that `createFolder` has made, if they are still empty.
   func removeNewFolders()
 

@@ -9,16 +9,17 @@ enum LockWaits {
 
   /// After so long with no try, the lock may have changed hands, and the wait starts afresh.
   private static let longestGap: Duration = .seconds(5)
-  private static let waits: Guarded<[Key: (since: Instant, lastTry: Instant)]> = Guarded([:])
+  private static let waits: Guarded<[Key: (first: BytePath, since: Instant, lastTry: Instant)]> =
+    Guarded([:])
 
-  /// Takes note of a try that was refused, and returns how long that has been going on.
-  static func noteRefusal(_ mode: LockMode, of folder: BytePath) -> Duration {
-    let (key, now) = (Key(folder: folder, mode: mode), Instant.now)
+  /// Takes note of a try for the lock on a file's folder that was refused.
+  static func noteRefusal(_ mode: LockMode, for file: BytePath) -> LockWait {
+    let (key, now) = (Key(folder: file.parent, mode: mode), Instant.now)
     return waits.withLock { waits in
       waits = waits.filter { now - $0.value.lastTry < longestGap }
-      let since = waits[key]?.since ?? now
-      waits[key] = (since, now)
-      return now - since
+      let (first, since, _) = waits[key] ?? (file, now, now)
+      waits[key] = (first, since, now)
+      return LockWait(duration: now - since, isFirstInFolder: first == file)
     }
   }
 

@@ -15,7 +15,7 @@ final class MemoryStorage: Storage, LockedFile {
   }
 
   func lock(_ access: LockMode) -> (any LockedFile)? { self }
-  func lockWait(_ mode: LockMode) -> Duration { .zero }
+  func lockWait(_ mode: LockMode) -> LockWait { .justBegun }
   func removeNewFolders() {}
   var isInAnothersSave: Bool { false }
   var isOnlyAppendedTo: Bool { false }

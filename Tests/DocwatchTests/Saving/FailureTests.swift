@@ -1,4 +1,6 @@
 import Docwatch
+import DocwatchStorage
+import DocwatchSystem
 import Foundation
 import TestSupport
 import Testing
@@ -79,5 +81,25 @@ struct FailureTests {
     #expect(await #expect(throws: DocwatchError.self) { try await document.save() }?.code == .busy)
     holder = nil
     try await eventually { sandbox.read("w/f") == "new" }
+  }
+
+  @Test func oneFileOfAFolderTriesOftenEnoughForTheGapsInALoopOfFlock() async throws {
+    try sandbox.write("", to: "w/a")
+    let holder = try sandbox.start("exec flock w sh -c 'echo locked; read line'")
+    _ = try await holder.nextLine()
+    let limits = WaitLimits(settleTime: .zero, writerTimeout: .seconds(3600))
+    func timeToNextTry(of name: String) throws -> Duration? {
+      let storage = FileStorage(
+        path: BytePath(sandbox.path("w/\(name)")), settings: .init(sizeLimit: 1))
+      guard case .later(let time) = try storage.acquire(toWrite: true, limits: limits) else {
+        return nil
+      }
+      return time
+    }
+    try await eventually {
+      try timeToNextTry(of: "a") == .milliseconds(1) && timeToNextTry(of: "b") == .milliseconds(20)
+    }
+    #expect(try timeToNextTry(of: "a") == .milliseconds(1))
+    withExtendedLifetime(holder) {}
   }
 }

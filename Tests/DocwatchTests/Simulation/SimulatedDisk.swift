@@ -213,7 +213,7 @@ private final class SimulatedStorage: Storage, LockedFile {
   }
 
   /// No simulated process holds the lock while time passes.
-  func lockWait(_ mode: LockMode) -> Duration { .zero }
+  func lockWait(_ mode: LockMode) -> LockWait { .justBegun }
   func removeNewFolders() {}
   var isInAnothersSave: Bool { false }
   var isOnlyAppendedTo: Bool { disk.isAppendOnly && seen?.inode.writers ?? 0 > 0 }
