@@ -30,7 +30,9 @@ import TestSupport
     var random = SeededRandom(seed: UInt64(arguments[1]) ?? 0)
     // Each card has one player who moves it, and who so knows where it must end up.
     let parity = arguments[0] == "a" ? 0 : 1
-    for step in 0..<(Int(arguments[2]) ?? 0) {
+    let steps = Int(arguments[2]) ?? 0
+    // Timing decides when an index moves, so it plays on until one has.
+    for step in 0..<10 * steps where step < steps || !events.contains("indexMoved") {
       let id = random.pick(board.value.cards).id
       switch random.below(10) {
       case 0..<5:

@@ -17,14 +17,18 @@ struct BoardTests {
   @Test func noLostEditOnABoardOfTwoAppsAndJq() async throws {
     var random = SeededRandom()
     let sandbox = try Sandbox()
-    try sandbox.write(CardBoard(todo: (0..<20).map { .init($0) }).json, to: "w/board.json")
+    // With titles, since a short id alone does not show that a card which has moved is the same one.
+    let cards = (0..<20).map { CardBoard.Card($0, "Card \($0)") }
+    try sandbox.write(CardBoard(todo: cards).json, to: "w/board.json")
     let (players, jq) = (try [sandbox.probe(), sandbox.probe()], try sandbox.start(Self.rewriter))
     for (player, name) in zip(players, ["a", "b"]) {
       try player.send("play \(name) \(random.next()) \(rounds(400))")
     }
     var words: [String] = []
     for player in players {
-      words += try await player.nextLine().split(separator: " ").map(String.init)
+      let line = try await player.nextLine()
+      try #require(!line.hasPrefix("error"), "\(line)")
+      words += line.split(separator: " ").map(String.init)
     }
     try sandbox.write("", to: "stop")
     let added = try await jq.finish().output.split(separator: "\n").compactMap { Int($0) }
@@ -59,6 +63,21 @@ struct BoardTests {
     for word in words + added.map({ _ in "jq" }) { tally.count(word) }
     try tally.requireEveryKind()
     print("\(made.count) marks, \(copies.count) conflict copies")
+  }
+
+  @Test(arguments: ["Card 15", ""])
+  func aMovedCardThatHasLostItsOnlyMarkIsKnownByItsTitle(title: String) {
+    func card(_ marks: [String: String]) -> [CardBoard.Card] {
+      var card = CardBoard.Card(15, title)
+      card.marks = marks
+      return [card]
+    }
+    let mine = CardBoard(todo: card(["old": "b18@15", "new": "a20@15"]))
+    let merged = JSONFormat<CardBoard>().merge(
+      base: CardBoard(todo: card(["old": "b18@15"])), mine: mine, theirs: CardBoard(done: card([:]))
+    )
+    #expect(merged.hasConflict == title.isEmpty)
+    #expect(merged.value == (title.isEmpty ? mine : CardBoard(done: card(["new": "a20@15"]))))
   }
 
   private static func marks(in words: [String], after sign: Character) -> Set<String> {
