@@ -10,6 +10,15 @@ struct SeveralGapsTests {
     laptop.written?.split(separator: " ").sorted().joined(separator: " ")
   }
 
+  private mutating func merge(_ lines: String, at second: Double, of sides: (Version, Version))
+    -> Version
+  {
+    var version = laptop.version(lines, at: second, by: sides.0.author)
+    (version.after, version.isExact, version.includes) = (sides.0.id, true, [sides.1.id])
+    version.notes.isMerge = true
+    return version
+  }
+
   /// Against the tablet's version alone, the copy could be from before `x`.
   @Test mutating func aProvenVersionIsMergedBeforeAnOlderCopy() {
     laptop.plainDevices = ["phone", "tablet"]
@@ -26,12 +35,6 @@ struct SeveralGapsTests {
 
   /// Each side has merged `d`. The desktop has `x` from the phone's copy, and no version on the laptop has had both.
   @Test mutating func aVersionFromBesideTheCommonAncestorCountsTogetherWithIt() {
-    func merge(_ lines: String, at second: Double, of sides: (Version, Version)) -> Version {
-      var version = laptop.version(lines, at: second, by: sides.0.author)
-      (version.after, version.isExact, version.includes) = (sides.0.id, true, [sides.1.id])
-      version.notes.isMerge = true
-      return version
-    }
     let first = laptop.version("a b", at: 1, by: "laptop", ["laptop": 1])
     let added = laptop.version("x a b", at: 3, by: "laptop", ["laptop": 3])
     let deleted = laptop.version("a b l", at: 5, by: "laptop", ["laptop": 5])
@@ -50,5 +53,24 @@ struct SeveralGapsTests {
       }
     }
     #expect(writtenLines == "a b d l p")
+  }
+
+  /// The laptop merges a copy from before `x`, and that merge loses to a version that has had `x` and lacks it.
+  @Test mutating func aMergedCopyCountsTogetherWithTheCommonAncestor() {
+    laptop.plainDevices = ["phone", "tablet"]
+    laptop.step(at: laptop.version("a b", at: 1, by: "laptop", ["laptop": 1]))
+    let added = laptop.version("x a b", at: 3, by: "laptop", ["laptop": 3])
+    laptop.step(at: added)
+    let copy = laptop.version("a b p", at: 2, by: "")
+    laptop.findCopy(of: copy, madeBy: "phone", at: 5)
+    laptop.step(at: added)
+    #expect(writtenLines == "a b p x")
+    var merged = merge("x a b p", at: 10, of: (added, copy))
+    merged.vector = ["laptop": 10]
+    laptop.step(at: merged)
+    laptop.findCopy(of: merged, madeBy: "laptop", at: 40, lostTo: "tablet")
+    laptop.step(
+      at: laptop.version("a t b", at: 30, by: "tablet", ["laptop": 3, "phone": 20, "tablet": 30]))
+    #expect(writtenLines == "a b p t")
   }
 }

@@ -48,7 +48,7 @@ extension GraphMerge {
   }
 
   /// The ancestors of one side from which the other can descend, oldest first. `history` adds those that the
-  /// graph has forgotten. One that does not descend from `bases` stands for its merge with them, since the other side would have both.
+  /// graph has forgotten. One that is not known to descend from `bases` stands for its merge with them, since the other side would have both.
   private func candidates(
     of side: [Version.ID], for other: [Version.ID], above bases: [Version.ID],
     leavingOut excluded: Version.ID?, history: [PastVersion], depth: Int
@@ -80,9 +80,7 @@ extension GraphMerge {
         gap.vector.map { earlier in vectors.contains { $0.covers(earlier) } } == true
       }
       guard isSkipped || inTime.contains(id) && !isLater else { return nil }
-      if graph.gaps.contains(id) || ancestors.isSuperset(of: bases) {
-        return (ancestors.count, node)
-      }
+      if ancestors.isSuperset(of: bases) { return (ancestors.count, node) }
       if depth == 0, id.hash != nil { beside.append(id) }
       return nil
     }
