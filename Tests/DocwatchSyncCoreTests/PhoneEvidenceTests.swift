@@ -160,6 +160,25 @@ struct PhoneEvidenceTests {
     #expect(laptop.written == (wasThereBefore ? "l a p x q" : "l a x q"))
   }
 
+  /// The copy's time is a whole second, so the laptop's save of `z` can be later, and can have been pasted from it. That casts
+  /// doubt on `x` only if the copy has the line that this save has added.
+  @Test(arguments: [("a y q", "a l q y z"), ("a y z q", "a l q x y z")])
+  mutating func aSaveThatExplainsNoMoreThanItsParentCastsNoDoubt(copy: String, result: String) {
+    laptop.plainDevices = ["phone", "tablet"]
+    for (lines, second) in [("a", 1), ("x a", 3), ("x a y", 5), ("x a y z", 11)]
+      as [(String, UInt64)]
+    {
+      laptop.step(at: laptop.version(lines, at: Double(second), by: "laptop", ["laptop": second]))
+    }
+    let last = laptop.version("x a l y z", at: 15, by: "laptop", ["laptop": 15])
+    laptop.step(at: last)
+    let wholeSecond = laptop.version(copy, at: 9.999_999_999_5, by: "")
+    #expect(wholeSecond.id.modified.isCoarse)
+    laptop.findCopy(of: wholeSecond, madeBy: "phone", at: 20)
+    laptop.step(at: last)
+    #expect(laptop.written?.split(separator: " ").sorted() == result.split(separator: " ").sorted())
+  }
+
   @Test mutating func aMergeThatUsesACounterAgainGetsAnother() {
     laptop.step(at: laptop.version("a b", at: 1, by: "laptop", ["laptop": 1]))
     laptop.step(at: laptop.version("a b l", at: 9, by: "laptop", ["laptop": 10]))

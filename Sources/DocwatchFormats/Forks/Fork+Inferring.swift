@@ -95,7 +95,8 @@ extension Fork {
         }
         add(candidate.content, isUsable: true, isRecorded: true)
         for text in unrecorded(
-          before: candidate, on: search.text, shared: shared, areBothNew: areBothNew)
+          before: candidate, among: search.found, on: search.text, shared: shared,
+          areBothNew: areBothNew)
         {
           add(Data(text), isUsable: text.isEmpty || isProse && Self.isPlain(candidate.content))
         }
@@ -225,7 +226,8 @@ extension Fork {
   /// What the other side may have started from instead: the candidate with only a part of what it has
   /// brought, or the template that it was made from.
   private func unrecorded(
-    before candidate: Candidate, on other: [UInt8], shared: Data?, areBothNew: Bool
+    before candidate: Candidate, among plausible: [Candidate], on other: [UInt8], shared: Data?,
+    areBothNew: Bool
   )
     -> [[UInt8]]
   {
@@ -247,7 +249,9 @@ extension Fork {
     case .after(let parents):
       let (lines, phrases) = (SharedLines(text, other), Phrases(other))
       let certain = (shared.flatMap(Self.text) ?? [])[...].lines.map(\.trimmed)
-      return parents.map { parent in
+      // If a parent explains as much, its own past tells how much of it the other side has had.
+      let enough = parents.filter { parent in plausible.contains { $0.content == parent } }
+      return (enough.isEmpty ? parents : enough).map { parent in
         let old = Self.text(parent) ?? []
         let (oldLines, oldPhrases) = (Set(old[...].lines.map(\.trimmed) + certain), Phrases(old))
         // The other side has had a new line if it has much of its wording, and not just a common phrase.

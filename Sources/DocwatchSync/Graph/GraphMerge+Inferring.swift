@@ -142,11 +142,11 @@ extension GraphMerge {
       || copies.contains {
         !$0.lines.isDisjoint(with: new) && canHaveExisted($0.id, before: node)
       }
-    let mayBeMerge =
-      isPasted || mayBeLater || (docwatchDevices.contains(node.author) && !node.isExact)
+    // Any version can have come between a parent and a save that its daemon has missed.
+    let known = docwatchDevices.contains(node.author) && !node.isExact ? [] : parents.map(\.hash)
     return PastVersion(
       node.id.hash, modified: node.id.modified,
-      after: parents.isEmpty || mayBeMerge ? [nil] : parents.map(\.hash),
+      after: known + (known.isEmpty || isPasted || mayBeLater ? [nil] : []),
       isOneSave: node.notes.isOneSave,
       isNew: isFirst)
   }
