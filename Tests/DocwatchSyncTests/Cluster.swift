@@ -83,6 +83,17 @@ final class Machine {
     }
   }
 
+  /// Waits until a record tells of a file as it is. It follows a second save only a second later.
+  func waitForRecord(on name: String) async throws {
+    let hash = sandbox.read("w/\(name)").map { ContentHash(of: Data($0.utf8)) }
+    try await eventually("a record on \(name)") {
+      try records.compactMap { sandbox.read("w/.docwatch/\($0)") }.contains { text in
+        let record = try JSONDecoder().decode(Record.self, from: Data(text.utf8))
+        return record.path == BytePath(name) && record.nodes.contains { $0.id.hash == hash }
+      }
+    }
+  }
+
   /// The documents and their contents.
   var files: [String: String] {
     Dictionary(

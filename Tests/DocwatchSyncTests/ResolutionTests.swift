@@ -19,7 +19,7 @@ struct ResolutionTests {
     try await desktop.edit(
       "sed -i s/Monday/Friday/ command.md hand.md pasted.md; printf '\n\(added)' | tee -a *.md")
     for name in names { try await desktop.waitForStep(on: name) }
-    if hasRecords { try await eventually { desktop.records.count == names.count } }
+    for name in names where hasRecords { try await desktop.waitForRecord(on: name) }
     try await desktop.killDaemon()
     for record in hasRecords ? [] : desktop.records {
       try await desktop.sandbox.run("rm w/.docwatch/\(record)")
