@@ -32,6 +32,9 @@ struct Laptop {
     return nil
   }
 
+  /// The same in alphabetical order, for where a merge may choose the order.
+  var writtenSorted: String? { written?.split(separator: " ").sorted().joined(separator: " ") }
+
   var published: Record? {
     for case .publish(let record) in effects { return record }
     return nil

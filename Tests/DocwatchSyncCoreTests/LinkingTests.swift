@@ -58,7 +58,7 @@ struct LinkingTests {
 
   /// The laptop adds `x` and then `y`, and that loses. The phone's save has its counter, and lacks `x`. If it has lost on the phone, `y` was pasted.
   @Test(arguments: [
-    ("hub", "a b y p", nil), ("phone", "a b y p", "x a b y p"), ("hub", "p a b", "x p a b y"),
+    ("hub", "a b y p", nil), ("phone", "a b y p", "a b p x y"), ("hub", "p a b", "a b p x y"),
   ])
   func aSaveWithTheCounterAndTheTextOfALostVersionDescendsFromIt(
     lostOn: Device, phones: String, result: String?
@@ -71,9 +71,7 @@ struct LinkingTests {
     laptop.step(at: lost)
     laptop.findCopy(of: lost, madeBy: lostOn, at: 15, lostTo: "tablet")
     laptop.step(at: laptop.version(phones, at: 30, by: "phone", ["laptop": 9, "phone": 30]))
-    #expect(
-      laptop.written.map { $0.split(separator: " ").sorted() }
-        == result.map { $0.split(separator: " ").sorted() })
+    #expect(laptop.writtenSorted == result)
   }
 
   /// The first save has lost too, and Syncthing has dropped that copy.

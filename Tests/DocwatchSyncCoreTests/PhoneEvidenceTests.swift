@@ -176,7 +176,7 @@ struct PhoneEvidenceTests {
     #expect(wholeSecond.id.modified.isCoarse)
     laptop.findCopy(of: wholeSecond, madeBy: "phone", at: 20)
     laptop.step(at: last)
-    #expect(laptop.written?.split(separator: " ").sorted() == result.split(separator: " ").sorted())
+    #expect(laptop.writtenSorted == result)
   }
 
   @Test mutating func aMergeThatUsesACounterAgainGetsAnother() {

@@ -6,10 +6,6 @@ import Testing
 struct SeveralGapsTests {
   private var laptop: Laptop = Laptop()
 
-  private var writtenLines: String? {
-    laptop.written?.split(separator: " ").sorted().joined(separator: " ")
-  }
-
   private mutating func merge(_ lines: String, at second: Double, of sides: (Version, Version))
     -> Version
   {
@@ -30,7 +26,7 @@ struct SeveralGapsTests {
     laptop.findCopy(of: laptop.version("a p b y", at: 10, by: ""), madeBy: "phone", at: 35)
     laptop.findCopy(of: last, madeBy: "laptop", at: 40, lostTo: "tablet")
     laptop.step(at: laptop.version("x t a b", at: 30, by: "tablet", ["laptop": 3, "tablet": 30]))
-    #expect(writtenLines == "a b l p t y")
+    #expect(laptop.writtenSorted == "a b l p t y")
   }
 
   /// Each side has merged `d`. The desktop has `x` from the phone's copy, and no version on the laptop has had both.
@@ -52,7 +48,7 @@ struct SeveralGapsTests {
         ($0.peers, $0.records) = (["desktop"], ["desktop": record])
       }
     }
-    #expect(writtenLines == "a b d l p")
+    #expect(laptop.writtenSorted == "a b d l p")
   }
 
   /// The laptop merges a copy from before `x`, and that merge loses to a version that has had `x` and lacks it.
@@ -64,13 +60,13 @@ struct SeveralGapsTests {
     let copy = laptop.version("a b p", at: 2, by: "")
     laptop.findCopy(of: copy, madeBy: "phone", at: 5)
     laptop.step(at: added)
-    #expect(writtenLines == "a b p x")
+    #expect(laptop.writtenSorted == "a b p x")
     var merged = merge("x a b p", at: 10, of: (added, copy))
     merged.vector = ["laptop": 10]
     laptop.step(at: merged)
     laptop.findCopy(of: merged, madeBy: "laptop", at: 40, lostTo: "tablet")
     laptop.step(
       at: laptop.version("a t b", at: 30, by: "tablet", ["laptop": 3, "phone": 20, "tablet": 30]))
-    #expect(writtenLines == "a b p t")
+    #expect(laptop.writtenSorted == "a b p t")
   }
 }

@@ -79,19 +79,23 @@ final class Machine {
     try await eventually("a step on \(name)") {
       let state = try store.read { try $0.syncState(of: BytePath(name)) }
       return try state.map { try JSONDecoder().decode(FileState.self, from: $0).current.hash }
-        == sandbox.read("w/\(name)").map { ContentHash(of: Data($0.utf8)) }
+        == hash(of: name)
     }
   }
 
   /// Waits until a record tells of a file as it is. It follows a second save only a second later.
   func waitForRecord(on name: String) async throws {
-    let hash = sandbox.read("w/\(name)").map { ContentHash(of: Data($0.utf8)) }
+    let hash = hash(of: name)
     try await eventually("a record on \(name)") {
       try records.compactMap { sandbox.read("w/.docwatch/\($0)") }.contains { text in
         let record = try JSONDecoder().decode(Record.self, from: Data(text.utf8))
         return record.path == BytePath(name) && record.nodes.contains { $0.id.hash == hash }
       }
     }
+  }
+
+  private func hash(of name: String) -> ContentHash? {
+    sandbox.read("w/\(name)").map { ContentHash(of: Data($0.utf8)) }
   }
 
   /// The documents and their contents.
