@@ -13,6 +13,14 @@ typealias Example = (rule: String, texts: [String])
 @Suite struct TextMergeTests {
   static let symmetric: [Example] = [
     ("a child before a sibling", ["- a\n", "- a\n- m\n", "- a\n  - t\n", "- a\n  - t\n- m\n"]),
+    (
+      "a line after one whose spacing has changed",
+      ["a\nb\n\nc\n", "a\n\nb\nc\n", "a\nb\nt\n\nc\n", "a\n\nb\nt\nc\n"]
+    ),
+    (
+      "a line after two edited ones that have been parted",
+      ["a b\nc d\n", "a b m\nnew\nc d m\n", "a b\nc d\nt\n", "a b m\nnew\nc d m\nt\n"]
+    ),
     ("a line before a paragraph", ["a\n", "a\n\nm\n", "a\nt\n", "a\nt\n\nm\n"]),
     (
       "an item between an edit and a heading",
@@ -106,6 +114,10 @@ typealias Example = (rule: String, texts: [String])
     ("deleted and prefixed", ["a\nb\nd\n", "a\nd\n", "a\nnew b\nd\n", "a\nd\n"]),
     ("deleted and extended", ["a\nb\nd\n", "a\nd\n", "a\nb new\nd\n", "a\nd\n"]),
     ("inside a deletion", ["a\nb\nc\nd\n", "a\nd\n", "a\nb\nx\nc\nd\n", "a\nd\n"]),
+    (
+      "added after a line that was edited and spaced anew",
+      ["one two\n\nsix\n", "\none two m\nsix\n", "one two\nt\n\nsix\n", "\none two m\nsix\n"]
+    ),
     ("which repeat went", ["a\na\na\n", "a\na\n", "a\nx\na\n", "a\na\n"]),
     (
       "which item is left",

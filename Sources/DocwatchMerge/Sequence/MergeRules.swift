@@ -16,6 +16,9 @@ protocol MergeRules {
   /// Lower for an item that others belong to. If it has changed places with those, they have moved.
   func depth(of item: Int) -> Int
 
+  /// The `changes` that lead to `side`, with those joined that the diff has cut out of one edit.
+  func rejoining(_ changes: [Change], of side: Range<Int>) -> [Change]
+
   /// The same change as insertions and the edit between them, where those can be told apart.
   func parts(of change: Change) -> [Change]
 
@@ -31,6 +34,7 @@ extension MergeRules {
   var separator: Int32? { nil }
   func claim(of change: Change) -> Range<Int> { change.old }
   func depth(of item: Int) -> Int { 0 }
+  func rejoining(_ changes: [Change], of side: Range<Int>) -> [Change] { changes }
   func parts(of change: Change) -> [Change] { [change] }
   func allows(_ second: Change, after first: Change) -> Bool { true }
 

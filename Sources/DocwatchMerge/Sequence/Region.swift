@@ -66,7 +66,7 @@ private struct Cursor {
 
   init(from base: Range<Int>, to side: Range<Int>, diff: inout Diff, rules: some MergeRules) {
     offset = side.lowerBound - base.lowerBound
-    let changes = diff.changes(from: base, to: side)
+    let changes = rules.rejoining(diff.changes(from: base, to: side), of: side)
     for (index, change) in changes.enumerated() {
       let floor = index > 0 ? changes[index - 1].old.upperBound : base.lowerBound
       let ceiling = index + 1 < changes.count ? changes[index + 1].old.lowerBound : base.upperBound

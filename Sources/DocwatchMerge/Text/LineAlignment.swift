@@ -20,7 +20,7 @@ struct LineAlignment {
   private(set) var blocks: [Block] = []
   private let lines: Tokens
   /// For each line that differs, in the base or the side, the number of its change.
-  private var changeOf: [Int: Int] = [:]
+  private(set) var changeOf: [Int: Int] = [:]
   /// For each of the side's lines that differs and has a past, its line in the base.
   private var origins: [Int: Int] = [:]
 

@@ -6,7 +6,10 @@ struct LineRules: MergeRules {
 
   func isBlank(_ item: Int) -> Bool { lines.isBlank(item) }
 
-  func depth(of item: Int) -> Int { hasBlocks ? lines[item].depth ?? 0 : 0 }
+  /// A blank line is deepest: if it has changed places with text, only the spacing has changed.
+  func depth(of item: Int) -> Int {
+    isBlank(item) ? .max : hasBlocks ? lines[item].depth ?? 0 : 0
+  }
 
   /// Whether an edit leaves all other lines in their blocks, and has no blocks of its own.
   func isFlat(_ edit: Edit) -> Bool {
@@ -15,6 +18,36 @@ struct LineRules: MergeRules {
     guard let own = depths.first else { return true }
     let following = (edit.old.upperBound..<lines.texts[0].upperBound).first { !isBlank($0) }
     return own >= 0 && depths.allSatisfy { $0 == own } && following.map(depth) ?? own <= own
+  }
+
+  /// To a diff, `a⏎⏎` becoming `⏎a b⏎` is a deletion, an unchanged blank line and an insertion. What
+  /// the other side has added after `a` would then come before it.
+  func rejoining(_ changes: [Change], of side: Range<Int>) -> [Change] {
+    // Changes that only blank lines part have the same number.
+    let runs = changes.indices.reduce(into: [Int]()) { runs, index in
+      let goesOn =
+        index > 0
+        && (changes[index - 1].old.upperBound..<changes[index].old.lowerBound).allSatisfy(isBlank)
+      runs.append(goesOn ? runs[index - 1] : index)
+    }
+    guard hasBlocks, !runs.elementsEqual(changes.indices) else { return changes }
+    let alignment = LineAlignment(of: side, in: lines, changes: changes)
+    // For each change, the last one with which it shares an edited line.
+    var reach = Array(changes.indices)
+    for (index, change) in changes.enumerated() {
+      for line in change.old {
+        guard let target = alignment.targets[line], lines.symbols[target] != lines.symbols[line],
+          let other = alignment.changeOf[target], runs[other] == runs[index]
+        else { continue }
+        reach[min(index, other)] = max(reach[min(index, other)], index, other)
+      }
+    }
+    var (joined, end) = ([Change](), -1)
+    for (index, change) in changes.enumerated() {
+      joined.append(index <= end ? joined.removeLast().joined(with: change) : change)
+      end = max(end, reach[index])
+    }
+    return joined
   }
 
   /// A line that was edited, and lines that were added beside it, come as one change.
@@ -31,7 +64,10 @@ struct LineRules: MergeRules {
       lines[start].depth != lines[first].depth
       && Outline(lines.each(new.lowerBound..<start)).captures(lines[start].depth)
     if isNested { return [change] }
-    let end = start + old.count
+    // New lines can also stand between the edited ones.
+    let (last, earliest) = (Wording(lines[old.upperBound - 1]), start + old.count - 1)
+    let found = (earliest..<new.upperBound).first { last.resembles(Wording(lines[$0])) }
+    let end = (found ?? earliest) + 1
     return [
       Change(old: old.prefix(0), new: new.lowerBound..<start), Change(old: old, new: start..<end),
       Change(old: old.suffix(0), new: end..<new.upperBound),
