@@ -58,6 +58,7 @@ package struct FileState: Equatable, Sendable {
 
   /// Once there are more versions than `before`, they are trimmed to `after`.
   private static let mostVersions: (before: Int, after: Int) = (96, 64)
+  private static let mostVersionsWhileBusy: Int = 192
 
   /// The latest versions that are known here.
   var nodes: [Version]
@@ -145,15 +146,38 @@ package struct FileState: Equatable, Sendable {
     let latest = Self.mostVersions.after / 2
     let kept = (order.prefix(latest) + order.dropFirst(latest).filter { !isMiddleOfSeries($0) })
       .prefix(Self.mostVersions.after)
-    var remaining = Set(kept + copies.map(\.id))
+    forgetAll(but: Array(kept), of: order, in: graph)
+    held = [current]
+  }
+
+  /// A file that several devices edit without pause always has a version to merge. Those from well before what any of the
+  /// `unmerged` ones can have started from are forgotten all the same, since each version makes every step slower.
+  mutating func trim(_ graph: Graph, before unmerged: [Version.ID]) {
+    guard nodes.count > Self.mostVersionsWhileBusy else { return }
+    let order = graph.ancestorsInOrder(of: [current])
+    let merged = Set(order)
+    let horizon = graph.ancestorsInOrder(of: unmerged, avoiding: merged)
+      .flatMap { [$0] + (graph.parents[$0] ?? []) }.reduce(current, min)
+    let old = Set(
+      nodes.map(\.id).filter { $0 < horizon }.sorted().dropLast(Self.mostVersions.after))
+    if old.isEmpty { return }
+    let beside = nodes.map(\.id).filter { !merged.contains($0) }
+    forgetAll(but: (beside + order).filter { !old.contains($0) }, of: order, in: graph)
+    held.removeAll(where: old.contains)
+  }
+
+  /// `order` holds the ancestors of the current version, the nearest first.
+  private mutating func forgetAll(but kept: [Version.ID], of order: [Version.ID], in graph: Graph) {
+    var remaining = Set(kept)
     let counted = order.compactMap { self[$0] }.filter { $0.vector != nil }
     let lasts = Dictionary(grouping: counted, by: \.author).values.compactMap { $0.map(\.id).max() }
-    for last in lasts.sorted() where remaining.insert(last).inserted {
-      let heir = kept.last { graph.ancestors(of: [$0]).contains(last) } ?? current
-      self[heir]?.includes.add([last])
+    let copied = Set(copies.map(\.id))
+    for id in copied.intersection(order).union(lasts).sorted() where remaining.insert(id).inserted {
+      let heir = kept.last(where: graph.descendants(of: id).contains) ?? current
+      self[heir]?.includes.add([id])
     }
+    remaining.formUnion(copied)
     nodes.removeAll { !remaining.contains($0.id) }
-    held = [current]
     uncopied.removeAll { !remaining.contains($0) }
   }
 }

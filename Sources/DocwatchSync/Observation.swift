@@ -137,6 +137,14 @@ package struct FileObservation {
 /// What is too large or too costly to hand to every step. Each answer stays the same throughout a step,
 /// and asking changes nothing.
 package struct Archive {
+  /// Each inferred merge asks for the lines of every version that has lost.
+  private final class SplitContents {
+    var lines: [ContentHash: Set<Data>] = [:]
+    /// For how many more bytes.
+    var room: Int = 16 << 20
+  }
+
+  private let splitContents: SplitContents = SplitContents()
   /// Nil if it is not in history.
   package var content: (ContentHash) -> Data?
   /// The file's versions in history, oldest first.
@@ -165,10 +173,16 @@ package struct Archive {
   }
 
   func lines(of version: Version.ID) -> Set<Data> {
-    Set(version.hash.flatMap(content)?.split(separator: UInt8(ascii: "\n")) ?? [])
+    guard let hash = version.hash else { return [] }
+    if let known = splitContents.lines[hash] { return known }
+    guard let content = content(hash) else { return [] }
+    let lines = Set(content.split(separator: UInt8(ascii: "\n")))
+    splitContents.room -= content.count
+    if splitContents.room >= 0 { splitContents.lines[hash] = lines }
+    return lines
   }
 
   func lines(of version: Version.ID, addedTo parents: [Version.ID]) -> Set<Data> {
-    lines(of: version).subtracting(parents.flatMap(lines))
+    parents.reduce(lines(of: version)) { $0.subtracting(lines(of: $1)) }
   }
 }

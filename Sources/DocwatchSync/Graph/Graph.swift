@@ -17,6 +17,7 @@ struct Graph {
   private(set) var parents: [Version.ID: [Version.ID]] = [:]
   /// The versions that may have more ancestors than are known.
   private(set) var gaps: Set<Version.ID> = []
+  private let counters: CounterIndex
 
   /// Oldest first, for where the order shows: a content that is looked up in vain is asked for.
   var versions: [Version] { nodes.values.sorted { $0.id < $1.id } }
@@ -24,11 +25,11 @@ struct Graph {
   /// Several devices can each have recorded a version.
   init(_ records: [Version]) {
     for node in records { nodes[node.id, default: node].complete(from: node) }
-    let counted = nodes.values.filter { $0.vector != nil }.sorted { $0.id < $1.id }
+    counters = CounterIndex(nodes.values)
     for node in nodes.values {
       var found = node.includes + node.notes.partly
       let after = node.after.flatMap { nodes[$0] }
-      let direct = Self.directParent(of: node, among: counted)
+      let direct = counters.directParent(of: node)
       if let after, node.isExact {
         found.append(after.id)
         // Its author has dropped saves from between the two, and another device knows one of them.
@@ -38,7 +39,7 @@ struct Graph {
       } else {
         let earlier =
           direct.map { [$0] }
-          ?? Self.owners(ofCountersIn: node, among: counted).filter { !$0.notes.hasLost }
+          ?? counters.owners(ofCountersIn: node).filter { !$0.notes.hasLost }
         found += earlier.map(\.id)
         if direct == nil { gaps.insert(node.id) }
       }
@@ -63,50 +64,14 @@ struct Graph {
       ? original : nil
   }
 
-  /// The version from which only its author's counter has risen, if there is just one.
-  private static func directParent(of node: Version, among counted: [Version]) -> Version? {
-    guard let vector = node.vector else { return nil }
-    let earlier = counted.filter { vector.follows($0.vector ?? [:], on: node.author) }
-    let own = earlier.filter { $0.author == node.author }
-    if !own.isEmpty {
-      // After a loss its device can get the version before back, and save on that. Docwatch would tell.
-      guard let last = latest(of: own) else { return nil }
-      let hasLostSince = counted.contains {
-        $0.author == node.author && $0.notes.hasLost && $0.isExact && $0.id != node.id
-          && ($0.id == last.id || $0.after == last.id && $0.id < node.id)
-      }
-      return hasLostSince ? nil : last
-    }
-    let standing = earlier.filter { !$0.notes.hasLost }
-    return standing.count == 1 ? standing[0] : nil
-  }
-
-  /// The versions whose own counters a version still has.
-  private static func owners(ofCountersIn node: Version, among counted: [Version]) -> [Version] {
-    guard let vector = node.vector else { return [] }
-    return vector.keys.sorted().filter { $0 != node.author }.compactMap { author in
-      let found = counted.filter {
-        $0.author == author && $0.vector?[author] == vector[author]
-          && vector.covers($0.vector ?? [:])
-      }
-      return found.count == 1 ? found[0] : nil
-    }
-  }
-
-  /// Those of them that have lost, but not on that version's device before it was saved, and whose own parents are known.
+  /// The lost versions whose own counters a version still has, if they did not lose on its device before it was saved,
+  /// and their own parents are known.
   func lostVersions(countedIn node: Version) -> [Version.ID] {
     let saved = node.vector?[node.author] ?? .max
-    return Self.owners(ofCountersIn: node, among: Array(nodes.values)).filter {
+    return counters.owners(ofCountersIn: node).filter {
       $0.notes.hasLost && !gaps.contains($0.id)
         && $0.notes.copiedAt?[node.author]?.isClearlyAfter(saved) != false
     }.map(\.id)
-  }
-
-  /// Of one author's versions. Nil if it has used the highest counter twice.
-  private static func latest(of versions: [Version]) -> Version? {
-    let highest = versions.compactMap { $0.vector?[$0.author] }.max()
-    let found = versions.filter { $0.vector?[$0.author] == highest }
-    return found.count == 1 ? found.first : nil
   }
 
   /// With the versions themselves, the nearest first.
@@ -123,6 +88,16 @@ struct Graph {
 
   /// With the versions themselves.
   func ancestors(of ids: [Version.ID]) -> Set<Version.ID> { Set(ancestorsInOrder(of: ids)) }
+
+  /// With the version itself.
+  func descendants(of id: Version.ID) -> Set<Version.ID> {
+    var reversed = self
+    reversed.parents = [:]
+    for (child, own) in parents {
+      for parent in own { reversed.parents[parent, default: []].append(child) }
+    }
+    return reversed.ancestors(of: [id])
+  }
 
   /// Whether one of two versions descends from the other.
   func areInLine(_ first: Version.ID, _ second: Version.ID) -> Bool {

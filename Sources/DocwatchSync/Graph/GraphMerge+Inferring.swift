@@ -90,7 +90,8 @@ extension GraphMerge {
     let forgotten = history[min(start, end)..<end].filter {
       !known.contains($0.hash) && isInTime($0.id)
     }
-    let copies = graph.versions.filter {
+    // Each content that is looked up is asked for, and waited for.
+    let copies = (ranked.isEmpty ? [] : graph.versions).filter {
       ($0.notes.hasLost || leftOut.contains($0.id))
         && (!other.contains($0.id) || !copied.contains($0.id))
     }

@@ -19,13 +19,17 @@ extension Step {
     var includes: [Version.ID] { heads.dropFirst().filter { !notes.keeps.contains($0) } }
   }
 
+  /// Versions that are merged together wait for each other's contents. If new ones could always join, that would not end while
+  /// people go on editing.
+  private static let mostMergedAtOnce: Int = 6
+
   mutating func mergeHeldVersions() {
     let lacking = includeWhatBringsNothing()
     state.waits = lacking.map { version in
       state.waits.first { $0.version == version } ?? .init(version: version, since: seen.now)
     }
     // A version that has only just come holds up no other.
-    let due = state.waits.filter { isOver($0) }
+    let due = state.waits.filter { isOver($0) }.prefix(Self.mostMergedAtOnce)
     let (heads, wasIdle) = (due.map(\.version), isIdle)
     if !lacking.isEmpty { isIdle = false }
     guard let since = due.map(\.since).min() else { return }
@@ -40,7 +44,7 @@ extension Step {
         continue
       }
       let before = draft
-      merge(lost, into: &draft, at: seen.path)
+      merge(lost, into: &draft, at: seen.path, mayWait: mayWaitForAncestor(of: heads))
       guard isSuperseded(lost), draft.content != before.content || draft.notes != before.notes
       else { continue }
       draft = before
@@ -179,7 +183,10 @@ extension Step {
     effects.last += draft.heads.dropFirst().compactMap(\.hash).map(Effect.dismissOverwrite)
   }
 
-  mutating func merge(_ lost: Version.ID, into draft: inout Draft, at path: BytePath) {
+  /// With `mayWait`, a common ancestor that another device can still supply is not inferred, and the draft is then of no use.
+  mutating func merge(
+    _ lost: Version.ID, into draft: inout Draft, at path: BytePath, mayWait: Bool = false
+  ) {
     let graph = graph()
     defer { draft.heads.append(lost) }
     // An edit stands against a deletion. What `docwatch forget` has erased is not to come back.
@@ -191,10 +198,11 @@ extension Step {
       }
       return
     }
-    var (archive, missing): (Archive, [ContentHash]) = (archive, [])
+    var (archive, foreign, missing): (Archive, [ContentHash], [ContentHash]) = (archive, [], [])
     let supplies = answers.values.flatMap(\.supplies)
     archive.content = { [own = archive.content] hash in
       if let content = own(hash) { return content }
+      foreign.append(hash)
       let supplied = supplies.compactMap { $0.hash == hash ? $0.content : nil }
       guard let content = supplied.first(where: { ContentHash(of: $0) == hash }) else {
         missing.add([hash])
@@ -202,9 +210,20 @@ extension Step {
       }
       return content
     }
-    defer { ask(for: missing.filter { hash in graph.nodes.keys.contains { $0.hash == hash } }) }
-    let result = graphMerge(of: lost, at: path, archive).merge(
-      lost, content, into: merged, of: draft.heads)
+    defer {
+      foreignContents.formUnion(foreign)
+      wants.add(seen.obtainable(missing, in: graph))
+    }
+    var (merging, isPutOff) = (graphMerge(of: lost, at: path, archive), false)
+    merging.putsOff = { [seen] in
+      isPutOff = mayWait && !seen.obtainable(missing, in: graph).isEmpty
+      return isPutOff
+    }
+    let result = merging.merge(lost, content, into: merged, of: draft.heads)
+    if isPutOff {
+      lacksAncestor = true
+      return
+    }
     let isBlocked = seen.isReadOnly && result.outcome.content != merged
     if !isBlocked { draft.content = result.outcome.content }
     if result.outcome.content != merged {
@@ -235,14 +254,16 @@ extension Step {
       haveAllPeersAnswered: haveAllAnswered, arePhonesCopiesKnown: areCopiesKnown,
       copied: state.copies.map(\.id))
   }
+}
 
-  /// For contents that another device may still supply.
-  private mutating func ask(for missing: [ContentHash]) {
-    let open = missing.prefix(16).filter { hash in
-      !seen.peers.allSatisfy { peer in
-        answers[peer].map { $0.at == nil || $0.supplies.contains { $0.hash == hash } } ?? false
+extension FileObservation {
+  /// The first of some contents that another device may still supply.
+  fileprivate func obtainable(_ contents: [ContentHash], in graph: Graph) -> [ContentHash] {
+    let known = contents.filter { hash in graph.nodes.keys.contains { $0.hash == hash } }
+    return known.prefix(16).filter { hash in
+      !peers.allSatisfy { peer in
+        records[peer].map { $0.at == nil || $0.supplies.contains { $0.hash == hash } } ?? false
       }
     }
-    wants.add(open)
   }
 }

@@ -11,6 +11,9 @@ extension Step {
   private static let quietTime: Duration = .seconds(1)
   /// How long a save is given to reach the other devices.
   private static let sendingTime: Duration = .seconds(3)
+  /// How many contents are supplied to one device.
+  private static let mostSupplies: Int = 64
+  private static let mostUnusedWants: Int = 16
 
   mutating func exchangeRecords() {
     let (graph, answers) = (graph(), answers)
@@ -33,7 +36,11 @@ extension Step {
       state.agreed = state.current
       state.hasNews = false
     }
-    if isIdle { state.trim(graph) }
+    if isIdle {
+      state.trim(graph)
+    } else {
+      state.trim(graph, before: state.waits.map(\.version) + deferred + state.uncopied)
+    }
 
     let (own, record) = (seen.records[device], record(answering: answers))
     guard record != own else { return }
@@ -57,10 +64,18 @@ extension Step {
         record.nodes[index].isAgreed = record.nodes[index].id == state.agreed
       }
     }
-    // A content that has been supplied is dropped as soon as it is not asked for.
-    record.wants = isIdle ? [] : Set(wants + (seen.records[device]?.wants ?? [])).sorted()
-    record.supplies = supplies(for: Set(answers.values.flatMap(\.wants)))
+    record.wants = isIdle ? [] : Set(wants + earlierWants).sorted()
+    record.supplies = supplies(
+      for: Set(answers.values.flatMap { $0.wants.prefix(Self.mostSupplies) }))
     return record
+  }
+
+  /// A content that has been supplied is dropped as soon as it is not asked for. But those that no merge uses any more must
+  /// not pile up, or they would crowd out the others.
+  private var earlierWants: [ContentHash] {
+    let earlier = seen.records[device]?.wants ?? []
+    return earlier.count <= Self.mostUnusedWants || foreignContents.isEmpty
+      ? earlier : earlier.filter(foreignContents.contains)
   }
 
   /// The latest version that is no plain save on top of its author's own.
@@ -78,7 +93,7 @@ extension Step {
     // The nodes will not do: a record can name any hash as a version of its file.
     let own = Set(state.held.map(\.hash) + archive.versions().map(\.hash))
     var room = Record.sizeLimit / 2
-    return wanted.sorted().prefix(64).map { hash in
+    return wanted.sorted().map { hash in
       guard state.current.hash != nil, own.contains(hash),
         let content = archive.content(hash),
         content.count <= room,

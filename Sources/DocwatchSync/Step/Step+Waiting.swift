@@ -1,3 +1,5 @@
+import DocwatchSystem
+
 /// What a merge waits for. Each wait ends, so that nobody depends on a machine that is off.
 extension Step {
   enum Timeout {
@@ -44,15 +46,19 @@ extension Step {
   /// Only a common ancestor is worth a long wait. The versions after it merely help.
   mutating func hasWaitedForContent(of heads: [Version.ID]) -> Bool {
     if wants.isEmpty { return true }
-    var since = seen.now
     for (index, wait) in state.waits.enumerated() where heads.contains(wait.version) {
       state.waits[index].askedAt = wait.askedAt ?? seen.now
-      since = min(since, wait.askedAt ?? seen.now)
     }
-    let graph = graph()
-    let bases = heads.flatMap { graph.bases(of: [$0], [state.current]) }.compactMap(\.hash)
     return hasPassed(
-      bases.contains(where: wants.contains) ? Timeout.forProof : Timeout.forRecord, since: since)
+      lacksAncestor ? Timeout.forProof : Timeout.forRecord, since: firstAsked(for: heads))
+  }
+
+  func mayWaitForAncestor(of heads: [Version.ID]) -> Bool {
+    isWithin(Timeout.forProof, after: firstAsked(for: heads))
+  }
+
+  private func firstAsked(for heads: [Version.ID]) -> Timestamp {
+    state.waits.filter { heads.contains($0.version) }.compactMap(\.askedAt).reduce(seen.now, min)
   }
 
   /// Those that have not answered a record of this device since a version became known here.

@@ -20,6 +20,10 @@ package struct Step {
   var effects: (first: [Effect], last: [Effect]) = ([], [])
   /// The contents that another device is asked for.
   var wants: [ContentHash] = []
+  /// Whether a merge has been put off until its common ancestor is supplied.
+  var lacksAncestor: Bool = false
+  /// The contents that a merge has looked for and that are not in history, whether or not they have been supplied.
+  var foreignContents: Set<ContentHash> = []
   /// The versions that are not to be merged, for now.
   var deferred: Set<Version.ID> = []
   var isIdle: Bool = true
@@ -74,10 +78,14 @@ package struct Step {
 
   /// Whether that long has passed since a time. If not, a step is asked for when it has.
   mutating func hasPassed(_ duration: Duration, since time: Timestamp) -> Bool {
-    // The clock can be set back.
-    guard (.zero..<duration).contains(seen.now - time) else { return true }
+    guard isWithin(duration, after: time) else { return true }
     requestStep(after: duration - (seen.now - time))
     return false
+  }
+
+  func isWithin(_ duration: Duration, after time: Timestamp) -> Bool {
+    // The clock can be set back.
+    (.zero..<duration).contains(seen.now - time)
   }
 
   mutating func requestStep(after duration: Duration) {

@@ -11,8 +11,22 @@ struct RecordFolder {
     let format: Int
   }
 
+  /// The records that one pass and the one before it have read. A busy file's are large, and are read far more often than they change.
+  final class Decoded {
+    private var latest: [Data: Record] = [:]
+    private var earlier: [Data: Record] = [:]
+
+    func beginPass() { (earlier, latest) = (latest, [:]) }
+
+    fileprivate func record(in data: Data) -> Record? {
+      latest[data] = latest[data] ?? earlier[data] ?? RecordFolder.decode(data)
+      return latest[data]
+    }
+  }
+
   let root: BytePath
   let device: Device
+  var decoded: Decoded?
 
   /// The other devices that take part.
   var peers: [Device] {
@@ -46,10 +60,16 @@ struct RecordFolder {
     let place = root.appending(file)
     guard (try? FileStatus(of: place))?.kind == .file,
       let data = try? place.contents(limit: Record.sizeLimit),
-      let record = try? JSONDecoder().decode(Record.self, from: data),
-      record.format == Record.format, record.versionCount <= Record.versionLimit,
+      let record = (decoded?.record ?? Self.decode)(data),
       file == SyncLayout.record(of: record.path, by: file.parent.name.text),
       Self.isInside(record.path)
+    else { return nil }
+    return record
+  }
+
+  private static func decode(_ data: Data) -> Record? {
+    guard let record = try? JSONDecoder().decode(Record.self, from: data),
+      record.format == Record.format, record.versionCount <= Record.versionLimit
     else { return nil }
     return record
   }

@@ -24,6 +24,7 @@ final class SyncPass {
     var absentDevice: AbsentDevice?
     /// The device without Docwatch that was last seen to sync the records.
     var relay: Device?
+    let records: RecordFolder.Decoded = RecordFolder.Decoded()
   }
 
   /// How long Syncthing is given to enter a file that it has just delivered into its index.
@@ -57,7 +58,9 @@ final class SyncPass {
       DiskStore(sizeLimit: store.record.limits.fileSize), history: store, app: "docwatchd",
       warn: Log.warn)
     (self.syncthing, self.store, self.memory) = (syncthing, store, memory)
-    records = RecordFolder(root: store.record.root, device: syncthing.device)
+    memory.records.beginPass()
+    records = RecordFolder(
+      root: store.record.root, device: syncthing.device, decoded: memory.records)
     peers = records.peers
   }
 
