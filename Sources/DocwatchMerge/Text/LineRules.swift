@@ -23,23 +23,20 @@ struct LineRules: MergeRules {
   /// To a diff, `a⏎⏎` becoming `⏎a b⏎` is a deletion, an unchanged blank line and an insertion. What
   /// the other side has added after `a` would then come before it.
   func rejoining(_ changes: [Change], of side: Range<Int>) -> [Change] {
-    // Changes that only blank lines part have the same number.
-    let runs = changes.indices.reduce(into: [Int]()) { runs, index in
-      let goesOn =
-        index > 0
-        && (changes[index - 1].old.upperBound..<changes[index].old.lowerBound).allSatisfy(isBlank)
-      runs.append(goesOn ? runs[index - 1] : index)
+    guard hasBlocks, case let runs = runs(of: changes.map(\.old)), runs.count < changes.count else {
+      return changes
     }
-    guard hasBlocks, !runs.elementsEqual(changes.indices) else { return changes }
     let alignment = LineAlignment(of: side, in: lines, changes: changes)
     // For each change, the last one with which it shares an edited line.
     var reach = Array(changes.indices)
-    for (index, change) in changes.enumerated() {
-      for line in change.old {
-        guard let target = alignment.targets[line], lines.symbols[target] != lines.symbols[line],
-          let other = alignment.changeOf[target], runs[other] == runs[index]
-        else { continue }
-        reach[min(index, other)] = max(reach[min(index, other)], index, other)
+    for run in runs {
+      for index in run {
+        for line in changes[index].old {
+          guard let target = alignment.targets[line], lines.symbols[target] != lines.symbols[line],
+            let other = alignment.changeOf[target], run.contains(other)
+          else { continue }
+          reach[min(index, other)] = max(reach[min(index, other)], index, other)
+        }
       }
     }
     var (joined, end) = ([Change](), -1)
@@ -78,20 +75,19 @@ struct LineRules: MergeRules {
   /// two of them. A diff of paragraphs often anchors on the blank lines, and so cuts one edit in parts.
   func joiningRepeats(in regions: [Region]) -> [Region] {
     guard hasBlocks else { return regions }
-    var (joined, start) = ([Region](), 0)
-    for end in regions.indices {
-      if end + 1 < regions.count,
-        (regions[end].base.upperBound..<regions[end + 1].base.lowerBound).allSatisfy(isBlank)
-      {
-        continue
-      }
-      let run = regions[start...end]
-      joined +=
-        run.count > 1 && !run.contains(where: \.isDisputed) && hasRepeat(in: run)
+    return runs(of: regions.map(\.base)).flatMap { places in
+      let run = regions[places]
+      return run.count > 1 && !run.contains(where: \.isDisputed) && hasRepeat(in: run)
         ? [Region(spanning: run)] : run
-      start = end + 1
     }
-    return joined
+  }
+
+  /// Groups the places of those spans of the base that only blank lines part.
+  private func runs(of spans: [Range<Int>]) -> [Range<Int>] {
+    let ends = spans.indices.map { $0 + 1 }.filter { end in
+      end == spans.count || !(spans[end - 1].upperBound..<spans[end].lowerBound).allSatisfy(isBlank)
+    }
+    return zip([0] + ends, ends).map(..<)
   }
 
   private func hasRepeat(in regions: ArraySlice<Region>) -> Bool {
