@@ -21,6 +21,8 @@ package enum Effect: Equatable {
     package var versions: [Version] = []
     /// Whether an ancestor was a guess.
     package var isInferred: Bool = false
+    /// All that it stands for, the one that it replaces first; none if any has not been merged whole.
+    var heads: [Version.ID] = []
   }
 
   /// Writes a merge into a file, unless that has changed since it held what is replaced. Nil stands for no file.

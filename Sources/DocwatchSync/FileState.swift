@@ -56,10 +56,6 @@ package struct FileState: Equatable, Sendable {
     }
   }
 
-  /// Once there are more versions than `before`, they are trimmed to `after`.
-  private static let mostVersions: (before: Int, after: Int) = (96, 64)
-  private static let mostVersionsWhileBusy: Int = 192
-
   /// The latest versions that are known here.
   var nodes: [Version]
   /// The version on disk, when last seen.
@@ -121,64 +117,21 @@ package struct FileState: Equatable, Sendable {
     if self[node.id] == nil { nodes.append(node) } else { self[node.id]?.complete(from: node) }
   }
 
+  /// Each of them once.
+  mutating func add(all others: [Version]) {
+    let places = Dictionary(zip(nodes.map(\.id), nodes.indices)) { $1 }
+    for node in others {
+      if let place = places[node.id] {
+        nodes[place].complete(from: node)
+      } else {
+        nodes.append(node)
+      }
+    }
+  }
+
   mutating func hold(_ node: Version) {
     add(node)
     held.add([node.id])
-  }
-
-  /// Forgets the middles of long series of saves, whose ends say as much, and then the oldest versions. Each device's
-  /// last one stays, since it can win again or be built on. Every version that is held must be in the file.
-  mutating func trim(_ graph: Graph) {
-    guard nodes.count > Self.mostVersions.before else { return }
-    let order = graph.ancestorsInOrder(of: [current])
-    var children: [Version.ID: [Version.ID]] = [:]
-    for id in order {
-      for parent in graph.parents[id] ?? [] { children[parent, default: []].append(id) }
-    }
-    func isMiddleOfSeries(_ id: Version.ID) -> Bool {
-      guard let node = self[id], id != agreed, node.notes.settles.isEmpty, !graph.gaps.contains(id),
-        let parents = graph.parents[id], parents.count == 1, let later = children[id],
-        later.count == 1
-      else { return false }
-      return self[later[0]]?.vector != nil && graph.nodes[parents[0]]?.vector != nil
-        && [later[0], parents[0]].allSatisfy { graph.nodes[$0]?.author == node.author }
-    }
-    let latest = Self.mostVersions.after / 2
-    let kept = (order.prefix(latest) + order.dropFirst(latest).filter { !isMiddleOfSeries($0) })
-      .prefix(Self.mostVersions.after)
-    forgetAll(but: Array(kept), of: order, in: graph)
-    held = [current]
-  }
-
-  /// A file that several devices edit without pause always has a version to merge. Those from well before what any of the
-  /// `unmerged` ones can have started from are forgotten all the same, since each version makes every step slower.
-  mutating func trim(_ graph: Graph, before unmerged: [Version.ID]) {
-    guard nodes.count > Self.mostVersionsWhileBusy else { return }
-    let order = graph.ancestorsInOrder(of: [current])
-    let merged = Set(order)
-    let horizon = graph.ancestorsInOrder(of: unmerged, avoiding: merged)
-      .flatMap { [$0] + (graph.parents[$0] ?? []) }.reduce(current, min)
-    let old = Set(
-      nodes.map(\.id).filter { $0 < horizon }.sorted().dropLast(Self.mostVersions.after))
-    if old.isEmpty { return }
-    let beside = nodes.map(\.id).filter { !merged.contains($0) }
-    forgetAll(but: (beside + order).filter { !old.contains($0) }, of: order, in: graph)
-    held.removeAll(where: old.contains)
-  }
-
-  /// `order` holds the ancestors of the current version, the nearest first.
-  private mutating func forgetAll(but kept: [Version.ID], of order: [Version.ID], in graph: Graph) {
-    var remaining = Set(kept)
-    let counted = order.compactMap { self[$0] }.filter { $0.vector != nil }
-    let lasts = Dictionary(grouping: counted, by: \.author).values.compactMap { $0.map(\.id).max() }
-    let copied = Set(copies.map(\.id))
-    for id in copied.intersection(order).union(lasts).sorted() where remaining.insert(id).inserted {
-      let heir = kept.last(where: graph.descendants(of: id).contains) ?? current
-      self[heir]?.includes.add([id])
-    }
-    remaining.formUnion(copied)
-    nodes.removeAll { !remaining.contains($0.id) }
-    uncopied.removeAll { !remaining.contains($0) }
   }
 }
 

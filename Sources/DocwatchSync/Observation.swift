@@ -98,6 +98,8 @@ package struct FileObservation {
   /// The vector of the version that a save has just replaced, if the one device without Docwatch had that.
   package var onPlainDevice: Vector?
   package var isReadOnly: Bool = false
+  /// The last merge, if the file had changed before that could be written.
+  package var unwritten: (content: Data, source: Effect.Source)?
   /// If the file is gone because it was renamed, its new path.
   package var movedTo: BytePath?
   package var renamed: RenameCandidate?
@@ -137,9 +139,12 @@ package struct FileObservation {
 /// What is too large or too costly to hand to every step. Each answer stays the same throughout a step,
 /// and asking changes nothing.
 package struct Archive {
-  /// Each inferred merge asks for the lines of every version that has lost.
+  /// A line's hash. Each save is compared with each conflict copy, and the bytes would take several times as long.
+  typealias Line = Int
+
+  /// One step can ask for a version's lines many times.
   private final class SplitContents {
-    var lines: [ContentHash: Set<Data>] = [:]
+    var lines: [ContentHash: Set<Line>] = [:]
     /// For how many more bytes.
     var room: Int = 16 << 20
   }
@@ -172,17 +177,24 @@ package struct Archive {
     return contents.count == versions.count ? contents : nil
   }
 
-  func lines(of version: Version.ID) -> Set<Data> {
+  func lines(of version: Version.ID) -> Set<Line> {
     guard let hash = version.hash else { return [] }
     if let known = splitContents.lines[hash] { return known }
     guard let content = content(hash) else { return [] }
-    let lines = Set(content.split(separator: UInt8(ascii: "\n")))
+    let lines = content.withUnsafeBytes { bytes in
+      Set(
+        bytes.split(separator: UInt8(ascii: "\n")).map { line in
+          var hasher = Hasher()
+          hasher.combine(bytes: UnsafeRawBufferPointer(rebasing: line))
+          return hasher.finalize()
+        })
+    }
     splitContents.room -= content.count
     if splitContents.room >= 0 { splitContents.lines[hash] = lines }
     return lines
   }
 
-  func lines(of version: Version.ID, addedTo parents: [Version.ID]) -> Set<Data> {
+  func lines(of version: Version.ID, addedTo parents: [Version.ID]) -> Set<Line> {
     parents.reduce(lines(of: version)) { $0.subtracting(lines(of: $1)) }
   }
 }

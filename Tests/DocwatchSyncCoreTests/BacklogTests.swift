@@ -59,6 +59,78 @@ struct BacklogTests {
     #expect(laptop.written == "b a z")
   }
 
+  @Test mutating func nothingIsForgottenThatABusyDeviceHasYetToLearnOf() {
+    var saves = [unseen]
+    for second in 1...150 { saves.append(save("a", at: second, after: saves[second - 1])) }
+    (told.isIdle, laptop.lastRecord) = (false, .zero)
+    step(at: saves[150])
+    #expect(laptop.graph.nodes.count == saves.count)
+    step(at: saves[150], after: .seconds(61))
+    #expect(laptop.graph.nodes.count <= 96)
+  }
+
+  @Test mutating func versionsThatChangeNothingDoNotStrandTheNext() {
+    let first = save("a", at: 1, after: unseen)
+    let file = save("b a z", at: 2, after: first)
+    step(at: file)
+    for second in 10...15 {
+      let merge = save("b a", at: second, after: first)
+      told.nodes[told.nodes.count - 1].notes.isMerge = true
+      lose(merge)
+    }
+    lose(save("a c z", at: 20, after: save("a z", at: 19, after: first)))
+    step(at: file)
+    #expect(laptop.nextStep == .milliseconds(1))
+    step(at: file, after: .seconds(4))
+    #expect(laptop.writtenSorted == "a b c z")
+  }
+
+  @Test mutating func aVersionIsLeftToItsAuthorWhileThatIsMerging() {
+    let first = save("a", at: 1, after: unseen)
+    let file = save("a z", at: 2, after: first)
+    step(at: file)
+    lose(save("b a", at: 10, after: first))
+    told.isIdle = false
+    for second in [0, 24] {
+      step(at: file, after: .seconds(second))
+      #expect(laptop.written == nil)
+    }
+    step(at: file, after: .seconds(25))
+    #expect(laptop.written == "b a z")
+  }
+
+  enum Interruption: CaseIterable { case saveOnTop, winner, otherMerge }
+
+  /// The line `m` shows whether the merge that was not written has been used.
+  @Test(arguments: Interruption.allCases)
+  mutating func aMergeThatCameTooLateIsContinued(after interruption: Interruption) throws {
+    let first = save("a", at: 1, after: unseen)
+    let (file, lost) = (save("a z", at: 2, after: first), save("b a", at: 10, after: first))
+    step(at: file)
+    lose(lost)
+    step(at: file)
+    step(at: file, after: .seconds(4))
+    let source = try #require(laptop.writtenSource)
+    laptop.unwritten = (Laptop.text("m b a z"), source)
+
+    let next: Version
+    switch interruption {
+    case .saveOnTop: next = save("a y", at: 20, after: file)
+    case .winner: next = save("a", at: 20, after: first)
+    case .otherMerge:
+      next = save("b a z", at: 20, after: file)
+      told.nodes[told.nodes.count - 1].includes = [lost.id]
+      lose(save("a c", at: 21, after: first))
+    }
+    step(at: next, after: .seconds(5))
+    if interruption == .otherMerge { step(at: next, after: .seconds(9)) }
+    let expected: [Interruption: String] = [
+      .saveOnTop: "a b m y", .winner: "a b m z", .otherMerge: "a b c z",
+    ]
+    #expect(laptop.writtenSorted == expected[interruption])
+    #expect(laptop.writtenSource?.heads.contains(file.id) == (interruption == .winner))
+  }
+
   private static func hashes(_ numbers: Range<Int>) -> [ContentHash] {
     numbers.map { ContentHash(of: Data("content \($0)".utf8)) }
   }

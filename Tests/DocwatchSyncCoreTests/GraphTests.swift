@@ -39,11 +39,65 @@ struct GraphTests {
     let sent = version(2, by: "A", ["A": 2], after: base)
     let read = Version(id: id("2", at: 5_000_000_000), author: "")
     let graph = Graph([base, sent, read])
-    #expect(graph.parents[read.id] == [sent.id] && graph.gaps == [base.id])
+    #expect(graph.parents[read.id] == [sent.id] && Array(graph.gaps) == [base.id])
     let undone = version(3, by: "A", ["A": 3], after: sent)
     #expect(Graph([base, sent, undone, read]).gaps.contains(read.id))
     let soon = Version(id: id("2", at: 5), author: "")
     #expect(Graph([base, sent, undone, soon]).parents[soon.id] == [sent.id])
+  }
+
+  @Test(arguments: [true, false])
+  func soIsACopyOfAVersionThatHasLost(hasOriginalLost: Bool) {
+    let base = version(1, by: "A", ["A": 1])
+    var sent = version(2, by: "A", ["A": 2], after: base)
+    var copy = Version(id: id("2", at: 60_000_000_000), author: "")
+    (sent.notes.hasLost, copy.notes.hasLost) = (hasOriginalLost, true)
+    #expect(Graph([base, sent, copy]).parents[copy.id] == (hasOriginalLost ? [sent.id] : []))
+  }
+
+  @Test func aNewTimeThatItsDaemonHasNotSeenIsNoGap() {
+    let base = version(1, by: "A", ["A": 1])
+    var saved = version(2, by: "A", ["A": 2], after: base)
+    saved.notes.hasLost = true
+    let touched = Version(id: id("2", at: 9), author: "A", vector: ["A": 3])
+    let graph = Graph([base, saved, touched])
+    #expect(graph.parents[touched.id] == [saved.id] && !graph.gaps.contains(touched.id))
+  }
+
+  /// Syncthing has read the time of the second save, and then the content of the third.
+  @Test func aSaveThatWasSentWithAnotherTimeIsTheBaseOfWhatFollowsIt() {
+    let base = version(1, by: "A", ["A": 1])
+    let second = version(2, by: "A", after: base)
+    let third = version(3, by: "A", after: second)
+    let fourth = version(4, by: "A", after: third)
+    let sent = Version(id: id("3", at: 2), author: "A", vector: ["A": 2])
+    let edit = version(5, by: "B", after: sent)
+    let graph = Graph([base, second, third, fourth, sent, edit])
+    #expect(graph.bases(of: [fourth.id], [edit.id]) == [third.id])
+    #expect(graph.between([fourth.id], [edit.id]).isDisjoint(with: graph.gaps))
+  }
+
+  /// Two devices have both merged three versions, long after those had lost.
+  @Test func trimmingWhileBusyKeepsTheBasesOfSeveralBases() {
+    var line = [version(1, by: "A")]
+    for time in 2...400 { line.append(version(time, by: "A", after: line[time - 2])) }
+    let late = [200, 220, 240].map { version(1000 + $0, by: "B", after: line[$0]) }
+    var (own, other) = (
+      version(2000, by: "A", after: line[399]), version(2001, by: "B", after: line[399])
+    )
+    (own.includes, other.includes) = (late.map(\.id), late.map(\.id))
+    var state = FileState(line[0], seenAt: .distantPast)
+    state.add(all: line.dropFirst() + late + [own, other])
+    state.current = own.id
+    state.trim(Graph(state.nodes), before: [other.id])
+
+    let graph = Graph(state.nodes)
+    #expect(graph.nodes[line[190].id] == nil)
+    #expect(graph.bases(of: [own.id], [other.id]) == [line[399].id] + late.map(\.id))
+    for (version, start) in zip(late, [200, 220, 240]) {
+      #expect(graph.bases(of: [version.id], [line[399].id]) == [line[start].id])
+      #expect(graph.between([version.id], [line[399].id]).isDisjoint(with: graph.gaps))
+    }
   }
 
   @Test func aLongRunIsTrimmedAndStillHasWhatAnotherDeviceBuiltOn() {

@@ -1,4 +1,5 @@
 import DocwatchFormats
+import DocwatchHistory
 import DocwatchSystem
 import Foundation
 
@@ -18,6 +19,7 @@ struct Laptop {
   var lastRecord: Duration?
   /// A file beside the note, and the version that it holds.
   var otherFile: (path: BytePath, id: Version.ID)?
+  var unwritten: (content: Data, source: Effect.Source)?
   /// What the last step has wanted.
   private(set) var effects: [Effect] = []
   private var state: FileState?
@@ -34,6 +36,11 @@ struct Laptop {
 
   /// The same in alphabetical order, for where a merge may choose the order.
   var writtenSorted: String? { written?.split(separator: " ").sorted().joined(separator: " ") }
+
+  var writtenSource: Effect.Source? {
+    for case .write(_, _, _, let source) in effects { return source }
+    return nil
+  }
 
   var published: Record? {
     for case .publish(let record) in effects { return record }
@@ -55,16 +62,20 @@ struct Laptop {
   /// What a scan sets at that second.
   static func counter(at second: UInt64) -> UInt64 { start.counter + second }
 
+  static func text(_ lines: String) -> Data {
+    Data(lines.split(separator: " ").map { "- \($0)-is-a-thought-written-down\n" }.joined().utf8)
+  }
+
   /// A version that was written at that second, by its author's clock.
   mutating func version(
     _ lines: String, at second: Double, by author: Device, _ vector: Vector? = nil
   )
     -> Version
   {
-    let text = lines.split(separator: " ").map { "- \($0)-is-a-thought-written-down\n" }.joined()
-    contents.append(Data(text.utf8))
-    let time = Self.start + .seconds(second)
-    return Version(id: id(text, at: time.nanoseconds), author: author, vector: vector)
+    let text = Self.text(lines)
+    contents.append(text)
+    let id = Version.ID(hash: ContentHash(of: text), modified: Self.start + .seconds(second))
+    return Version(id: id, author: author, vector: vector)
   }
 
   /// Syncthing has moved a version to a copy, on that device and at that counter.
@@ -94,7 +105,7 @@ struct Laptop {
     var seen = FileObservation(
       path: "n.md", device: "laptop", now: Self.firstStep + delay, disk: disk)
     (seen.copies, seen.plainDevices, seen.wasWatched) = (copies, plainDevices, true)
-    seen.writingDevices = writingDevices
+    (seen.writingDevices, seen.unwritten) = (writingDevices, unwritten)
     if state == nil {
       seen.saves = [.init(disk.id, time: disk.id.modified, isOnTop: false, isLocal: true)]
     }

@@ -20,6 +20,18 @@ struct PlacingTests {
     #expect(Graph(state.nodes).parents[saved.id] == [base.id])
   }
 
+  /// The two have one size and one time, so Syncthing would never send the save.
+  @Test(arguments: [true, false])
+  func aSaveThatIsTakenForAnotherDevicesVersionGetsANewTime(isSavedHere: Bool) {
+    var laptop = Laptop()
+    laptop.step(at: laptop.version("a b", at: 1, by: "laptop", ["laptop": 1]))
+    let found = laptop.version("a l", at: 5, by: "phone", ["laptop": 1, "phone": 5])
+    laptop.step(at: found) {
+      $0.saves = [.init(found.id, time: found.id.modified, isOnTop: isSavedHere, isLocal: true)]
+    }
+    #expect(laptop.effects.contains(.touch) == isSavedHere)
+  }
+
   /// While the daemon was down, the phone has added `t` again, and the laptop has edited that. Or else the
   /// deletion has lost, and Syncthing has dropped its copy for the tablet's.
   @Test(arguments: [

@@ -21,7 +21,7 @@ struct StoredStateTests {
     #expect(
       state.current == own && state.agreed == agreed && state.held == [own] && state.stamp == 7)
     #expect(state.hasNews && state.intent?.includes == [agreed])
-    #expect(Graph(state.nodes).ancestors(of: [own]) == [own, agreed, merged])
+    #expect(Set(Graph(state.nodes).ancestors(of: [own])) == [own, agreed, merged])
     #expect(try JSONDecoder().decode(FileState.self, from: JSONEncoder().encode(state)) == state)
     #expect(throws: DecodingError.self) {
       try JSONDecoder().decode(

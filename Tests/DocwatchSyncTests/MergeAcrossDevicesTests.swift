@@ -132,6 +132,32 @@ struct MergeAcrossDevicesTests {
     }
   }
 
+  @Test func aSaveThatAnAppHasRecordedWhileTheDaemonWasDownNeedsNoGuess() async throws {
+    let cluster = try await Cluster()
+    try await cluster.share(["n.md": note])
+    let container = try cluster[0].sandbox.container()
+    let document = try container.open("n.md", default: "")
+    for machine in cluster.machines { try await machine.killDaemon() }
+    try await cluster.connect(1, false)
+    try await document.transact { $0 += "six\n" }
+    try await cluster[0].edit("echo seven >> n.md")
+    try await eventually { document.value.hasSuffix("seven\n") }
+    try await document.transact { $0 += "eight\n" }
+    try await cluster[0].edit("true")
+    try await cluster[1].edit("sed -i s/one/ONE/ n.md")
+    try await cluster.connect(1, true)
+    try await eventually { document.value.hasPrefix("ONE") }
+    for machine in cluster.machines { try await machine.startDaemon() }
+
+    try await cluster.settle {
+      $0 == ["n.md": note.replacing("one", with: "ONE") + "six\nseven\neight\n"]
+    }
+    for machine in cluster.machines {
+      #expect(try await !machine.sandbox.run("docwatch -C w log n.md").contains("[inferred]"))
+    }
+    try await container.close()
+  }
+
   /// Each file is a case of its own. They share the devices, which take seconds to reconnect.
   @Test func revertsModesAndDeletionsAreEditsLikeAnyOther() async throws {
     let cluster = try await Cluster()

@@ -26,6 +26,7 @@ final class DaemonModel {
   private var copyNames: Set<String> = []
   private var lastSeenCopies: [String: Version.ID] = [:]
   private var wasWatched: Bool = false
+  private var unwritten: (content: Data, source: Effect.Source)?
   /// The folder as the last step has found it.
   private var observed: [String: SyncthingModel.File] = [:]
 
@@ -34,7 +35,7 @@ final class DaemonModel {
   }
 
   func kill() {
-    (isRunning, wasWatched, effects, wakeAt) = (false, false, [], nil)
+    (isRunning, wasWatched, effects, wakeAt, unwritten) = (false, false, [], nil, nil)
   }
 
   func start() {
@@ -85,6 +86,7 @@ final class DaemonModel {
     seen.saves = Array(
       saves[(saves.lastIndex { $0.time <= state?.seenAt ?? .distantFuture } ?? 0)...])
     seen.wasWatched = wasWatched
+    seen.unwritten = unwritten
     seen.isBehind = folder.needed[World.document] != nil
     seen.copies = copies().map { found in
       var copy = found
@@ -127,9 +129,13 @@ final class DaemonModel {
   func act() -> Effect {
     let effect = effects.removeFirst()
     switch effect {
-    case .write(_, let content, _, _):
-      isDue = true
-      if isAsObserved(World.document) { save(content) }
+    case .write(_, let content, _, let source):
+      (isDue, unwritten) = (true, nil)
+      if isAsObserved(World.document) {
+        save(content)
+      } else {
+        unwritten = content.map { ($0, source) }
+      }
     case .touch:
       isDue = true
       guard isAsObserved(World.document) else {

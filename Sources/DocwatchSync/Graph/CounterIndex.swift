@@ -7,22 +7,25 @@ struct CounterIndex {
 
   /// By their author and that one's counter.
   private var byOwnCounter: [Key: [Version]] = [:]
-  /// For each author, all versions by the sum of the other devices' counters, which that author's saves leave alone.
+  /// For each device in their vectors, by the sum of the other counters, which that device's saves leave alone.
   private var byOtherCounters: [Key: [Version]] = [:]
+  /// By the sum of all counters, which a further device's first save leaves alone.
+  private var byAllCounters: [UInt64: [Version]] = [:]
   /// Those that have lost, and whose parent is certain.
   private let lost: [Version]
 
   init(_ versions: some Sequence<Version>) {
     let counted = versions.filter { $0.vector != nil }
     lost = counted.filter { $0.notes.hasLost && $0.isExact }
-    let authors = Set(counted.map(\.author))
     for version in counted {
       let vector = version.vector ?? [:]
       if let own = vector[version.author] {
         byOwnCounter[Key(device: version.author, number: own), default: []].append(version)
       }
-      for author in authors {
-        byOtherCounters[Self.key(of: vector, without: author), default: []].append(version)
+      let sum = vector.values.reduce(0, &+)
+      byAllCounters[sum, default: []].append(version)
+      for (device, counter) in vector where counter > 0 {
+        byOtherCounters[Key(device: device, number: sum &- counter), default: []].append(version)
       }
     }
   }
@@ -30,7 +33,9 @@ struct CounterIndex {
   /// The version from which only its author's counter has risen, if there is just one.
   func directParent(of node: Version) -> Version? {
     guard let vector = node.vector else { return nil }
-    let earlier = (byOtherCounters[Self.key(of: vector, without: node.author)] ?? []).filter {
+    let others = vector.values.reduce(0, &+) &- (vector[node.author] ?? 0)
+    let alike = byOtherCounters[Key(device: node.author, number: others)] ?? []
+    let earlier = (alike + byAllCounters[others, default: []]).filter {
       vector.follows($0.vector ?? [:], on: node.author)
     }
     let own = earlier.filter { $0.author == node.author }
@@ -56,10 +61,6 @@ struct CounterIndex {
       }
       return found.count == 1 ? found[0] : nil
     }
-  }
-
-  private static func key(of vector: Vector, without device: Device) -> Key {
-    Key(device: device, number: vector.values.reduce(0, &+) &- (vector[device] ?? 0))
   }
 
   /// Of one author's versions. Nil if it has used the highest counter twice.

@@ -10,8 +10,8 @@ extension GraphMerge {
     }
     let ancestors = graph.ancestors(of: heads)
     let own = ownEarlierVersions(of: copy)
-    let found = ancestors.intersection(
-      own.isEmpty ? [loggedParent(of: copy)].compactMap { $0 } : own)
+    let found = (own.isEmpty ? [loggedParent(of: copy)].compactMap { $0 } : own)
+      .filter(ancestors.contains)
     return found.isEmpty ? nil : graph.newest(among: found)
   }
 

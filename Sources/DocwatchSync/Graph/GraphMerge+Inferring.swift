@@ -65,7 +65,8 @@ extension GraphMerge {
         && id.modified < written + (written.isCoarse ? Timestamp.coarsestStep : .zero)
     }
     let leftOut = graph.leftOut.subtracting(side)
-    let own = Set(graph.ancestorsInOrder(of: side, avoiding: leftOut)).subtracting(shared)
+    let own = Set(
+      graph.ancestorsInOrder(of: side, avoiding: leftOut).filter { !shared.contains($0) })
     // One that only seems too late, by a fast clock, shows in a descendant that is in time.
     let inTime = graph.ancestors(of: own.filter(isInTime))
     var beside: [Version.ID] = []
@@ -90,19 +91,20 @@ extension GraphMerge {
     let forgotten = history[min(start, end)..<end].filter {
       !known.contains($0.hash) && isInTime($0.id)
     }
-    // Each content that is looked up is asked for, and waited for.
-    let copies = (ranked.isEmpty ? [] : graph.versions).filter {
+    let copies = graph.versions.filter {
       ($0.notes.hasLost || leftOut.contains($0.id))
         && (!other.contains($0.id) || !copied.contains($0.id))
-    }
-    .map { (id: $0.id, lines: archive.lines(of: $0.id)) }
+    }.map(\.id)
     let recorded = Dictionary(history.map { ($0.id, $0) }) { first, _ in first }
-    let possible = shared.union(ranked.map(\.node.id))
+    let possible = Set(shared).union(ranked.map(\.node.id))
     var versions = ranked.map { rank, node in
       let isWhole = node.after.map(possible.contains) == true && bringsBack(node, textOf: others)
       var past = describe(
         node, after: isWhole ? node.includes : graph.parents[node.id] ?? [],
-        recorded: recorded[node.id], copies: copies, mayBeLater: node.id.modified >= written)
+        recorded: recorded[node.id],
+        // A daemon that has seen a save has compared it with Syncthing's copies.
+        copies: node.notes.isOneSave ? copies.filter(leftOut.contains) : copies,
+        mayBeLater: node.id.modified >= written)
       past.wasDelivered = other.count == 1 && wasDelivered(node, beforeCopy: other[0])
       return (rank: rank, past: past)
     }
@@ -125,7 +127,7 @@ extension GraphMerge {
   /// `copies` are the conflict copies from which people may have taken lines by hand.
   private func describe(
     _ node: Version, after parents: [Version.ID], recorded: PastVersion?,
-    copies: [(id: Version.ID, lines: Set<Data>)], mayBeLater: Bool
+    copies: [Version.ID], mayBeLater: Bool
   ) -> PastVersion {
     if parents.isEmpty, let recorded, recorded.isNew || node.vector?.count == 1 { return recorded }
     // The first version has only its author's counter, but so has a later one whose parent is not known.
@@ -140,9 +142,11 @@ extension GraphMerge {
       ? [] : archive.lines(of: node.id, addedTo: parents)
     let isPasted =
       node.notes.mayBePasted
-      || copies.contains {
-        !$0.lines.isDisjoint(with: new) && canHaveExisted($0.id, before: node)
-      }
+      // Each content that is looked up is asked for, and waited for.
+      || !new.isEmpty
+        && copies.contains {
+          canHaveExisted($0, before: node) && !archive.lines(of: $0).isDisjoint(with: new)
+        }
     // Any version can have come between a parent and a save that its daemon has missed.
     let known = docwatchDevices.contains(node.author) && !node.isExact ? [] : parents.map(\.hash)
     return PastVersion(

@@ -82,7 +82,7 @@ struct GraphMerge {
     _ version: Version.ID, _ content: Data, into merged: Data, of heads: [Version.ID], depth: Int
   ) -> Result? {
     let gaps = graph.between([version], heads).intersection(graph.gaps)
-    guard gaps.count == 1, let gap = gaps.first, gap != version, !heads.contains(gap),
+    guard gaps.count == 1, let gap = gaps.max(), gap != version, !heads.contains(gap),
       gap.hash != nil, let first = self.content(of: gap), depth < Self.mostDepth
     else { return nil }
     let isInHeads = graph.ancestors(of: heads).contains(gap)
@@ -143,11 +143,10 @@ struct GraphMerge {
   {
     let edits = graph.edits(in: bases)
     let merges = (graph.ancestorsInOrder(of: [version]) + graph.ancestorsInOrder(of: heads))
-      .compactMap { graph.nodes[$0] }
-      .filter { $0.notes.isMerge && graph.edits(in: [$0.id]) == edits }
-    let leftOut = merges.map { graph.keptByAncestors(of: [$0.id]).count }
+      .filter { graph.nodes[$0]?.notes.isMerge == true && graph.edits(in: [$0]) == edits }
+    let leftOut = merges.map { graph.keptByAncestors(of: [$0]).count }
     return zip(merges, leftOut).lazy.filter { $0.1 == leftOut.max() }
-      .compactMap { content(of: $0.0.id) }.first
+      .compactMap { content(of: $0.0) }.first
   }
 
   /// Under the rule `newest`. A merge is written later than any save in it, so its own time does not count.

@@ -121,7 +121,7 @@ package struct Version: Codable, Equatable, Sendable {
     if let later = other.vector, later.covers(vector ?? [:]) { vector = later }
     if !isExact, other.isExact || after == nil { (after, isExact) = (other.after, other.isExact) }
     includes.add(other.includes)
-    guard let told = other.more else { return }
+    guard let told = other.more, told != more else { return }
     notes.isMerge = notes.isMerge || told.isMerge
     notes.isOneSave = notes.isOneSave || (told.isOneSave && after == other.after)
     notes.hasLost = notes.hasLost || told.hasLost

@@ -290,7 +290,7 @@ extension Step {
   /// Removes the copies of what the file includes, and sees to it that each version which is kept has one.
   mutating func clearCopies() {
     let graph = graph()
-    let included = graph.ancestors(of: [state.current]).union(graph.settled)
+    let included = Set(graph.ancestors(of: [state.current])).union(graph.settled)
     var shown: Set<ContentHash?> = []
     for known in state.copies.sorted(by: { $0.name < $1.name }) {
       guard let copy = seen.copies.last(where: { $0.name == known.name }), let age = copy.age else {

@@ -128,10 +128,9 @@ extension Step {
   private mutating func linkSuccessors() {
     for (version, next) in zip(state.held, state.held.dropFirst()).reversed() {
       let graph = graph()
-      let included = graph.ancestors(of: [state.current])
-      guard !included.contains(version), included.contains(next), graph.gaps.contains(next),
-        graph.nodes[version]?.notes.hasLost == false,
-        has(next, editsOf: version)
+      guard graph.gaps.contains(next), graph.nodes[version]?.notes.hasLost == false,
+        case let included = graph.ancestors(of: [state.current]),
+        !included.contains(version), included.contains(next), has(next, editsOf: version)
       else { continue }
       state[next]?.includes.add([version])
     }

@@ -29,14 +29,17 @@ extension Step {
       state.waits.first { $0.version == version } ?? .init(version: version, since: seen.now)
     }
     // A version that has only just come holds up no other.
-    let due = state.waits.filter { isOver($0) }.prefix(Self.mostMergedAtOnce)
+    let allDue = state.waits.filter { isOver($0) }
+    let due = allDue.prefix(Self.mostMergedAtOnce)
     let (heads, wasIdle) = (due.map(\.version), isIdle)
     if !lacking.isEmpty { isIdle = false }
     guard let since = due.map(\.since).min() else { return }
     if carryOverRename(heads, since: since) { return }
+    if let resumed = resumedDraft() { return write(resumed) }
 
     var draft = Draft(content: state.current.hash.flatMap(archive.content), heads: [state.current])
     guard (draft.content == nil) == (state.current.hash == nil) else { return }
+    let mayWait = mayWaitForAncestor(of: heads)
     for lost in inOrderOfProof(heads) {
       if var untold = untoldMerge(of: lost).flatMap({ graph().nodes[$0] }) {
         untold.includes.add([lost])
@@ -44,7 +47,7 @@ extension Step {
         continue
       }
       let before = draft
-      merge(lost, into: &draft, at: seen.path, mayWait: mayWaitForAncestor(of: heads))
+      merge(lost, into: &draft, at: seen.path, mayWait: mayWait)
       guard isSuperseded(lost), draft.content != before.content || draft.notes != before.notes
       else { continue }
       draft = before
@@ -59,15 +62,21 @@ extension Step {
       include(draft)
       state.waits.removeAll { heads.contains($0.version) }
       isIdle = wasIdle && state.waits.isEmpty
+      if allDue.count > due.count { requestStep(after: .milliseconds(1)) }
     } else if hasPassed(delayOfTurn(for: heads), since: since) {
-      draft.notes.isMerge = true
-      intend(draft)
-      effects.last.append(
-        hash == state.current.hash
-          ? .touch
-          : .write(
-            seen.path, draft.content, replacing: state.current.hash, from: draft.source))
+      write(draft)
     }
+  }
+
+  private mutating func write(_ merge: Draft) {
+    var draft = merge
+    draft.source.heads = draft.notes.keeps.isEmpty ? draft.heads : []
+    draft.notes.isMerge = true
+    intend(draft)
+    effects.last.append(
+      state.intent?.hash == state.current.hash
+        ? .touch
+        : .write(seen.path, draft.content, replacing: state.current.hash, from: draft.source))
   }
 
   /// Once a version with a gap is in a draft, every further base has to be inferred. So those with the fewest gaps go first.
@@ -136,7 +145,7 @@ extension Step {
     let included = graph.ancestors(of: [state.current])
     // A decision that has not reached the file yet is on its way.
     let decided = graph.settled
-    let heads = graph.newest(among: Set(state.held).subtracting(included)).filter {
+    let heads = graph.newest(among: state.held.filter { !included.contains($0) }).filter {
       !isOnlyPartlyMerged($0) && !decided.contains($0)
     }
     let contents = Set(included.map(\.hash))
@@ -198,28 +207,15 @@ extension Step {
       }
       return
     }
-    var (archive, foreign, missing): (Archive, [ContentHash], [ContentHash]) = (archive, [], [])
-    let supplies = answers.values.flatMap(\.supplies)
-    archive.content = { [own = archive.content] hash in
-      if let content = own(hash) { return content }
-      foreign.append(hash)
-      let supplied = supplies.compactMap { $0.hash == hash ? $0.content : nil }
-      guard let content = supplied.first(where: { ContentHash(of: $0) == hash }) else {
-        missing.add([hash])
-        return nil
-      }
-      return content
-    }
-    defer {
-      foreignContents.formUnion(foreign)
-      wants.add(seen.obtainable(missing, in: graph))
-    }
-    var (merging, isPutOff) = (graphMerge(of: lost, at: path, archive), false)
-    merging.putsOff = { [seen] in
-      isPutOff = mayWait && !seen.obtainable(missing, in: graph).isEmpty
+    let search = ContentSearch(in: archive, and: seen.peers.map { seen.records[$0] }, for: graph)
+    var (merging, isPutOff) = (graphMerge(of: lost, at: path, search.archive), false)
+    merging.putsOff = {
+      isPutOff = mayWait && !search.wants.isEmpty
       return isPutOff
     }
     let result = merging.merge(lost, content, into: merged, of: draft.heads)
+    foreignContents.formUnion(search.foreign)
+    wants.add(search.wants)
     if isPutOff {
       lacksAncestor = true
       return
@@ -253,17 +249,5 @@ extension Step {
       writingDevices: writingDevices,
       haveAllPeersAnswered: haveAllAnswered, arePhonesCopiesKnown: areCopiesKnown,
       copied: state.copies.map(\.id))
-  }
-}
-
-extension FileObservation {
-  /// The first of some contents that another device may still supply.
-  fileprivate func obtainable(_ contents: [ContentHash], in graph: Graph) -> [ContentHash] {
-    let known = contents.filter { hash in graph.nodes.keys.contains { $0.hash == hash } }
-    return known.prefix(16).filter { hash in
-      !peers.allSatisfy { peer in
-        records[peer].map { $0.at == nil || $0.supplies.contains { $0.hash == hash } } ?? false
-      }
-    }
   }
 }

@@ -9,7 +9,9 @@ extension Step {
     let (found, last) = (seen.disk, state.currentVersion)
     if found.id == last.id || found.id.hash == nil { return false }
     if found.id.modified == last.id.modified, found.vector == last.vector { return true }
-    return found.author == device && isPutBack
+    if found.author == device { return isPutBack }
+    // A save here has the size and the time of another device's version, and is taken for that.
+    return seen.saves.contains { $0.id == found.id && $0.isOnTop && $0.time > state.seenAt }
   }
 
   private var isPutBack: Bool {

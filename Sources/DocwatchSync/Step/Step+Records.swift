@@ -13,12 +13,11 @@ extension Step {
   private static let sendingTime: Duration = .seconds(3)
   /// How many contents are supplied to one device.
   private static let mostSupplies: Int = 64
-  private static let mostUnusedWants: Int = 16
 
   mutating func exchangeRecords() {
     let (graph, answers) = (graph(), answers)
     // What the others have told is passed on, and is still known when their records are gone.
-    for id in Set(toldVersions.map(\.id)).sorted() { graph.nodes[id].map { state.add($0) } }
+    state.add(all: Set(toldVersions.map(\.id)).sorted().compactMap { graph.nodes[$0] })
     breakVectorTie()
     // A save that has not got out may yet lose, and its copy will not tell what it was made from.
     if seen.peers.isEmpty || seen.isSent {
@@ -36,10 +35,13 @@ extension Step {
       state.agreed = state.current
       state.hasNews = false
     }
-    if isIdle {
+    // A device that is merging has yet to learn of what has followed its version.
+    let busy = answers.filter { !$0.value.isIdle && signOfLife(of: $0.key) != nil }
+    if isIdle, busy.isEmpty {
       state.trim(graph)
     } else {
-      state.trim(graph, before: state.waits.map(\.version) + deferred + state.uncopied)
+      let own = state.waits.map(\.version) + deferred + state.uncopied
+      state.trim(graph, before: own + busy.values.compactMap(\.at))
     }
 
     let (own, record) = (seen.records[device], record(answering: answers))
@@ -74,8 +76,7 @@ extension Step {
   /// not pile up, or they would crowd out the others.
   private var earlierWants: [ContentHash] {
     let earlier = seen.records[device]?.wants ?? []
-    return earlier.count <= Self.mostUnusedWants || foreignContents.isEmpty
-      ? earlier : earlier.filter(foreignContents.contains)
+    return foreignContents.isEmpty ? earlier : earlier.filter(foreignContents.contains)
   }
 
   /// The latest version that is no plain save on top of its author's own.
@@ -109,9 +110,7 @@ extension Step {
   private mutating func breakVectorTie() {
     let own = state.currentVersion
     guard own.author == device, own.id.hash != nil, state.intent == nil,
-      state.nodes.contains(where: { other in
-        other.id != own.id && other.author == device && other.vector?[device] == own.vector?[device]
-      })
+      !seen.plainDevices.isEmpty && sharesItsCounter(own)
         || answers.values.contains(where: { answer in
           answer.at != own.id
             && answer.nodes.contains { $0.id == answer.at && $0.vector == own.vector }

@@ -34,13 +34,22 @@ extension Step {
       let isUntold = graph().nodes[lost].map { !$0.isExact && awaited.contains($0.author) } == true
       return records.allSatisfy(\.isIdle) && !isUntold ? Timeout.forRecord : Timeout.forProof
     }
+    // If all merged a version at once, their merges would conflict in turn.
+    if graph().nodes[lost].flatMap({ answers[$0.author] })?.isIdle == false {
+      return Timeout.forRecord
+    }
     // A copy can show that a counter has been used twice.
     return seen.isBehind || archive.isFetchingCopy() ? Timeout.short : .zero
   }
 
   /// A device that still has records, on any file, has not been put away at rest. Its link may just have dropped.
   private mutating func isAtWork(_ peer: Device) -> Bool {
-    archive.lastRecordTime(peer).map { !hasPassed(Timeout.forSignOfLife, since: $0) } == true
+    signOfLife(of: peer).map { !hasPassed(Timeout.forSignOfLife, since: $0) } == true
+  }
+
+  /// When a device's records last changed, unless that is so long ago that it counts as off.
+  func signOfLife(of peer: Device) -> Timestamp? {
+    archive.lastRecordTime(peer).flatMap { isWithin(Timeout.forSignOfLife, after: $0) ? $0 : nil }
   }
 
   /// Only a common ancestor is worth a long wait. The versions after it merely help.

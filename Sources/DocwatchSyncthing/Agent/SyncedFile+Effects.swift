@@ -39,9 +39,14 @@ extension SyncedFile {
     switch effect {
     case .write(let target, let content, let replaced, let source):
       pass.waiting.formUnion([path, target])
+      pass.memory.unwritten[path] = nil
       do {
-        return try content.map { try write($0, to: target, over: replaced, from: source) }
+        let isDone =
+          try content.map { try write($0, to: target, over: replaced, from: source) }
           ?? remove(target, holding: replaced)
+        if !isDone { pass.memory.unwritten[path] = content.map { ($0, source) } }
+        // Only the record follows a write of the file itself. It does not tell of that, and the others wait for it.
+        return isDone || target == path
       } catch let error as DocwatchError where [.readOnly, .permissionDenied].contains(error.code) {
         pass.memory.readOnly.insert(path)
         return false

@@ -8,6 +8,7 @@ import FoundationEssentials
 /// Gathers what a `Step` has to know, and takes the step.
 extension SyncedFile {
   func decide() throws {
+    if state?.isAtRest != false { pass.memory.unwritten[path] = nil }
     var records: [Device: Record] = [:]
     for other in pass.peers + [device] {
       records[other] = pass.records.read(SyncLayout.record(of: path, by: other))
@@ -45,6 +46,7 @@ extension SyncedFile {
       !holders.isEmpty
       && pass.neighbours.allSatisfy { holders.contains($0) || !pass.peers.contains($0) }
     seen.isReadOnly = pass.memory.readOnly.remove(path) != nil
+    seen.unwritten = pass.memory.unwritten[path]
     seen.movedTo = try disk.id.hash == nil ? newPath() : nil
     seen.renamed = renamed
     seen.onPlainDevice = onPlainDevice
@@ -105,40 +107,6 @@ extension SyncedFile {
     }
     archive.lastRecordTime = { [pass] in pass.lastRecordTimes[$0] }
     return archive
-  }
-
-  private func saves(upTo disk: Version.ID) throws -> [FileObservation.Save] {
-    let start = state?.seenAt ?? observation.map { $0.timestamp - .nanoseconds(1) } ?? .now
-    let timeline = try pass.store.read { try $0.timeline(of: path, from: start) }
-    // The same content can have come back since the look. If the clock has been set back, all seem to be later.
-    let alike = timeline.indices.filter { timeline[$0].hash == disk.hash }
-    guard let last = alike.last(where: { timeline[$0].timestamp <= lookedAt }) ?? alike.last else {
-      return []
-    }
-    // While Syncthing was stopped, nothing can have come between two saves that the daemon saw.
-    let stopped = pass.memory.watchedSince..<max(pass.syncthing.startedAt, pass.memory.watchedSince)
-    // A delivery, and many an editor's save, passes through a moment with no file.
-    return (timeline[..<last].filter(\.hasContent) + [timeline[last]]).map { version in
-      let isLocal = version.looksLocal
-      return FileObservation.Save(
-        Version.ID(version), time: version.timestamp,
-        isOnTop: [.app, .merge, .restore].contains(version.origin)
-          || (isLocal && stopped.contains(version.timestamp)), isLocal: isLocal)
-    }
-  }
-
-  /// Syncthing sets a delivery's time only after renaming it into place. If it was read in between, it looks like a
-  /// save made here. The index tells who wrote the last version. For one before that, Syncthing's log tells: a delivery
-  /// is logged after its rename, and before the next delivery of that file begins.
-  private func mayHideADelivery(_ saves: [FileObservation.Save]) throws -> Bool {
-    guard let state else { return false }
-    return try saves.dropLast().contains { save in
-      guard save.time > state.seenAt, save.isLocal, !save.isOnTop else { return false }
-      let nextDelivery = saves.first { $0.time > save.time && !$0.isLocal }?.time ?? .distantFuture
-      return try pass.events(of: path, since: save.time).contains {
-        $0.path == path && $0.event.isDelivery && $0.event.time.timestamp < nextDelivery
-      }
-    }
   }
 
   /// Where the file has been renamed to, unless Syncthing has made a conflict copy of it.
