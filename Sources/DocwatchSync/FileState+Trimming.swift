@@ -1,15 +1,14 @@
 /// Each version that is remembered makes every step slower, and every record larger.
 extension FileState {
-  /// Once there are more versions than `before`, they are trimmed to `after`.
-  private static let mostVersions: (before: Int, after: Int) = (96, 64)
-  private static let mostVersionsWhileBusy: Int = 192
-  /// Several bases are merged with each other, from bases of their own, and so on.
-  private static let levelsOfBases: Int = 3
+  private static let mostWhileIdle: Int = 96
+  private static let mostWhileMerging: Int = 192
+  /// How many of the latest versions always stay.
+  private static let keptCount: Int = 64
 
   /// Forgets the middles of long series of saves, whose ends say as much, and then the oldest versions. Every version that
   /// is held must be in the file.
-  mutating func trim(_ graph: Graph) {
-    guard nodes.count > Self.mostVersions.before else { return }
+  mutating func trimWhileIdle(_ graph: Graph) {
+    guard nodes.count > Self.mostWhileIdle else { return }
     let order = graph.ancestorsInOrder(of: [current])
     var children: [Version.ID: [Version.ID]] = [:]
     for id in order {
@@ -24,49 +23,68 @@ extension FileState {
         graph.nodes[$0]?.vector != nil && graph.nodes[$0]?.author == node.author
       }
     }
-    let latest = Self.mostVersions.after / 2
+    let latest = Self.keptCount / 2
     let kept = (order.prefix(latest) + order.dropFirst(latest).filter { !isMiddleOfSeries($0) })
-      .prefix(Self.mostVersions.after)
-    let spared = landmarks(in: graph).subtracting(kept).sorted()
-    for id in spared {
-      let heir = kept.last { graph.ancestors(of: [$0]).contains(id) } ?? current
-      self[heir]?.includes.add([id])
+      .prefix(Self.keptCount)
+    let old = lastingAncestors(in: graph).subtracting(kept).sorted()
+    for id in old {
+      let descendant = kept.last { graph.ancestors(of: [$0]).contains(id) } ?? current
+      self[descendant]?.includes.add([id])
     }
-    forgetAll(but: Set(kept + spared))
+    forgetAll(but: Set(kept + old))
     held = [current]
   }
 
-  /// A file that several devices edit without pause always has a version to merge. What lies before every base that the
-  /// `needed` versions and the latest ones can have is forgotten all the same.
-  mutating func trim(_ graph: Graph, before needed: [Version.ID]) {
-    guard nodes.count > Self.mostVersionsWhileBusy else { return }
-    let alive = graph.ancestors(of: needed + [current])
-    var past = alive
-    var border = needed + graph.ancestors(of: [current]).suffix(Self.mostVersions.after)
-    for _ in 0..<Self.levelsOfBases {
-      past = border.reduce(past) { $0.intersection(graph.ancestors(of: [$1])) }
-      border = Set(alive.subtracting(past).flatMap { graph.parents[$0] ?? [] })
-        .filter(past.contains).sorted()
+  /// A file that several devices edit without pause always has a version to merge. What no merge of the `unmerged` versions
+  /// or of the latest ones can need is forgotten all the same.
+  ///
+  /// One level keeps all since those have parted. But if two devices have each merged `x` and `y`, the base of their two merges is a
+  /// merge of `x` and `y`. That needs a second level, with all since `x` and `y` have parted, and so on.
+  mutating func trimWhileMerging(_ unmerged: [Version.ID], in graph: Graph, levels: Int) {
+    guard nodes.count > Self.mostWhileMerging else { return }
+    let reachable = graph.ancestors(of: unmerged + [current])
+    var shared = reachable
+    var starts = unmerged + graph.ancestors(of: [current]).suffix(Self.keptCount)
+    for _ in 0..<levels {
+      // One that is known only as a copy shares nothing with any other.
+      shared = starts.filter { graph.parents[$0]?.isEmpty == false }
+        .reduce(shared) { $0.intersection(graph.ancestors(of: [$1])) }
+      starts = Set(reachable.subtracting(shared).flatMap { graph.parents[$0] ?? [] })
+        .filter(shared.contains).sorted()
+      if starts.allSatisfy({ graph.parents[$0] == [] }) { return }
     }
-    guard let last = past.max() else { return }
-    let spared = landmarks(in: graph).union(border).filter(past.contains).sorted()
-    for id in graph.newest(among: spared) {
-      self[id]?.includes.add(spared.filter { $0 != id && graph.ancestors(of: [id]).contains($0) })
+    guard let newestShared = shared.max() else { return }
+    let old = lastingAncestors(in: graph).union(starts).filter(shared.contains).sorted()
+    for id in graph.newest(among: old) {
+      self[id]?.includes.add(old.filter(graph.ancestors(of: [id]).contains).filter { $0 != id })
     }
-    let kept = nodes.map(\.id).filter { !past.contains($0) && ($0 > last || alive.contains($0)) }
-    forgetAll(but: Set(kept + spared))
+    let kept = nodes.map(\.id).filter {
+      !shared.contains($0) && ($0 > newestShared || reachable.contains($0))
+    }
+    forgetAll(but: Set(kept + old + [current]))
   }
 
-  /// Those of the file's ancestors that stay, however old: the ones in copies, and each device's last, which can win again or be built on.
-  private func landmarks(in graph: Graph) -> Set<Version.ID> {
+  /// Those of the file's ancestors that stay, however old: each device's last, which can win again or be built on, and those that
+  /// tell what is to become of a copy.
+  private func lastingAncestors(in graph: Graph) -> Set<Version.ID> {
     let merged = graph.ancestors(of: [current])
     let counted = merged.compactMap { graph.nodes[$0] }.filter { $0.vector != nil }
     let lasts = Dictionary(grouping: counted, by: \.author).values.compactMap { $0.last?.id }
-    return Set(lasts + copies.map(\.id).filter(merged.contains))
+    let mergedCopies = Set(copies.map(\.id)).subtracting(graph.leftOut)
+    return Set(lasts + (mergedCopies + keepersOfCopies).filter(merged.contains))
+  }
+
+  /// The versions that have left one in a copy, or have settled one.
+  private var keepersOfCopies: [Version.ID] {
+    let copied = Set((copies.map(\.id) + uncopied).map(\.hash))
+    return nodes.filter {
+      ($0.notes.keeps + $0.notes.settles).contains { copied.contains($0.hash) }
+    }
+    .map(\.id)
   }
 
   private mutating func forgetAll(but kept: Set<Version.ID>) {
-    let remaining = kept.union(copies.map(\.id))
+    let remaining = kept.union(copies.map(\.id) + keepersOfCopies)
     nodes.removeAll { !remaining.contains($0.id) }
     held.removeAll { !remaining.contains($0) }
     uncopied.removeAll { !remaining.contains($0) }

@@ -117,7 +117,7 @@ package struct FileState: Equatable, Sendable {
     if self[node.id] == nil { nodes.append(node) } else { self[node.id]?.complete(from: node) }
   }
 
-  /// Each of them once.
+  /// No version may be in `others` twice.
   mutating func add(all others: [Version]) {
     let places = Dictionary(zip(nodes.map(\.id), nodes.indices)) { $1 }
     for node in others {

@@ -4,6 +4,9 @@ import DocwatchSystem
 import DocwatchWorkspace
 import FoundationEssentials
 
+/// A merge whose file had changed before it could be written.
+package typealias UnwrittenMerge = (content: Data, source: Effect.Source)
+
 /// All that a step is told of one file and its surroundings.
 package struct FileObservation {
   /// A version that history has recorded at the file's path.
@@ -98,8 +101,7 @@ package struct FileObservation {
   /// The vector of the version that a save has just replaced, if the one device without Docwatch had that.
   package var onPlainDevice: Vector?
   package var isReadOnly: Bool = false
-  /// The last merge, if the file had changed before that could be written.
-  package var unwritten: (content: Data, source: Effect.Source)?
+  package var unwritten: UnwrittenMerge?
   /// If the file is gone because it was renamed, its new path.
   package var movedTo: BytePath?
   package var renamed: RenameCandidate?

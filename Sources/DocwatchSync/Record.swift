@@ -14,6 +14,8 @@ package struct Record: Codable, Equatable, Sendable {
   package static let sizeLimit: Int = 64 << 20
   /// A graph costs the square of its versions, and an honest record names a few hundred.
   package static let versionLimit: Int = 2000
+  /// How many of a record's wants are answered.
+  static let wantLimit: Int = 64
 
   package private(set) var format: Int = Self.format
   package let path: BytePath
@@ -34,14 +36,24 @@ package struct Record: Codable, Equatable, Sendable {
   }
 
   /// How often it names a version.
-  package var versionCount: Int {
-    nodes.reduce(0) { count, node in
-      let notes = node.notes
-      let lists = [
-        node.includes, notes.keeps, notes.partly, notes.settles, notes.settledOnPhone ?? [],
-      ]
-      return count + 1 + lists.joined().count
+  package var versionCount: Int { nodes.reduce(0) { $0 + Self.namings(in: $1) } }
+
+  /// Leaves out the oldest, if the record would be past its limit.
+  mutating func tell(of versions: [Version]) {
+    var room = Self.versionLimit
+    let latest = versions.sorted { $0.id > $1.id }.prefix { version in
+      room -= Self.namings(in: version)
+      return room >= 0
     }
+    nodes = versions.filter { $0.id >= latest.last?.id ?? $0.id }
+  }
+
+  private static func namings(in node: Version) -> Int {
+    let notes = node.notes
+    let lists = [
+      node.includes, notes.keeps, notes.partly, notes.settles, notes.settledOnPhone ?? [],
+    ]
+    return 1 + lists.joined().count
   }
 
   /// Whether every other device is to answer with a record of its own.

@@ -64,6 +64,27 @@ struct GraphTests {
     #expect(graph.parents[touched.id] == [saved.id] && !graph.gaps.contains(touched.id))
   }
 
+  /// History has the time at which a merge was found gone. Or else the author has taken a save back.
+  @Test(
+    arguments: [
+      ([], 4, true), ([], 6, true), ([6], 7, false), ([], 4_000_000_000, false),
+    ] as [([Int], Int, Bool)])
+  func aCopyWithTheContentOfASaveIsThatSaveIfItCanBe(later: [Int], time: Int, isSame: Bool) {
+    let base = version(1, by: "A", ["A": 1])
+    let saved = version(5, by: "A", after: base)
+    let copy = Version(id: id("5", at: time), author: "A")
+    let graph = Graph([base, saved, copy] + later.map { version($0, by: "A", after: saved) })
+    #expect(graph.parents[copy.id] == (isSame ? [saved.id] : []))
+  }
+
+  @Test func aDeliveryIsNotTakenForTheSaveThatGoesBackToIt() {
+    let delivered = version(1, by: "")
+    let edit = version(2, by: "A", after: delivered)
+    var undone = Version(id: id("1", at: 3), author: "A")
+    (undone.after, undone.isExact) = (edit.id, true)
+    #expect(Graph([delivered, edit, undone]).parents[delivered.id] == [])
+  }
+
   /// Syncthing has read the time of the second save, and then the content of the third.
   @Test func aSaveThatWasSentWithAnotherTimeIsTheBaseOfWhatFollowsIt() {
     let base = version(1, by: "A", ["A": 1])
@@ -75,59 +96,6 @@ struct GraphTests {
     let graph = Graph([base, second, third, fourth, sent, edit])
     #expect(graph.bases(of: [fourth.id], [edit.id]) == [third.id])
     #expect(graph.between([fourth.id], [edit.id]).isDisjoint(with: graph.gaps))
-  }
-
-  /// Two devices have both merged three versions, long after those had lost.
-  @Test func trimmingWhileBusyKeepsTheBasesOfSeveralBases() {
-    var line = [version(1, by: "A")]
-    for time in 2...400 { line.append(version(time, by: "A", after: line[time - 2])) }
-    let late = [200, 220, 240].map { version(1000 + $0, by: "B", after: line[$0]) }
-    var (own, other) = (
-      version(2000, by: "A", after: line[399]), version(2001, by: "B", after: line[399])
-    )
-    (own.includes, other.includes) = (late.map(\.id), late.map(\.id))
-    var state = FileState(line[0], seenAt: .distantPast)
-    state.add(all: line.dropFirst() + late + [own, other])
-    state.current = own.id
-    state.trim(Graph(state.nodes), before: [other.id])
-
-    let graph = Graph(state.nodes)
-    #expect(graph.nodes[line[190].id] == nil)
-    #expect(graph.bases(of: [own.id], [other.id]) == [line[399].id] + late.map(\.id))
-    for (version, start) in zip(late, [200, 220, 240]) {
-      #expect(graph.bases(of: [version.id], [line[399].id]) == [line[start].id])
-      #expect(graph.between([version.id], [line[399].id]).isDisjoint(with: graph.gaps))
-    }
-  }
-
-  @Test func aLongRunIsTrimmedAndStillHasWhatAnotherDeviceBuiltOn() {
-    var last = version(1, by: "A", ["A": 1])
-    var state = FileState(last, seenAt: .distantPast)
-    for time in 2...300 {
-      last = version(time, by: "A", ["A": UInt64(time)], after: last)
-      state.hold(last)
-      state.current = last.id
-      if state.nodes.count > 96 { state.trim(Graph(state.nodes)) }
-    }
-    #expect(state.nodes.count <= 96 && state[version(1, by: "A").id] != nil)
-    let observed = version(50, by: "A", ["A": 50])
-    let edit = version(600, by: "B", after: observed)
-    let graph = Graph(state.nodes + [observed, edit])
-    #expect(graph.bases(of: [last.id], [edit.id]) == [observed.id])
-  }
-
-  /// Syncthing can bring the phone's version back. If it seemed new, all that has followed it would count as deleted.
-  @Test func anotherDevicesLastVersionIsStillAnAncestorAfterTrimming() {
-    let phones = version(1, by: "P", ["P": 1])
-    var state = FileState(phones, seenAt: .distantPast)
-    for time in 2...300 {
-      let next = version(time, by: time % 2 == 0 ? "A" : "B", after: state.currentVersion)
-      state.hold(next)
-      state.current = next.id
-      state.trim(Graph(state.nodes))
-    }
-    #expect(state.nodes.count <= 96)
-    #expect(Graph(state.nodes).bases(of: [state.current], [phones.id]) == [phones.id])
   }
 
   /// A person has pasted the lost line and deleted the copy. A merge that has left the line out has not deleted it.

@@ -19,7 +19,7 @@ struct Laptop {
   var lastRecord: Duration?
   /// A file beside the note, and the version that it holds.
   var otherFile: (path: BytePath, id: Version.ID)?
-  var unwritten: (content: Data, source: Effect.Source)?
+  var unwritten: UnwrittenMerge?
   /// What the last step has wanted.
   private(set) var effects: [Effect] = []
   private var state: FileState?
@@ -58,6 +58,8 @@ struct Laptop {
   var suspectedDevices: [Device]? { state?.possibleLosses.map(\.device) }
 
   var keepsACopy: Bool { effects.contains { if case .keepCopy = $0 { true } else { false } } }
+
+  var removesACopy: Bool { effects.contains { if case .remove = $0 { true } else { false } } }
 
   /// What a scan sets at that second.
   static func counter(at second: UInt64) -> UInt64 { start.counter + second }

@@ -69,7 +69,7 @@ struct RemovedCopyTests {
     keepCopy(for: .seconds(5))
     let chosen = laptop.version("x y z", at: 50, by: "laptop", ["laptop": 50])
     laptop.step(at: chosen)
-    #expect(laptop.effects.contains { if case .remove = $0 { true } else { false } })
+    #expect(laptop.removesACopy)
     laptop.findLastCopyDeleted(by: "laptop")
     laptop.step(at: chosen)
     laptop.step(at: laptop.version("x y z l", at: 60, by: "laptop", ["laptop": 60]))

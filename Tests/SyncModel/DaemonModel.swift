@@ -26,7 +26,7 @@ final class DaemonModel {
   private var copyNames: Set<String> = []
   private var lastSeenCopies: [String: Version.ID] = [:]
   private var wasWatched: Bool = false
-  private var unwritten: (content: Data, source: Effect.Source)?
+  private var unwritten: UnwrittenMerge?
   /// The folder as the last step has found it.
   private var observed: [String: SyncthingModel.File] = [:]
 

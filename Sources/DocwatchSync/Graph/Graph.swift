@@ -25,7 +25,7 @@ struct Graph {
     self.nodes = nodes
     counters = CounterIndex(nodes.values)
     numbering = VersionSet.Numbering(nodes.keys)
-    let parentage = Parentage(of: nodes, counters)
+    let parentage = Parentage(of: nodes, numbering, counters)
     parents = parentage.parents
     gaps = VersionSet(parentage.gaps, in: numbering)
     ancestry = Ancestry(numbering) { parentage.parents[$0] ?? [] }

@@ -109,9 +109,13 @@ extension GraphMerge {
       return (rank: rank, past: past)
     }
     var joined: [ContentHash: Data] = [:]
+    var guessing = self
+    guessing.waitsForAncestor = { false }
     for id in beside.sorted().suffix(Self.mostBeside) {
       let both = graph.newest(among: Set(bases + [id]))
-      guard let content = base(both, of: other[0], side, depth: depth + 1) else { continue }
+      guard let content = guessing.base(both, of: other[0], side, depth: depth + 1) else {
+        continue
+      }
       let hash = ContentHash(of: content)
       joined[hash] = content
       let past = PastVersion(

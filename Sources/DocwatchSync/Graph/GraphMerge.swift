@@ -35,7 +35,7 @@ struct GraphMerge {
   /// The versions whose conflict copies are still there.
   let copied: [Version.ID]
   /// Asked when the common ancestor's content is lacking. If it says yes, nothing is merged.
-  var putsOff: () -> Bool = { false }
+  var waitsForAncestor: () -> Bool = { false }
 
   /// Merges a version into `merged`, which is the merge of `heads`.
   func merge(
@@ -49,7 +49,7 @@ struct GraphMerge {
     let bases =
       evidentAncestors(of: version, in: heads) ?? bases(of: version, heads)
     let base = self.base(bases, of: version, heads, depth: depth)
-    if base == nil, !bases.isEmpty, putsOff() { return Result(outcome: fork.unmerged()) }
+    if base == nil, !bases.isEmpty, waitsForAncestor() { return Result(outcome: fork.unmerged()) }
     let isProven = graph.between([version], heads).isDisjoint(with: graph.gaps)
     var result: Result
     if let base, isProven || base == content {

@@ -14,14 +14,15 @@ import DocwatchSystem
 /// and not to one that has lost, whose device may have used the counter again.
 struct Parentage {
   /// Only Docwatch gets a save out sooner, and it would tell of that.
-  private static let deliveryTime: Duration = .seconds(3)
+  private static let fastestUntoldSave: Duration = .seconds(3)
 
   private let nodes: [Version.ID: Version]
   private(set) var parents: [Version.ID: [Version.ID]] = [:]
   /// The versions that may have more ancestors than are known.
   private(set) var gaps: Set<Version.ID> = []
 
-  init(of nodes: [Version.ID: Version], _ counters: CounterIndex) {
+  init(of nodes: [Version.ID: Version], _ numbering: VersionSet.Numbering, _ counters: CounterIndex)
+  {
     self.nodes = nodes
     for node in nodes.values {
       var found = node.includes + node.notes.partly
@@ -42,44 +43,55 @@ struct Parentage {
       }
       parents[node.id] = found.filter { nodes[$0] != nil }
     }
-    for (id, original) in gaps.compactMap({ id in original(of: id).map { (id, $0) } }) + misdated()
-    {
+    for (id, original) in originals(numbering) {
       parents[id]?.append(original)
       gaps.remove(id)
     }
   }
 
-  /// Syncthing sets a file's time only after it has delivered it. Whoever reads it in between finds a known content
-  /// with a later time and no author. That is no new version, unless it can be the undoing of a later save. Nor is a save to which its
-  /// daemon has given a new time, and which was replaced before that daemon looked again.
-  private func original(of id: Version.ID) -> Version.ID? {
-    guard let node = nodes[id], !node.isExact,
-      let original = nodes.keys.filter({ $0.hash == id.hash && $0 < id }).max().flatMap({
-        nodes[$0]
-      }),
-      original.isExact
-    else { return nil }
-    if id.modified - original.id.modified < Self.deliveryTime {
-      return ["", original.author].contains(node.author) ? original.id : nil
+  /// The versions that are only a known save under another time, each with that save:
+  ///
+  /// - Syncthing sets a file's time after it has delivered it, and the file can be read in between.
+  /// - It reads a file's time before its content, and a save can come in between.
+  /// - It sets a time that has changed elsewhere with no look at the file.
+  /// - A daemon's merge, or the new time that it has given, can be replaced before it has looked at the file again.
+  private func originals(_ numbering: VersionSet.Numbering) -> [(Version.ID, Version.ID)] {
+    let byContent = Dictionary(grouping: numbering.ids, by: \.hash)
+    // Vectors can place one that has another version's time, but too early.
+    let sharingATime = zip(numbering.ids, numbering.ids.dropFirst())
+      .filter { $0.modified == $1.modified && !$0.modified.isCoarse }.flatMap { [$0, $1] }
+    lazy var ancestry = Ancestry(numbering) { parents[$0] ?? [] }
+    return gaps.union(sharingATime).compactMap { id in
+      guard let node = nodes[id], !node.isExact else { return nil }
+      let alike = byContent[id.hash, default: []].compactMap { nodes[$0] }
+      if let save = nearSave(for: node, among: alike) {
+        return ancestry.reached(from: [save]).contains(id) ? nil : (id, save)
+      }
+      guard gaps.contains(id), let last = alike.last(where: { $0.id < id }) else { return nil }
+      return isLateDelivery(node, of: last) ? (id, last.id) : nil
     }
-    guard node.author.isEmpty else { return nil }
-    // A conflict copy is delivered in the same way, at any time after the loss.
-    if node.notes.hasLost { return original.notes.hasLost ? original.id : nil }
-    return parents.contains { $0.key < id && $0.value.contains(original.id) } ? nil : original.id
   }
 
-  /// The versions that are a known save with another version's time, each with that save. Syncthing reads a file's time
-  /// before its content, so a save can come in between. And it sets a time that has changed elsewhere with no look at the file.
-  private func misdated() -> [(Version.ID, Version.ID)] {
-    let sameTime = Dictionary(grouping: nodes.keys.filter { $0.hash != nil }, by: \.modified)
-    return sameTime.filter { $0.value.count > 1 && !$0.key.isCoarse }.flatMap(\.value).compactMap {
-      id in
-      guard nodes[id]?.isExact == false else { return nil }
-      let saves = nodes.keys.filter {
-        $0.hash == id.hash && id.modified - $0.modified < Self.deliveryTime
-          && nodes[$0]?.isExact == true
-      }
-      return saves.min().map { (id, $0) }
+  private func nearSave(for node: Version, among alike: [Version]) -> Version.ID? {
+    let time = node.id.modified
+    func distance(to other: Version) -> Duration {
+      max(time - other.id.modified, other.id.modified - time)
     }
+    let saves = alike.filter { $0.isExact && ["", $0.author].contains(node.author) }
+    guard let save = saves.min(by: { distance(to: $0) < distance(to: $1) }),
+      distance(to: save) < Self.fastestUntoldSave
+    else { return nil }
+    return node.author.isEmpty || !mayUndo(node, to: save) ? save.id : nil
+  }
+
+  private func isLateDelivery(_ node: Version, of save: Version) -> Bool {
+    guard node.author.isEmpty, save.isExact else { return false }
+    // A conflict copy is delivered in the same way.
+    return node.notes.hasLost ? save.notes.hasLost : !mayUndo(node, to: save)
+  }
+
+  /// Whether the save had been built on by then.
+  private func mayUndo(_ node: Version, to save: Version) -> Bool {
+    parents.contains { $0.key < node.id && $0.value.contains(save.id) }
   }
 }

@@ -4,8 +4,8 @@ import FoundationEssentials
 /// Finds the contents for one merge, in history or among those that other devices have supplied, and keeps track of
 /// what has to be asked for.
 final class ContentSearch {
-  /// How many contents one merge asks for. Inference looks up the latest candidates first, and can have a thousand.
-  private static let mostWants: (atOnce: Int, inAll: Int) = (16, 64)
+  /// How many contents one merge asks for at a time.
+  private static let mostWants: Int = 16
 
   private let history: Archive
   private let graph: Graph
@@ -14,7 +14,7 @@ final class ContentSearch {
   private let answers: [Record?]
   private var missing: [ContentHash] = []
   /// Those that were looked for and are not in history, whether or not they have been supplied.
-  private(set) var foreign: Set<ContentHash> = []
+  private(set) var notInHistory: Set<ContentHash> = []
 
   init(in history: Archive, and answers: [Record?], for graph: Graph) {
     (self.history, self.answers, self.graph) = (history, answers, graph)
@@ -29,7 +29,7 @@ final class ContentSearch {
 
   /// The first of the missing contents that another device may still supply.
   var wants: [ContentHash] {
-    missing.prefix(Self.mostWants.atOnce).filter { hash in
+    missing.prefix(Self.mostWants).filter { hash in
       !answers.allSatisfy { answer in
         answer.map { $0.at == nil || $0.supplies.contains { $0.hash == hash } } ?? false
       }
@@ -38,9 +38,10 @@ final class ContentSearch {
 
   private func content(_ hash: ContentHash) -> Data? {
     if let content = history.content(hash) { return content }
-    guard foreign.contains(hash) || foreign.count < Self.mostWants.inAll, known.contains(hash)
+    // Inference looks up the latest candidates first, and can have a thousand.
+    guard notInHistory.contains(hash) || notInHistory.count < Record.wantLimit, known.contains(hash)
     else { return nil }
-    foreign.insert(hash)
+    notInHistory.insert(hash)
     let supplied = answers.flatMap { $0?.supplies ?? [] }.lazy.filter { $0.hash == hash }
       .compactMap(\.content).first { ContentHash(of: $0) == hash }
     if supplied == nil { missing.add([hash]) }

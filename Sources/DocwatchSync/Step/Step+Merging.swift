@@ -51,7 +51,8 @@ extension Step {
       guard isSuperseded(lost), draft.content != before.content || draft.notes != before.notes
       else { continue }
       draft = before
-      let past = graph().ancestors(of: [lost]).subtracting(graph().ancestors(of: draft.heads))
+      let known = graph()
+      let past = known.ancestors(of: [lost]).subtracting(known.ancestors(of: draft.heads))
       state.held.removeAll(where: past.contains)
     }
     guard hasWaitedForContent(of: heads) else { return }
@@ -103,7 +104,7 @@ extension Step {
   /// Whether to take Syncthing's word that the file descends from a version, though it lacks that one's edit.
   /// Else the last line that a phone added before this device slept would come back after its deletion. This
   /// device does not take it for its own saves, unless it knows that they have not lost.
-  private mutating func isSuperseded(_ version: Version.ID) -> Bool {
+  mutating func isSuperseded(_ version: Version.ID) -> Bool {
     // Without copies, a conflict leaves no sign.
     guard seen.makesCopies, let node = graph().nodes[version], let vector = node.vector,
       !node.notes.hasLost
@@ -209,17 +210,18 @@ extension Step {
     }
     let search = ContentSearch(in: archive, and: seen.peers.map { seen.records[$0] }, for: graph)
     var (merging, isPutOff) = (graphMerge(of: lost, at: path, search.archive), false)
-    merging.putsOff = {
+    merging.waitsForAncestor = {
       isPutOff = mayWait && !search.wants.isEmpty
       return isPutOff
     }
     let result = merging.merge(lost, content, into: merged, of: draft.heads)
-    foreignContents.formUnion(search.foreign)
-    wants.add(search.wants)
+    notInHistory.formUnion(search.notInHistory)
     if isPutOff {
+      wants = search.wants + wants.filter { !search.wants.contains($0) }
       lacksAncestor = true
       return
     }
+    wants.add(search.wants)
     let isBlocked = seen.isReadOnly && result.outcome.content != merged
     if !isBlocked { draft.content = result.outcome.content }
     if result.outcome.content != merged {

@@ -11,8 +11,8 @@ extension Step {
   private static let quietTime: Duration = .seconds(1)
   /// How long a save is given to reach the other devices.
   private static let sendingTime: Duration = .seconds(3)
-  /// How many contents are supplied to one device.
-  private static let mostSupplies: Int = 64
+  /// See `trimWhileMerging`. The others have kept for themselves what they have been told before.
+  private static let levelsOfBases: (remembered: Int, told: Int) = (3, 1)
 
   mutating func exchangeRecords() {
     let (graph, answers) = (graph(), answers)
@@ -37,14 +37,16 @@ extension Step {
     }
     // A device that is merging has yet to learn of what has followed its version.
     let busy = answers.filter { !$0.value.isIdle && signOfLife(of: $0.key) != nil }
+    let unmerged = state.waits.map(\.version) + deferred + busy.values.compactMap(\.at)
     if isIdle, busy.isEmpty {
-      state.trim(graph)
+      state.trimWhileIdle(graph)
     } else {
-      let own = state.waits.map(\.version) + deferred + state.uncopied
-      state.trim(graph, before: own + busy.values.compactMap(\.at))
+      state.trimWhileMerging(unmerged, in: graph, levels: Self.levelsOfBases.remembered)
     }
+    var told = state
+    told.trimWhileMerging(unmerged, in: graph, levels: Self.levelsOfBases.told)
 
-    let (own, record) = (seen.records[device], record(answering: answers))
+    let (own, record) = (seen.records[device], record(telling: told.nodes, to: answers))
     guard record != own else { return }
     let isAwaited = !isIdle || own?.isIdle == false || answers.values.contains { !$0.isIdle }
     let lacksNews = state.hasNews && own?.nodes.contains { $0.id == lastNews(in: graph) } != true
@@ -52,7 +54,7 @@ extension Step {
     effects.last.append(.publish(record))
   }
 
-  private func record(answering answers: [Device: Record]) -> Record? {
+  private func record(telling versions: [Version], to answers: [Device: Record]) -> Record? {
     guard !seen.peers.isEmpty,
       state.hasNews || !isIdle || answers.values.contains(where: \.asksForAnswer)
     else { return nil }
@@ -61,22 +63,24 @@ extension Step {
     record.heard = answers.compactMapValues { $0.isIdle ? nil : $0.at }
     record.isIdle = isIdle
     if state.hasNews || state.agreed != state.current || !isIdle || !record.heard.isEmpty {
-      record.nodes = state.nodes
+      record.tell(of: versions)
       for index in record.nodes.indices {
         record.nodes[index].isAgreed = record.nodes[index].id == state.agreed
       }
     }
-    record.wants = isIdle ? [] : Set(wants + earlierWants).sorted()
+    var asked = wants
+    asked.add(earlierWants)
+    record.wants = isIdle ? [] : asked.prefix(Record.wantLimit).sorted()
     record.supplies = supplies(
-      for: Set(answers.values.flatMap { $0.wants.prefix(Self.mostSupplies) }))
+      for: Set(answers.values.flatMap { $0.wants.prefix(Record.wantLimit) }))
     return record
   }
 
-  /// A content that has been supplied is dropped as soon as it is not asked for. But those that no merge uses any more must
-  /// not pile up, or they would crowd out the others.
+  /// What this device's record has asked for, and is to go on asking for: a content is supplied only for that long. Those that this
+  /// step's merges have done without are left out.
   private var earlierWants: [ContentHash] {
     let earlier = seen.records[device]?.wants ?? []
-    return foreignContents.isEmpty ? earlier : earlier.filter(foreignContents.contains)
+    return notInHistory.isEmpty ? earlier : earlier.filter(notInHistory.contains)
   }
 
   /// The latest version that is no plain save on top of its author's own.

@@ -14,7 +14,7 @@ extension Step {
     let bases = graph.bases(of: [state.current], [replaced])
     guard bases.count == 1, graph.bases(of: [state.current], unwritten.source.heads) == bases,
       graph.between([state.current], [replaced]).isDisjoint(with: graph.gaps),
-      peers(awaitedFor: replaced).isEmpty,
+      peers(awaitedFor: replaced).isEmpty, !lacking.contains(where: { isSuperseded($0) }),
       let contents = archive.contents(of: [bases[0], state.current])
     else { return nil }
     let outcome = Fork(contents[1], against: unwritten.content, syntax: archive.syntax(seen.path))

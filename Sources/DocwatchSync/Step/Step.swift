@@ -18,12 +18,12 @@ package struct Step {
   var state: FileState
   /// For before the state is stored, and for after.
   var effects: (first: [Effect], last: [Effect]) = ([], [])
-  /// The contents that another device is asked for.
+  /// The contents that another device is asked for, those of common ancestors first.
   var wants: [ContentHash] = []
   /// Whether a merge has been put off until its common ancestor is supplied.
   var lacksAncestor: Bool = false
   /// The contents that a merge has looked for and that are not in history, whether or not they have been supplied.
-  var foreignContents: Set<ContentHash> = []
+  var notInHistory: Set<ContentHash> = []
   /// The versions that are not to be merged, for now.
   var deferred: Set<Version.ID> = []
   var isIdle: Bool = true

@@ -21,8 +21,7 @@ final class SyncPass {
     var renameCandidates: [BytePath: FileObservation.RenameCandidate] = [:]
     /// The files that have refused a merge.
     var readOnly: Set<BytePath> = []
-    /// The merges that have come too late, since their files had changed.
-    var unwritten: [BytePath: (content: Data, source: Effect.Source)] = [:]
+    var unwritten: [BytePath: UnwrittenMerge] = [:]
     var absentDevice: AbsentDevice?
     /// The device without Docwatch that was last seen to sync the records.
     var relay: Device?

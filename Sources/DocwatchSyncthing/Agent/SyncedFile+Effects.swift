@@ -34,7 +34,7 @@ extension SyncedFile {
     }
   }
 
-  /// Returns false if the file has changed since the step, so that the rest does not hold.
+  /// Returns false if the remaining effects no longer hold, since a file has changed.
   private func carryOut(_ effect: Effect) throws -> Bool {
     switch effect {
     case .write(let target, let content, let replaced, let source):
@@ -45,7 +45,7 @@ extension SyncedFile {
           try content.map { try write($0, to: target, over: replaced, from: source) }
           ?? remove(target, holding: replaced)
         if !isDone { pass.memory.unwritten[path] = content.map { ($0, source) } }
-        // Only the record follows a write of the file itself. It does not tell of that, and the others wait for it.
+        // The record is still to be published: it does not mention this merge, and other devices wait for it.
         return isDone || target == path
       } catch let error as DocwatchError where [.readOnly, .permissionDenied].contains(error.code) {
         pass.memory.readOnly.insert(path)
@@ -108,7 +108,7 @@ extension SyncedFile {
     let file = pass.root.appending(target)
     let mode = try pass.store.read { try $0.timeline(of: target, from: .distantPast, limit: 8) }
       .compactMap(\.rights?.permissions).last
-    // If Syncthing delivers a version during this save, that one stands and our merge is dropped. It
+    // If Syncthing delivers a version during this save, that one stands and our merge is not written. It
     // may be a peer's merge of the same edits, and merging the two could double them.
     let result = try pass.editor.save(
       file, as: .merge, undo: .ifRecorded, permissions: mode, givesWay: true

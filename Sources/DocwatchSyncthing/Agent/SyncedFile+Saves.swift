@@ -22,13 +22,14 @@ extension SyncedFile {
   }
 
   /// Syncthing sets a delivery's time only after renaming it into place. If it was read in between, it looks like a
-  /// save made here. The index tells who wrote the last version. For one before that, Syncthing's log tells.
+  /// save made here. The index tells who wrote the last version. For one before that, Syncthing's log tells: a delivery
+  /// is logged after its rename, and before the next delivery of that file begins.
   func mayHideADelivery(_ saves: [FileObservation.Save]) throws -> Bool {
     guard let state else { return false }
     return try saves.dropLast().contains { save in
       guard save.time > state.seenAt, save.isLocal, !save.isOnTop else { return false }
       let next = saves.first { $0.time > save.time && !$0.isLocal }?.time ?? .distantFuture
-      return try hasLoggedDelivery(after: save.time, before: next)
+      return try events(since: save.time).contains { $0.isDelivery && $0.time.timestamp < next }
     }
   }
 
@@ -41,17 +42,21 @@ extension SyncedFile {
       return version.timestamp < pass.syncthing.startedAt
     }
     // A running app records other programs' saves while the daemon is down.
-    guard index > 0, case let previous = versions[index - 1].timestamp,
-      let next = versions[index...].first(where: { !$0.isOwn }),
-      try pass.log().since <= previous
-    else { return false }
-    return try !hasLoggedDelivery(after: previous, before: next.timestamp)
+    return try index > 0 && logShowsNoDelivery(between: versions[index - 1], and: version)
   }
 
-  /// A delivery is logged after its rename, and before the next delivery of that file begins. So `end` has to be the time of one.
-  private func hasLoggedDelivery(after start: Timestamp, before end: Timestamp) throws -> Bool {
-    try pass.events(of: path, since: start).contains {
-      $0.path == path && $0.event.isDelivery && $0.event.time.timestamp < end
-    }
+  /// Syncthing does not scan while it delivers. So once it has logged a scan of a save, it has logged every delivery before that.
+  private func logShowsNoDelivery(between previous: DocumentVersion, and save: DocumentVersion)
+    throws -> Bool
+  {
+    guard try pass.log().since <= previous.timestamp else { return false }
+    var events = try events(since: previous.timestamp)[...]
+    // That one has brought the previous version.
+    if !previous.isOwn, events.first?.isDelivery == true { events.removeFirst() }
+    return events.prefix { !$0.isDelivery }.contains { $0.time.timestamp > save.timestamp }
+  }
+
+  private func events(since time: Timestamp) throws -> [DiskEvent] {
+    try pass.events(of: path, since: time).filter { $0.path == path }.map(\.event)
   }
 }
