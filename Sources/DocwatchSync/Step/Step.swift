@@ -8,7 +8,7 @@ import FoundationEssentials
 ///
 /// 1. places the versions that have been on disk (`Step+Placing.swift`, `Step+OwnSaves.swift`),
 /// 2. takes in the conflict copies that have come and gone (`Step+Copies.swift`), and places their versions (`Step+Linking.swift`),
-/// 3. merges what the file lacks (`Step+Merging.swift`, `Step+Renames.swift`),
+/// 3. merges what the file lacks (`Step+Merging.swift`, `Step+Resuming.swift`, `Step+Renames.swift`),
 /// 4. clears the copies that are done with, and tells the other devices (`Step+Records.swift`).
 package struct Step {
   let seen: FileObservation
