@@ -16,8 +16,13 @@ package struct FileState: Equatable, Sendable {
   struct Wait: Codable, Equatable {
     let version: Version.ID
     let since: Timestamp
+    /// If it descends from a version that was waiting already: since when that has.
+    var earlierSince: Timestamp?
     /// When the other devices were first asked for a content that its merge needs.
     var askedAt: Timestamp?
+
+    /// Since when the file has lacked some of its edits.
+    var lackingSince: Timestamp { earlierSince ?? since }
   }
 
   /// One of Syncthing's conflict copies that is still there, or was when last seen.

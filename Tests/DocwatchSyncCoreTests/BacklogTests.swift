@@ -99,6 +99,24 @@ struct BacklogTests {
     #expect(laptop.written == "b a z")
   }
 
+  /// Each second the desktop saves on top of its lost version, or merges that, and loses again.
+  @Test(arguments: [(true, 3), (false, 25)])
+  mutating func aDeviceThatKeepsLosingDoesNotKeepTheTurn(byMerging: Bool, wait: Int) {
+    let first = save("a", at: 1, after: unseen)
+    let file = save("a z", at: 2, after: first)
+    step(at: file)
+    told.isIdle = false
+    var lost = first
+    for second in 0...wait {
+      #expect(laptop.written == nil)
+      lost = save("b a", at: 10 + second, after: lost)
+      told.nodes[told.nodes.count - 1].notes.isMerge = byMerging && second > 0
+      lose(lost)
+      step(at: file, after: .seconds(second))
+    }
+    #expect(laptop.written == "b a z")
+  }
+
   enum Interruption: CaseIterable { case saveOnTop, winner, otherMerge }
 
   /// The line `m` shows whether the merge that was not written has been used.

@@ -25,15 +25,13 @@ extension Step {
 
   mutating func mergeHeldVersions() {
     let lacking = includeWhatBringsNothing()
-    state.waits = lacking.map { version in
-      state.waits.first { $0.version == version } ?? .init(version: version, since: seen.now)
-    }
+    state.waits = lacking.map { wait(for: $0) }
     // A version that has only just come holds up no other.
     let allDue = state.waits.filter { isOver($0) }
     let due = allDue.prefix(Self.mostMergedAtOnce)
     let (heads, wasIdle) = (due.map(\.version), isIdle)
     if !lacking.isEmpty { isIdle = false }
-    guard let since = due.map(\.since).min() else { return }
+    guard let since = due.map(\.lackingSince).min() else { return }
     if carryOverRename(heads, since: since) { return }
     if let resumed = resumedDraft() { return write(resumed) }
 

@@ -15,13 +15,33 @@ extension Step {
     static let forTurn: Duration = .seconds(3)
   }
 
+  /// Another device's merges can keep losing to saves here. If each began a new wait, this device's turn would never come.
+  mutating func wait(for version: Version.ID) -> FileState.Wait {
+    var wait =
+      state.waits.first { $0.version == version } ?? .init(version: version, since: seen.now)
+    let ancestors = graph().ancestors(of: [version])
+    wait.earlierSince = state.waits.filter { ancestors.contains($0.version) }.map(\.lackingSince)
+      .filter { $0 < wait.since }.min()
+    return wait
+  }
+
   mutating func isOver(_ wait: FileState.Wait) -> Bool {
-    guard hasPassed(timeout(for: wait.version), since: wait.since) else { return false }
+    guard hasPassed(timeout(for: wait.version), since: wait.since), !isLeftToAuthor(wait) else {
+      return false
+    }
     // The time can have run out while this device was offline. A version from a device that has yet to answer shows
     // that the two are in touch again, and its record is a moment behind.
     return !peers(awaitedFor: wait.version).contains(state.currentVersion.author)
       || hasPassed(Timeout.short, since: state.seenAt)
       || hasPassed(Timeout.forProof, since: wait.since)
+  }
+
+  /// If all merged a version at once, their merges would conflict in turn. But an author whose merge has lost has had its try.
+  private mutating func isLeftToAuthor(_ wait: FileState.Wait) -> Bool {
+    guard let node = graph().nodes[wait.version], !node.notes.isMerge,
+      answers[node.author]?.isIdle == false
+    else { return false }
+    return !hasPassed(Timeout.forRecord, since: wait.lackingSince)
   }
 
   private mutating func timeout(for lost: Version.ID) -> Duration {
@@ -33,10 +53,6 @@ extension Step {
       // A copy can come before its maker's record. That device merges it too, and from a proven ancestor.
       let isUntold = graph().nodes[lost].map { !$0.isExact && awaited.contains($0.author) } == true
       return records.allSatisfy(\.isIdle) && !isUntold ? Timeout.forRecord : Timeout.forProof
-    }
-    // If all merged a version at once, their merges would conflict in turn.
-    if graph().nodes[lost].flatMap({ answers[$0.author] })?.isIdle == false {
-      return Timeout.forRecord
     }
     // A copy can show that a counter has been used twice.
     return seen.isBehind || archive.isFetchingCopy() ? Timeout.short : .zero
