@@ -15,9 +15,9 @@ extension FileState {
       for parent in graph.parents[id] ?? [] { children[parent, default: []].append(id) }
     }
     func isMiddleOfSeries(_ id: Version.ID) -> Bool {
-      guard let node = graph.nodes[id], id != agreed, node.notes.settles.isEmpty,
-        !graph.gaps.contains(id), let parents = graph.parents[id], parents.count == 1,
-        let later = children[id], later.count == 1
+      guard let node = graph.nodes[id], node.notes.settles.isEmpty,
+        !graph.gaps.contains(id), let parents = graph.parents[id], Set(parents).count == 1,
+        let later = children[id], Set(later).count == 1
       else { return false }
       return [later[0], parents[0]].allSatisfy {
         graph.nodes[$0]?.vector != nil && graph.nodes[$0]?.author == node.author
@@ -26,12 +26,7 @@ extension FileState {
     let latest = Self.keptCount / 2
     let kept = (order.prefix(latest) + order.dropFirst(latest).filter { !isMiddleOfSeries($0) })
       .prefix(Self.keptCount)
-    let old = lastingAncestors(in: graph).subtracting(kept).sorted()
-    for id in old {
-      let descendant = kept.last { graph.ancestors(of: [$0]).contains(id) } ?? current
-      self[descendant]?.includes.add([id])
-    }
-    forgetAll(but: Set(kept + old))
+    forgetAll(but: Array(kept), in: graph)
     held = [current]
   }
 
@@ -54,38 +49,37 @@ extension FileState {
       if starts.allSatisfy({ graph.parents[$0] == [] }) { return }
     }
     guard let newestShared = shared.max() else { return }
-    let old = lastingAncestors(in: graph).union(starts).filter(shared.contains).sorted()
-    for id in graph.newest(among: old) {
-      self[id]?.includes.add(old.filter(graph.ancestors(of: [id]).contains).filter { $0 != id })
-    }
     let kept = nodes.map(\.id).filter {
       !shared.contains($0) && ($0 > newestShared || reachable.contains($0))
     }
-    forgetAll(but: Set(kept + old + [current]))
+    forgetAll(but: kept + starts + [current], in: graph)
   }
 
-  /// Those of the file's ancestors that stay, however old: each device's last, which can win again or be built on, and those that
-  /// tell what is to become of a copy.
-  private func lastingAncestors(in graph: Graph) -> Set<Version.ID> {
-    let merged = graph.ancestors(of: [current])
-    let counted = merged.compactMap { graph.nodes[$0] }.filter { $0.vector != nil }
+  /// The versions that stay, however old: the last that all devices had; each device's last, which can win again or be built on;
+  /// and those that are in copies, or tell what is to become of one.
+  private func lasting(in graph: Graph) -> [Version.ID] {
+    let counted = graph.ancestors(of: [current]).compactMap { graph.nodes[$0] }
+      .filter { $0.vector != nil }
     let lasts = Dictionary(grouping: counted, by: \.author).values.compactMap { $0.last?.id }
-    let mergedCopies = Set(copies.map(\.id)).subtracting(graph.leftOut)
-    return Set(lasts + (mergedCopies + keepersOfCopies).filter(merged.contains))
-  }
-
-  /// The versions that have left one in a copy, or have settled one.
-  private var keepersOfCopies: [Version.ID] {
     let copied = Set((copies.map(\.id) + uncopied).map(\.hash))
-    return nodes.filter {
+    let keepers = nodes.filter {
       ($0.notes.keeps + $0.notes.settles).contains { copied.contains($0.hash) }
     }
-    .map(\.id)
+    return [agreed] + lasts + copies.map(\.id) + keepers.map(\.id)
   }
 
-  private mutating func forgetAll(but kept: Set<Version.ID>) {
-    let remaining = kept.union(copies.map(\.id) + keepersOfCopies)
+  /// A version that loses its parent then includes its nearest ancestors that stay. Vectors may cease to show those, after a conflict.
+  private mutating func forgetAll(but kept: [Version.ID], in graph: Graph) {
+    let remaining = Set(kept + lasting(in: graph)).intersection(nodes.map(\.id))
     nodes.removeAll { !remaining.contains($0.id) }
+    for (index, node) in nodes.enumerated() {
+      let forgotten = graph.parents[node.id, default: []].filter { !remaining.contains($0) }
+      if forgotten.isEmpty { continue }
+      let earlier = graph.ancestors(of: forgotten).filter {
+        $0 != node.id && remaining.contains($0)
+      }
+      nodes[index].includes.add(graph.newest(among: earlier))
+    }
     held.removeAll { !remaining.contains($0) }
     uncopied.removeAll { !remaining.contains($0) }
   }

@@ -43,6 +43,25 @@ struct TrimmingTests {
     #expect(graph.bases(of: [last.id], [edit.id]) == [observed.id])
   }
 
+  /// Syncthing has scanned some of the saves, and its counter has run ahead of the clock. So all of them count as lost at a conflict.
+  @Test(arguments: [2, 3, 5, 400])
+  func aLongRunThatHasLostStillDescendsFromWhatAllHad(scannedEvery: Int) {
+    let agreed = version(1, by: "A", ["A": 1])
+    var state = FileState(agreed, seenAt: .distantPast)
+    for time in 2...400 {
+      let vector = time % scannedEvery < 2 ? ["A": UInt64(time)] : nil
+      let next = version(time, by: "A", vector, after: state.currentVersion)
+      state.hold(next)
+      state.current = next.id
+      state.trimWhileIdle(Graph(state.nodes))
+    }
+    #expect(state.nodes.count <= 96)
+    for node in state.nodes.dropFirst() { state[node.id]?.notes.hasLost = true }
+    let winner = version(600, by: "B", ["A": 1, "B": 600], after: agreed)
+    #expect(
+      Graph(state.nodes + [agreed, winner]).bases(of: [state.current], [winner.id]) == [agreed.id])
+  }
+
   /// Syncthing can bring the phone's version back. If it seemed new, all that has followed it would count as deleted.
   @Test func anotherDevicesLastVersionIsStillAnAncestorAfterTrimming() {
     let phones = version(1, by: "P", ["P": 1])
