@@ -56,7 +56,7 @@ extension FileState {
   }
 
   /// The versions that stay, however old: the last that all devices had; each device's last, which can win again or be built on;
-  /// and those that are in copies, or tell what is to become of one.
+  /// and those that are in copies or are to get one, or tell what is to become of one.
   private func lasting(in graph: Graph) -> [Version.ID] {
     let counted = graph.ancestors(of: [current]).compactMap { graph.nodes[$0] }
       .filter { $0.vector != nil }
@@ -65,7 +65,8 @@ extension FileState {
     let keepers = nodes.filter {
       ($0.notes.keeps + $0.notes.settles).contains { copied.contains($0.hash) }
     }
-    return [agreed] + lasts + copies.map(\.id) + keepers.map(\.id)
+    let open = graph.kept(beside: current).subtracting(graph.settled).intersection(uncopied)
+    return [agreed] + lasts + copies.map(\.id) + open + keepers.map(\.id)
   }
 
   /// A version that loses its parent then includes its nearest ancestors that stay. Vectors may cease to show those, after a conflict.

@@ -118,9 +118,7 @@ package struct FileState: Equatable, Sendable {
     }
   }
 
-  mutating func add(_ node: Version) {
-    if self[node.id] == nil { nodes.append(node) } else { self[node.id]?.complete(from: node) }
-  }
+  mutating func add(_ node: Version) { add(all: [node]) }
 
   /// No version may be in `others` twice.
   mutating func add(all others: [Version]) {

@@ -38,14 +38,20 @@ package struct Record: Codable, Equatable, Sendable {
   /// How often it names a version.
   package var versionCount: Int { nodes.reduce(0) { $0 + Self.namings(in: $1) } }
 
-  /// Leaves out the oldest, if the record would be past its limit.
-  mutating func tell(of versions: [Version]) {
-    var room = Self.versionLimit
-    let latest = versions.sorted { $0.id > $1.id }.prefix { version in
-      room -= Self.namings(in: version)
-      return room >= 0
+  /// If the record would be past its limit, the oldest are left out, other than the one on disk and the `agreed` one.
+  mutating func tell(of versions: [Version], agreed: Version.ID) {
+    func rank(_ version: Version) -> (Int, Version.ID) {
+      (version.id == at || version.id == agreed ? 1 : 0, version.id)
     }
-    nodes = versions.filter { $0.id >= latest.last?.id ?? $0.id }
+    var room = Self.versionLimit
+    var told: Set<Version.ID> = []
+    for version in versions.sorted(by: { rank($0) > rank($1) })
+    where Self.namings(in: version) <= room {
+      room -= Self.namings(in: version)
+      told.insert(version.id)
+    }
+    nodes = versions.filter { told.contains($0.id) }
+    for index in nodes.indices { nodes[index].isAgreed = nodes[index].id == agreed }
   }
 
   private static func namings(in node: Version) -> Int {

@@ -105,7 +105,35 @@ struct TrimmingTests {
   @Test func aRecordStaysWithinWhatTheOthersRead() {
     var record = Record(path: "n.md")
     let versions = (1...3000).map { version($0, by: "A") }
-    record.tell(of: versions)
-    #expect(record.nodes == versions.suffix(Record.versionLimit))
+    record.at = versions[5].id
+    record.tell(of: versions, agreed: versions[0].id)
+    let told = [versions[0], versions[5]] + versions.suffix(Record.versionLimit - 2)
+    #expect(record.nodes.map(\.id) == told.map(\.id))
+    #expect(record.nodes.filter(\.isAgreed).map(\.id) == [versions[0].id])
+
+    var huge = version(4000, by: "B")
+    huge.includes = versions.map(\.id)
+    record.tell(of: versions + [huge], agreed: versions[0].id)
+    #expect(record.nodes.map(\.id) == told.map(\.id))
+  }
+
+  /// A copy is made only once there is nothing left to merge.
+  @Test(arguments: [true, false])
+  func aVersionIsRememberedUntilItHasACopyOrIsSettled(isSettled: Bool) {
+    let base = version(1, by: "A")
+    let lost = version(2, by: "B", after: base)
+    var line = [version(3, by: "A", after: base)]
+    (line[0].notes.keeps, line[0].notes.partly) = ([lost.id], [lost.id])
+    for time in 4...400 { line.append(version(time, by: "A", after: line[time - 4])) }
+    line[1].notes.settles = isSettled ? [lost.id] : []
+    let waiting = version(500, by: "B", after: line[390])
+    var state = FileState(base, seenAt: .distantPast)
+    state.add(all: [lost] + line + [waiting])
+    (state.current, state.uncopied) = (line[397].id, [lost.id])
+    state.trimWhileMerging([waiting.id], in: Graph(state.nodes), levels: 3)
+
+    #expect(state.nodes.count < 100)
+    #expect(state.uncopied == (isSettled ? [] : [lost.id]))
+    #expect((state[lost.id] == nil) == isSettled)
   }
 }

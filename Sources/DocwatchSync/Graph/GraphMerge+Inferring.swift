@@ -95,6 +95,8 @@ extension GraphMerge {
       ($0.notes.hasLost || leftOut.contains($0.id))
         && (!other.contains($0.id) || !copied.contains($0.id))
     }.map(\.id)
+    // A daemon that has seen a save has compared it with Syncthing's copies.
+    let uncompared = copies.filter(leftOut.contains)
     let recorded = Dictionary(history.map { ($0.id, $0) }) { first, _ in first }
     let possible = Set(shared).union(ranked.map(\.node.id))
     var versions = ranked.map { rank, node in
@@ -102,8 +104,7 @@ extension GraphMerge {
       var past = describe(
         node, after: isWhole ? node.includes : graph.parents[node.id] ?? [],
         recorded: recorded[node.id],
-        // A daemon that has seen a save has compared it with Syncthing's copies.
-        copies: node.notes.isOneSave ? copies.filter(leftOut.contains) : copies,
+        copies: node.notes.isOneSave ? uncompared : copies,
         mayBeLater: node.id.modified >= written)
       past.wasDelivered = other.count == 1 && wasDelivered(node, beforeCopy: other[0])
       return (rank: rank, past: past)

@@ -73,13 +73,9 @@ struct Parentage {
   }
 
   private func nearSave(for node: Version, among alike: [Version]) -> Version.ID? {
-    let time = node.id.modified
-    func distance(to other: Version) -> Duration {
-      max(time - other.id.modified, other.id.modified - time)
-    }
     let saves = alike.filter { $0.isExact && ["", $0.author].contains(node.author) }
-    guard let save = saves.min(by: { distance(to: $0) < distance(to: $1) }),
-      distance(to: save) < Self.fastestUntoldSave
+    guard let save = saves.min(by: { node.id.distance(to: $0.id) < node.id.distance(to: $1.id) }),
+      node.id.distance(to: save.id) < Self.fastestUntoldSave
     else { return nil }
     return node.author.isEmpty || !mayUndo(node, to: save) ? save.id : nil
   }

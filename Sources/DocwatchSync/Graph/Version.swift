@@ -35,9 +35,14 @@ package struct Version: Codable, Equatable, Sendable {
     /// Whether the two are one version, whose time a filesystem may have rounded.
     func isAlike(_ other: ID) -> Bool {
       guard hash == other.hash else { return false }
-      let distance = max(modified - other.modified, other.modified - modified)
-      return distance == .zero
-        || (modified.isCoarse || other.modified.isCoarse) && distance <= Timestamp.coarsestStep
+      return modified == other.modified
+        || (modified.isCoarse || other.modified.isCoarse)
+          && distance(to: other) <= Timestamp.coarsestStep
+    }
+
+    /// The time between the two.
+    func distance(to other: ID) -> Duration {
+      max(modified - other.modified, other.modified - modified)
     }
 
     package static func < (first: ID, second: ID) -> Bool {

@@ -29,10 +29,13 @@ final class ContentSearch {
 
   /// The first of the missing contents that another device may still supply.
   var wants: [ContentHash] {
-    missing.prefix(Self.mostWants).filter { hash in
-      !answers.allSatisfy { answer in
-        answer.map { $0.at == nil || $0.supplies.contains { $0.hash == hash } } ?? false
-      }
+    Array(missing.filter { !isRefused($0) }.prefix(Self.mostWants))
+  }
+
+  /// For a content that nobody has supplied: whether all have answered.
+  private func isRefused(_ hash: ContentHash) -> Bool {
+    answers.allSatisfy { answer in
+      answer.map { $0.at == nil || $0.supplies.contains { $0.hash == hash } } ?? false
     }
   }
 

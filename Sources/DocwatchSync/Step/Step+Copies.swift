@@ -290,17 +290,18 @@ extension Step {
   /// Removes the copies of what the file includes, and sees to it that each version which is kept has one.
   mutating func clearCopies() {
     let graph = graph()
-    let included = Set(graph.ancestors(of: [state.current])).union(graph.settled)
+    let included = graph.ancestors(of: [state.current])
     var shown: Set<ContentHash?> = []
     for known in state.copies.sorted(by: { $0.name < $1.name }) {
       guard let copy = seen.copies.last(where: { $0.name == known.name }), let age = copy.age else {
         continue
       }
       let isEdited = copy.id?.hash != known.id.hash
+      let isDone = included.contains(known.id) || graph.settled.contains(known.id)
       if isOpenConflict(known.id), shown.insert(known.id.hash).inserted {
         effects.last.append(.describe(copy: known.name, conflict(of: known.id)))
         restoreTime(of: copy, age: age)
-      } else if isOpenConflict(known.id) || included.contains(known.id), !isEdited,
+      } else if isOpenConflict(known.id) || isDone, !isEdited,
         hasWaitedForSameNameCopy(copy, age: age)
       {
         effects.last.append(.remove(copy: known.name))

@@ -36,17 +36,15 @@ extension Step {
       state.hasNews = false
     }
     // A device that is merging has yet to learn of what has followed its version.
-    let busy = answers.filter { !$0.value.isIdle && signOfLife(of: $0.key) != nil }
+    let busy = answers.filter { !$0.value.isIdle && isAtWork($0.key) }
     let unmerged = state.waits.map(\.version) + deferred + busy.values.compactMap(\.at)
     if isIdle, busy.isEmpty {
       state.trimWhileIdle(graph)
     } else {
       state.trimWhileMerging(unmerged, in: graph, levels: Self.levelsOfBases.remembered)
     }
-    var told = state
-    told.trimWhileMerging(unmerged, in: graph, levels: Self.levelsOfBases.told)
 
-    let (own, record) = (seen.records[device], record(telling: told.nodes, to: answers))
+    let (own, record) = (seen.records[device], record(for: answers, unmerged: unmerged, in: graph))
     guard record != own else { return }
     let isAwaited = !isIdle || own?.isIdle == false || answers.values.contains { !$0.isIdle }
     let lacksNews = state.hasNews && own?.nodes.contains { $0.id == lastNews(in: graph) } != true
@@ -54,7 +52,9 @@ extension Step {
     effects.last.append(.publish(record))
   }
 
-  private func record(telling versions: [Version], to answers: [Device: Record]) -> Record? {
+  private func record(for answers: [Device: Record], unmerged: [Version.ID], in graph: Graph)
+    -> Record?
+  {
     guard !seen.peers.isEmpty,
       state.hasNews || !isIdle || answers.values.contains(where: \.asksForAnswer)
     else { return nil }
@@ -63,10 +63,9 @@ extension Step {
     record.heard = answers.compactMapValues { $0.isIdle ? nil : $0.at }
     record.isIdle = isIdle
     if state.hasNews || state.agreed != state.current || !isIdle || !record.heard.isEmpty {
-      record.tell(of: versions)
-      for index in record.nodes.indices {
-        record.nodes[index].isAgreed = record.nodes[index].id == state.agreed
-      }
+      var told = state
+      told.trimWhileMerging(unmerged, in: graph, levels: Self.levelsOfBases.told)
+      record.tell(of: told.nodes, agreed: state.agreed)
     }
     var asked = wants
     asked.add(earlierWants)

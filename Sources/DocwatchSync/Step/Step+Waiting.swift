@@ -59,13 +59,9 @@ extension Step {
   }
 
   /// A device that still has records, on any file, has not been put away at rest. Its link may just have dropped.
-  private mutating func isAtWork(_ peer: Device) -> Bool {
-    signOfLife(of: peer).map { !hasPassed(Timeout.forSignOfLife, since: $0) } == true
-  }
-
-  /// When a device's records last changed, unless that is so long ago that it counts as off.
-  func signOfLife(of peer: Device) -> Timestamp? {
-    archive.lastRecordTime(peer).flatMap { isWithin(Timeout.forSignOfLife, after: $0) ? $0 : nil }
+  /// It counts as off once those records have not changed for long.
+  mutating func isAtWork(_ peer: Device) -> Bool {
+    archive.lastRecordTime(peer).map { !hasPassed(Timeout.forSignOfLife, since: $0) } == true
   }
 
   /// Only a common ancestor is worth a long wait. The versions after it merely help.
