@@ -62,7 +62,7 @@ package struct FileState: Equatable, Sendable {
   }
 
   /// The latest versions that are known here.
-  var nodes: [Version]
+  package internal(set) var nodes: [Version]
   /// The version on disk, when last seen.
   package internal(set) var current: Version.ID
   /// The digest of that file's stamp, if any later write must change it.

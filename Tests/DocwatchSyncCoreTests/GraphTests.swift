@@ -98,6 +98,21 @@ struct GraphTests {
     #expect(graph.between([fourth.id], [edit.id]).isDisjoint(with: graph.gaps))
   }
 
+  /// B has given A's save a later time, and then moved it to a copy.
+  @Test(arguments: [true, false])
+  func aCopyOfASaveUnderAnotherTimeIsNoGapOnceItIsIncluded(isIncluded: Bool) {
+    let base = version(0, by: "A", ["A": 1])
+    let first = version(1, by: "A", after: base)
+    let second = version(2, by: "A", after: first)
+    var copy = Version(id: id("1", at: 3), author: "B")
+    copy.notes.hasLost = true
+    var third = version(4, by: "A", after: second)
+    third.includes = isIncluded ? [copy.id] : []
+    let graph = Graph([base, first, second, copy, third])
+    #expect(graph.gaps.contains(copy.id) == !isIncluded)
+    #expect(graph.parents[copy.id] == (isIncluded ? [first.id] : []))
+  }
+
   /// A person has pasted the lost line and deleted the copy. A merge that has left the line out has not deleted it.
   @Test func aSettledVersionIsNoBaseForASideThatHasOnlyAPartOfIt() {
     let base = version(1, by: "A", ["A": 1])

@@ -55,6 +55,8 @@ struct Laptop {
 
   var graph: Graph { Graph(state?.nodes ?? []) }
 
+  var knownCopies: [Version.ID] { state?.copies.map(\.id) ?? [] }
+
   var suspectedDevices: [Device]? { state?.possibleLosses.map(\.device) }
 
   var keepsACopy: Bool { effects.contains { if case .keepCopy = $0 { true } else { false } } }

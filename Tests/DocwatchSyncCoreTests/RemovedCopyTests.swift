@@ -55,6 +55,23 @@ struct RemovedCopyTests {
     }
   }
 
+  /// Two copies have had one name, one after the other, and the desktop has deleted it. Each step is told of all that are remembered.
+  @Test mutating func twoDeletedCopiesOfOneNameAreEachRememberedOnceAndForALimitedTime() {
+    keepCopy(for: .seconds(5))
+    laptop.findLastCopyDeleted(by: "desktop")
+    let first = laptop.copies
+    laptop.findCopy(of: laptop.version("a b c p", at: 21, by: ""), madeBy: "tablet", at: 40)
+    laptop.findLastCopyDeleted(by: "desktop")
+    let both = first + laptop.copies
+    for (seconds, count) in [(0, 2), (1, 2), (2, 2), (119, 2), (120, 0), (130, 0)] {
+      laptop.copies =
+        seconds == 0 ? both : laptop.knownCopies.flatMap { id in both.filter { $0.id == id } }
+      laptop.step(at: file, after: .seconds(seconds)) { $0.peers = ["desktop"] }
+      #expect(laptop.knownCopies.count == count)
+    }
+    #expect(laptop.written == "a c p")
+  }
+
   @Test mutating func theHighestCounterOnACopyIsNoEdit() {
     let unrelated = laptop.version("x y z", at: 20, by: "")
     laptop.findCopy(of: unrelated, madeBy: "phone", at: .max)

@@ -20,6 +20,8 @@ final class DaemonModel {
   private(set) var contents: [ContentHash: Data] = [:]
   private var writingDevices: Set<Device>
   private var saves: [FileObservation.Save] = []
+  /// Whether any state that it has stored has had a version or a copy twice.
+  private(set) var hasListedTwice: Bool = false
   /// The copies that history has recorded since the last step that was stored.
   private var recordedCopies: [FileObservation.Copy] = []
   private var reviewedCopies: Int = 0
@@ -168,6 +170,7 @@ final class DaemonModel {
     case .noteWritingDevices(let devices): writingDevices.formUnion(devices)
     case .store(let new):
       state = new
+      if Self.listsAnythingTwice(new) { hasListedTwice = true }
       recordedCopies.removeFirst(reviewedCopies)
     case .publish(let record):
       send(record.map(SyncthingModel.Content.record), as: Self.recordName(folder.id))
@@ -178,6 +181,13 @@ final class DaemonModel {
   }
 
   static func recordName(_ device: Device) -> String { ".docwatch/\(device)" }
+
+  private static func listsAnythingTwice(_ state: FileState) -> Bool {
+    Set(state.nodes.map(\.id)).count < state.nodes.count
+      || Dictionary(grouping: state.copies, by: \.name).values.contains {
+        Set($0.map(\.id)).count < $0.count
+      }
+  }
 
   private func isAsObserved(_ name: String) -> Bool { folder.disk[name] == observed[name] }
 

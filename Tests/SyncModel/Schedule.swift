@@ -9,6 +9,8 @@ package struct Schedule {
     case doubled
     /// The devices differ in the end, go on for ever, or leave records.
     case unsettled
+    /// A daemon remembers something twice. In a longer run, its state could grow without end.
+    case hoarded
   }
 
   package private(set) var faults: Set<Fault> = []
@@ -66,6 +68,7 @@ package struct Schedule {
     let files = world.folders[0].disk.mapValues(\.content)
     let isAlike = world.folders.allSatisfy { $0.disk.mapValues(\.content) == files }
     if !isAlike || files.values.contains(where: { $0.data == nil }) { faults.insert(.unsettled) }
+    if world.daemons.contains(where: { $0?.hasListedTwice == true }) { faults.insert(.hoarded) }
     let inFile = People.marks(in: files[World.document]?.data)
     if Set(inFile).count != inFile.count { faults.insert(.doubled) }
     let lost = people.marksToKeep.subtracting(files.values.flatMap { People.marks(in: $0.data) })

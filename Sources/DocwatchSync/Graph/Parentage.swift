@@ -73,11 +73,15 @@ struct Parentage {
   }
 
   private func nearSave(for node: Version, among alike: [Version]) -> Version.ID? {
-    let saves = alike.filter { $0.isExact && ["", $0.author].contains(node.author) }
+    // A copy's maker counts as its author only until the copy has been dealt with. As a gap, it would hinder each later merge.
+    let isAnyones =
+      node.author.isEmpty
+      || node.vector == nil && nodes.values.contains { $0.includes.contains(node.id) }
+    let saves = alike.filter { $0.isExact && (isAnyones || $0.author == node.author) }
     guard let save = saves.min(by: { node.id.distance(to: $0.id) < node.id.distance(to: $1.id) }),
       node.id.distance(to: save.id) < Self.fastestUntoldSave
     else { return nil }
-    return node.author.isEmpty || !mayUndo(node, to: save) ? save.id : nil
+    return isAnyones || !mayUndo(node, to: save) ? save.id : nil
   }
 
   private func isLateDelivery(_ node: Version, of save: Version) -> Bool {

@@ -16,7 +16,9 @@ extension Step {
     state.copies = []
     for copy in seen.copies {
       guard let id = copy.id else { continue }
-      let known = gone.first { $0.name == copy.name }
+      // Several that have had one name can be remembered, while their removal waits for an explanation.
+      let named = gone.filter { $0.name == copy.name }
+      let known = named.first { $0.id.hash == id.hash } ?? named.first
       // What a person has written into a copy is no version of the file.
       if let known, copy.age != nil, known.id.hash == id.hash || isEdit(of: known, copy) {
         gone.removeAll { $0 == known }
