@@ -16,8 +16,8 @@ extension FileState {
     }
     func isMiddleOfSeries(_ id: Version.ID) -> Bool {
       guard let node = graph.nodes[id], node.notes.settles.isEmpty,
-        !graph.gaps.contains(id), let parents = graph.parents[id], Set(parents).count == 1,
-        let later = children[id], Set(later).count == 1
+        !graph.gaps.contains(id), let parents = graph.parents[id], parents.count == 1,
+        let later = children[id], later.count == 1
       else { return false }
       return [later[0], parents[0]].allSatisfy {
         graph.nodes[$0]?.vector != nil && graph.nodes[$0]?.author == node.author

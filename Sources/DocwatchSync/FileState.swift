@@ -16,7 +16,7 @@ package struct FileState: Equatable, Sendable {
   struct Wait: Codable, Equatable {
     let version: Version.ID
     let since: Timestamp
-    /// If it descends from a version that was waiting already: since when that has.
+    /// If it descends from a version that was waiting already: when that wait began.
     var earlierSince: Timestamp?
     /// When the other devices were first asked for a content that its merge needs.
     var askedAt: Timestamp?

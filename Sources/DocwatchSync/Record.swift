@@ -38,7 +38,7 @@ package struct Record: Codable, Equatable, Sendable {
   /// How often it names a version.
   package var versionCount: Int { nodes.reduce(0) { $0 + Self.namings(in: $1) } }
 
-  /// If the record would be past its limit, the oldest are left out, other than the one on disk and the `agreed` one.
+  /// Takes those that fit within the limit: first the one on disk and the `agreed` one, and then the latest.
   mutating func tell(of versions: [Version], agreed: Version.ID) {
     func rank(_ version: Version) -> (Int, Version.ID) {
       (version.id == at || version.id == agreed ? 1 : 0, version.id)

@@ -65,4 +65,29 @@ struct ResolutionTests {
     try await cluster.connect(1, true)
     try await cluster.settle { $0 == ["n.md": chosen] }
   }
+
+  /// The copy comes and goes while both daemons are down. The new mode makes the file's last change later than its last version.
+  @Test func aCopyThatWasDeletedUnseenIsOneDecisionHoweverLongThatWaits() async throws {
+    let cluster = try await Cluster()
+    let (laptop, desktop) = (cluster[0], cluster[1])
+    try await cluster.share(["n.md": note])
+    try await cluster.connect(1, false)
+    try await laptop.edit("sed -i s/Monday/Sunday/ n.md")
+    try await laptop.waitForStep(on: "n.md")
+    for machine in cluster.machines { try await machine.killDaemon() }
+    try await desktop.edit("sed -i s/Monday/Friday/ n.md")
+    try await cluster.connect(1, true)
+    try await eventually { desktop.files.count == 2 }
+    try await laptop.edit("rm n.sync*; docwatch add; sleep 0.1; chmod 600 n.md")
+    try await laptop.startDaemon()
+
+    let summary = "select(.isIdle) | [.nodes[].more.settles // [] | length] | add"
+    try await eventually("the decision; \(cluster.description)") {
+      try await laptop.sandbox.run(
+        "jq '\(summary)' w/.docwatch/\(laptop.device)/*; true"
+      ) == "1\n"
+    }
+    try await desktop.startDaemon()
+    try await cluster.settle { $0 == ["n.md": note.replacing("Monday", with: "Friday")] }
+  }
 }

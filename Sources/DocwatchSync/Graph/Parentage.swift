@@ -41,10 +41,10 @@ struct Parentage {
         found += earlier.map(\.id)
         if direct == nil { gaps.insert(node.id) }
       }
-      parents[node.id] = found.filter { nodes[$0] != nil }
+      parents[node.id, default: []].add(found.filter { nodes[$0] != nil })
     }
     for (id, original) in originals(numbering) {
-      parents[id]?.append(original)
+      parents[id]?.add([original])
       gaps.remove(id)
     }
   }
@@ -73,7 +73,7 @@ struct Parentage {
   }
 
   private func nearSave(for node: Version, among alike: [Version]) -> Version.ID? {
-    // A copy's maker counts as its author only until the copy has been dealt with. As a gap, it would hinder each later merge.
+    // A copy tells only who has made it. Once another version includes it, that is not worth a gap in each later merge.
     let isAnyones =
       node.author.isEmpty
       || node.vector == nil && nodes.values.contains { $0.includes.contains(node.id) }

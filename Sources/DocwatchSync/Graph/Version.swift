@@ -102,7 +102,7 @@ package struct Version: Codable, Equatable, Sendable {
   var after: ID?
   /// Whether that is certainly what it was made from.
   var isExact: Bool = false
-  /// The versions that were merged into it.
+  /// The versions that were merged into it, and the nearest ancestors of any parent that has been forgotten.
   var includes: [ID] = []
   /// In a record: whether it is the last version that all devices had. Only the first release reads this.
   var isAgreed: Bool = false

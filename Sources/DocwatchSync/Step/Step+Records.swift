@@ -87,7 +87,7 @@ extension Step {
     graph.ancestorsInOrder(of: [state.current]).first { id in
       guard let node = graph.nodes[id], node.author == device else { return false }
       let parents = graph.parents[id] ?? []
-      return Set(parents).count != 1 || graph.nodes[parents[0]]?.author != device
+      return parents.count != 1 || graph.nodes[parents[0]]?.author != device
     }
   }
 

@@ -35,9 +35,10 @@ extension SyncedFile {
     seen.stamp =
       observation.map { stamp == nil ? 0 : $0.isStampFirm ? stamp?.digest() : nil } ?? state?.stamp
     seen.saves = saves
-    // A delivery that brings back the last content shows only in the file's own time.
+    // A delivery that brings back the last content shows only in the file's own time. That is news once.
+    let changed = observation == nil ? nil : stamp?.changed
     seen.wasWatched =
-      try (saves.map(\.time) + [stamp?.changed].compactMap { $0 }).allSatisfy {
+      try (saves.map(\.time) + [changed].compactMap { $0 }).allSatisfy {
         $0 <= state?.seenAt ?? .distantPast || $0 > pass.memory.watchedSince
       } && !mayHideADelivery(saves)
     seen.isBehind = entry?.isBehind == true

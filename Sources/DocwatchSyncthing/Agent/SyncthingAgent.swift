@@ -38,7 +38,7 @@ package final class SyncthingAgent: SyncAgent, @unchecked Sendable {
   /// The paths that have had to wait.
   private var waits: [BytePath: Backoff] = [:]
   private var memory: SyncPass.Memory = SyncPass.Memory()
-  /// When the earliest step that each file has asked for is due.
+  /// When each file is next to be looked at.
   private var alarms: [BytePath: Instant] = [:]
   /// The folders to clear of leftovers; nil unless that is scheduled.
   private var untidyFolders: Set<BytePath>?
@@ -138,7 +138,7 @@ package final class SyncthingAgent: SyncAgent, @unchecked Sendable {
           !batch.contains($0.key) || pass.waiting.contains($0.key)
         }
         comeBack(to: pass.waiting, of: batch)
-        for (path, delay) in pass.wakes { setAlarm(for: path, after: delay) }
+        for (path, delay) in pass.wakes { setAlarm(for: [path], after: delay) }
         if !pass.written.isEmpty { tidyLater(batch.map(\.parent)) }
         retry(pass.failures, of: batch)
       }
@@ -179,17 +179,19 @@ package final class SyncthingAgent: SyncAgent, @unchecked Sendable {
     let byDelay = Dictionary(grouping: waiting) {
       waits[$0, default: Self.whileWaiting].nextDelay()
     }
-    for (delay, paths) in byDelay { queue.run(after: delay) { [self] in note(paths) } }
+    for (delay, paths) in byDelay { setAlarm(for: paths, after: delay) }
   }
 
-  private func setAlarm(for path: BytePath, after delay: Duration) {
+  /// A file has one alarm, the earliest. The pass that it starts asks again for any later one.
+  private func setAlarm(for paths: [BytePath], after delay: Duration) {
     let time = Instant.now + delay
-    guard alarms[path].map({ time < $0 }) ?? true else { return }
-    alarms[path] = time
+    let sooner = paths.filter { alarms[$0].map { time < $0 } ?? true }
+    if sooner.isEmpty { return }
+    for path in sooner { alarms[path] = time }
     queue.run(after: delay) { [self] in
-      guard alarms[path] == time else { return }
-      alarms[path] = nil
-      note([path])
+      let due = sooner.filter { alarms[$0] == time }
+      for path in due { alarms[path] = nil }
+      if !due.isEmpty { note(due) }
     }
   }
 
