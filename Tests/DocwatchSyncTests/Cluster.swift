@@ -75,11 +75,15 @@ final class Machine {
 
   /// Waits until the daemon's sync has taken in a file as it is.
   func waitForStep(on name: String) async throws {
+    try await waitForState(of: name) { $0.current.hash == hash(of: name) }
+  }
+
+  /// Waits until what the daemon's sync remembers of a file meets a condition.
+  func waitForState(of name: String, _ isDone: (FileState) -> Bool) async throws {
     let store = try sandbox.store()
     try await eventually("a step on \(name)") {
       let state = try store.read { try $0.syncState(of: BytePath(name)) }
-      return try state.map { try JSONDecoder().decode(FileState.self, from: $0).current.hash }
-        == hash(of: name)
+      return try state.map { isDone(try JSONDecoder().decode(FileState.self, from: $0)) } == true
     }
   }
 

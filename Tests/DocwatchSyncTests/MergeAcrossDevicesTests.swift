@@ -185,6 +185,20 @@ struct MergeAcrossDevicesTests {
     #expect(files.first { $0.key.hasPrefix("locked.") }?.value == edited)
   }
 
+  /// Syncthing enters the new modes in its index only after it has set them all.
+  @Test func aDeletionStandsAfterAnotherDeviceHasChangedTheMode() async throws {
+    let cluster = try await Cluster()
+    let names = (1...60).map { "n\($0).md" }
+    try await cluster.share(Dictionary(uniqueKeysWithValues: names.map { ($0, note + $0) }))
+    try await cluster[1].edit("chmod +x *.md")
+    for name in names {
+      try await cluster[0].waitForState(of: name) { $0.currentVersion.vector?.count == 2 }
+    }
+    try await cluster[0].edit("rm *.md")
+    try await cluster.settle(\.isEmpty)
+    for machine in cluster.machines { #expect(machine.daemon?.errors.contains("Merged") == false) }
+  }
+
   @Test func aStoppedOrPausedSyncthingIsOneWarningAndCaughtUpWith() async throws {
     let cluster = try await Cluster()
     try await cluster.share(["n.md": note])

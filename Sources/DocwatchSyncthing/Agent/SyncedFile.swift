@@ -88,16 +88,28 @@ final class SyncedFile {
       if stamp == nil { finding = .untracked }
       return
     }
-    if entry.local.describes(stamp) { return take(entry.local) }
+    if entry.local.describes(stamp) {
+      // Another device's change of mode is on disk before its vector is in the index, and no event tells of that.
+      guard stamp != nil, entry.global.describes(stamp), mayBeInDelivery(entry) else {
+        return take(entry.local)
+      }
+      finding = .pending
+      return
+    }
     if try pass.isOnPlainDevice(path, entry) { onPlainDevice = entry.local.vector }
+    guard mayBeInDelivery(entry) else { return }
     // Between a delivery's two steps there is no file.
-    let age = (stamp ?? (try? FileStatus(of: place.parent).stamp))?.age ?? SyncPass.deliveryTime
-    guard entry.isBehind, age < SyncPass.deliveryTime else { return }
     if stamp == nil {
       finding = .pending
     } else if let delivered = entry.justDelivered(stamp) {
       take(delivered)
     }
+  }
+
+  /// Whether Syncthing has a version to bring, and the file has only just changed.
+  private func mayBeInDelivery(_ entry: IndexEntry) -> Bool {
+    let changed = stamp ?? (try? FileStatus(of: place.parent).stamp)
+    return entry.isBehind && changed.map { $0.age < SyncPass.deliveryTime } == true
   }
 
   func identifyAfterScan() throws {
