@@ -145,4 +145,31 @@ struct PlacingTests {
     }
     #expect(laptop.written == "a b c p")
   }
+
+  /// The laptop adds `x`, and `cp -p` takes that back. The daemon gives the file a new time, and it loses within the second.
+  @Test func aBackupThatHasGotANewTimeDescendsFromWhatItReplaced() {
+    var laptop = Laptop()
+    let backup = laptop.version("a b", at: 1, by: "laptop", ["laptop": 1])
+    laptop.step(at: backup)
+    let second = Laptop.counter(at: 10)
+    laptop.step(at: laptop.version("a b x", at: 10, by: "laptop", ["laptop": second]))
+    let touched = laptop.version("a b", at: 10.2, by: "laptop", ["laptop": second + 2])
+    laptop.step(at: touched) {
+      $0.saves = [.init(backup.id, time: $0.now + .seconds(1), isOnTop: false, isLocal: false)]
+    }
+    laptop.findCopy(of: touched, madeBy: "laptop", at: second, lostTo: "phone")
+    laptop.step(at: laptop.version("p a b", at: 10.5, by: "phone", ["laptop": 1, "phone": 11]))
+    #expect(laptop.written == nil && laptop.graph.gaps.count == 1)
+  }
+
+  /// The laptop's `x` loses, the phone's version wins again, and the laptop adds `y` to that. History has missed both deliveries.
+  @Test func aSaveIsNotMadeOnAVersionThatHasBeenMovedToACopyHere() {
+    var laptop = Laptop()
+    laptop.step(at: laptop.version("a b", at: 1, by: "phone", ["phone": 1]))
+    let lost = laptop.version("x a b", at: 10, by: "laptop", ["laptop": 10, "phone": 1])
+    laptop.step(at: lost)
+    laptop.findCopy(of: lost, madeBy: "laptop", at: 10, lostTo: "tablet")
+    laptop.step(at: laptop.version("a b y", at: 20, by: "laptop", ["laptop": 20, "phone": 1]))
+    #expect(laptop.written == "x a b y")
+  }
 }

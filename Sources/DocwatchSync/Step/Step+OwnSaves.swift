@@ -10,7 +10,7 @@ import DocwatchSystem
 /// | {laptop 9, phone 7} | save, save            | Neither for certain: each can follow the delivery     |
 extension Step {
   struct OwnSaveProof {
-    /// Whether only this device's counter has risen, and history has no delivery that the vector could hide.
+    /// Whether only this device's counter has risen, and nothing shows a delivery that the vector could hide.
     let areAllOwn: Bool
     /// Whether history has each save, and the delivery that the vector shows.
     let isHistoryWhole: Bool
@@ -25,8 +25,13 @@ extension Step {
       found.author == device && found.vector?.follows(earlier, on: device) == true
     }
     let deliveries = saves.filter { !$0.isLocal && $0.id.hash != nil }
-    // After a loss, an earlier version can win again. Then the vector does not show the deliveries in between.
-    let hasHiddenDelivery = deliveries.contains { wasMovedToCopy || state[$0.id] != nil }
+    // After a loss, an earlier version can win again. Then the vector does not show the deliveries in between, and
+    // history can have missed them all.
+    let hasHiddenDelivery =
+      newCopies.contains { $0.id == last.id && $0.entry?.modifiedBy == device }
+      || deliveries.contains { delivery in
+        wasMovedToCopy || state[delivery.id].map { !isTooOldToWin($0, over: last) } == true
+      }
     let hasNewDelivery = deliveries.contains {
       state[$0.id] == nil && ($0.id != found.id || found.author != device)
     }
@@ -40,6 +45,12 @@ extension Step {
     return OwnSaveProof(
       areAllOwn: isOwnSuccessor(of: last.vector ?? [:]) && !hasHiddenDelivery,
       isHistoryWhole: seen.wasWatched && hasNewDelivery, lastDelivery: lastDelivery)
+  }
+
+  /// Such a version has been put back here with its old time, though that looks like a delivery.
+  private func isTooOldToWin(_ version: Version, over later: Version) -> Bool {
+    guard let vector = version.vector, !version.notes.hasLost else { return false }
+    return version.id.modified < later.id.modified && later.vector?.covers(vector) == true
   }
 
   /// Whether a save was made here on top of the current version, where the vector alone does not show that.

@@ -46,7 +46,7 @@ extension Step {
     }
   }
 
-  private var newCopies: [Copy] {
+  var newCopies: [Copy] {
     seen.copies.filter { copy in !state.copies.contains { $0.name == copy.name } }
   }
 
