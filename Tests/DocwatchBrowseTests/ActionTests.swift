@@ -94,6 +94,17 @@ struct ActionTests {
     #expect(served.sandbox.read("w/a") == "at five\r\n" && served.sandbox.names() == ["a"])
   }
 
+  /// A view can have found the side gone, though history records no deletion.
+  @Test(arguments: ["a", "a.sync-conflict-20260101-100000-ABCDEFG"])
+  func thePageHearsOfASideThatWasAwayForAMoment(side: String) async throws {
+    let served = try await Served(
+      after: "echo 1 > a; echo 2 > a.sync-conflict-20260101-100000-ABCDEFG; docwatch add")
+    let before = try await served.value(".stamp", of: "state")
+    #expect(try await served.value(".stamp", of: "state") == before)
+    try await served.sandbox.run("mv w/\(side) away; mv away w/\(side)")
+    #expect(try await served.value(".stamp", of: "state") != before)
+  }
+
   @Test func anOverwrittenEditIsBroughtBackAndThatIsUndone() async throws {
     let served = try await Served(
       after: #"""

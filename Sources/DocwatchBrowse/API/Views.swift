@@ -53,6 +53,8 @@ struct Views {
     hasher.combine(try workspace.lastVersionNumber())
     hasher.combine(checkpoints.map { [$0.start, $0.end] })
     hasher.combine(disputes.map(\.id))
+    // A dispute's sides are read from disk, where they can be in a state that history never records.
+    hasher.combine(disputes.flatMap(\.files).map { try? FileStatus(of: $0).stamp.digest() })
     return try Response(
       json: State(
         folder: (inHome.map(BytePath("~").appending) ?? workspace.folder).description,

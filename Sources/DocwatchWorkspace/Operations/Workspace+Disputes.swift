@@ -18,6 +18,11 @@ package enum Dispute: Equatable {
     }
   }
 
+  /// The files that hold its sides.
+  package var files: [BytePath] {
+    if case .conflict(let conflict) = self { [document, conflict.copy] } else { [document] }
+  }
+
   /// It stays the same for as long as the dispute lasts, and has no path in it.
   package var id: String {
     switch self {
