@@ -73,13 +73,14 @@ struct Parentage {
   }
 
   private func nearSave(for node: Version, among alike: [Version]) -> Version.ID? {
+    let near = alike.filter { $0.isExact && node.id.distance(to: $0.id) < Self.fastestUntoldSave }
+    if near.isEmpty { return nil }
     // A copy tells only who has made it. Once another version includes it, that is not worth a gap in each later merge.
     let isAnyones =
       node.author.isEmpty
       || node.vector == nil && nodes.values.contains { $0.includes.contains(node.id) }
-    let saves = alike.filter { $0.isExact && (isAnyones || $0.author == node.author) }
-    guard let save = saves.min(by: { node.id.distance(to: $0.id) < node.id.distance(to: $1.id) }),
-      node.id.distance(to: save.id) < Self.fastestUntoldSave
+    let saves = near.filter { isAnyones || $0.author == node.author }
+    guard let save = saves.min(by: { node.id.distance(to: $0.id) < node.id.distance(to: $1.id) })
     else { return nil }
     return isAnyones || !mayUndo(node, to: save) ? save.id : nil
   }

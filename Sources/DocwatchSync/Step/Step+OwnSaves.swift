@@ -30,7 +30,7 @@ extension Step {
     let hasHiddenDelivery =
       newCopies.contains { $0.id == last.id && $0.entry?.modifiedBy == device }
       || deliveries.contains { delivery in
-        wasMovedToCopy || state[delivery.id].map { !isTooOldToWin($0, over: last) } == true
+        wasMovedToCopy || state[delivery.id].map { !wasPutBack($0, over: last) } == true
       }
     let hasNewDelivery = deliveries.contains {
       state[$0.id] == nil && ($0.id != found.id || found.author != device)
@@ -47,10 +47,15 @@ extension Step {
       isHistoryWhole: seen.wasWatched && hasNewDelivery, lastDelivery: lastDelivery)
   }
 
-  /// Such a version has been put back here with its old time, though that looks like a delivery.
-  private func isTooOldToWin(_ version: Version, over later: Version) -> Bool {
-    guard let vector = version.vector, !version.notes.hasLost else { return false }
-    return version.id.modified < later.id.modified && later.vector?.covers(vector) == true
+  /// Whether what looks like a delivery is an ancestor that has been put back here with its old time.
+  private func wasPutBack(_ version: Version, over later: Version) -> Bool {
+    guard let vector = version.vector, later.vector?.covers(vector) == true else { return false }
+    return isTooOldToWin(version.id, over: later.id)
+  }
+
+  /// Whether Syncthing cannot have brought an ancestor back in the place of its descendant.
+  func isTooOldToWin(_ ancestor: Version.ID, over descendant: Version.ID) -> Bool {
+    ancestor.modified < descendant.modified && state[ancestor]?.notes.hasLost == false
   }
 
   /// Whether a save was made here on top of the current version, where the vector alone does not show that.

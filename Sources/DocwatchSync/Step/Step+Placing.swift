@@ -56,8 +56,8 @@ extension Step {
     guard !wasMovedToCopy, seen.copies.allSatisfy({ $0.id != nil }) else { return nil }
     for copy in newCopies {
       guard let id = copy.id, let entry = copy.entry, !entry.isDeleted, entry.modifiedBy == device,
-        id.modified < state.current.modified, id.hash != state.current.hash,
-        state[id]?.notes.hasLost == false, graph().ancestors(of: [state.current]).contains(id)
+        id.hash != state.current.hash, isTooOldToWin(id, over: state.current),
+        graph().ancestors(of: [state.current]).contains(id)
       else { continue }
       return (id, id.asRestoredBackup(counter: entry.vector[device]))
     }

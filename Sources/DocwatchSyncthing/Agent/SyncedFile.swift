@@ -108,8 +108,9 @@ final class SyncedFile {
 
   /// Whether Syncthing has a version to bring, and the file has only just changed.
   private func mayBeInDelivery(_ entry: IndexEntry) -> Bool {
+    guard entry.isBehind else { return false }
     let changed = stamp ?? (try? FileStatus(of: place.parent).stamp)
-    return entry.isBehind && changed.map { $0.age < SyncPass.deliveryTime } == true
+    return changed.map { $0.age < SyncPass.deliveryTime } == true
   }
 
   func identifyAfterScan() throws {

@@ -42,8 +42,8 @@ package final class SyncthingAgent: SyncAgent, @unchecked Sendable {
   private var alarms: [BytePath: Instant] = [:]
   /// The folders to clear of leftovers; nil unless that is scheduled.
   private var untidyFolders: Set<BytePath>?
-  /// The paths that have failed, and whether the next try of each is scheduled.
-  private var retries: [BytePath: (backoff: Backoff, isDue: Bool)] = [:]
+  /// The paths that have failed.
+  private var retries: [BytePath: Backoff] = [:]
 
   package var warning: String? { shared.withLock { $0.warning } }
 
@@ -208,15 +208,9 @@ package final class SyncthingAgent: SyncAgent, @unchecked Sendable {
 
   private func retry(_ failures: [BytePath: DocwatchError], of batch: Set<BytePath>) {
     for path in batch where failures[path] == nil { retries[path] = nil }
-    for (path, failure) in failures where retries[path]?.isDue != true {
+    for (path, failure) in failures where retries[path] == nil || alarms[path] == nil {
       if retries[path] == nil { Log.warn(failure) }
-      var backoff = retries[path]?.backoff ?? Self.afterFailure
-      let delay = backoff.nextDelay()
-      retries[path] = (backoff, true)
-      queue.run(after: delay) { [self] in
-        retries[path]?.isDue = false
-        note([path])
-      }
+      setAlarm(for: [path], after: retries[path, default: Self.afterFailure].nextDelay())
     }
   }
 
