@@ -53,7 +53,7 @@ struct Views {
     hasher.combine(try workspace.lastVersionNumber())
     hasher.combine(checkpoints.map { [$0.start, $0.end] })
     hasher.combine(disputes.map(\.id))
-    // A dispute's sides are read from disk, where they can be in a state that history never records.
+    // A dispute's sides are read from disk. History records nothing of one that is moved away and back at once.
     hasher.combine(disputes.flatMap(\.files).map { try? FileStatus(of: $0).stamp.digest() })
     return try Response(
       json: State(

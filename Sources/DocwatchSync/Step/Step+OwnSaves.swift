@@ -5,7 +5,7 @@ import DocwatchSystem
 ///
 /// | Now on disk         | History since then    | Made here                                             |
 /// |---------------------|-----------------------|-------------------------------------------------------|
-/// | {laptop 9, phone 3} | save, save            | Both: only this device's counter has risen            |
+/// | {laptop 9, phone 3} | save, save            | Both, unless a copy or history shows a delivery       |
 /// | {laptop 9, phone 7} | save, delivery, save  | Both, if history is whole; else at most the second    |
 /// | {laptop 9, phone 7} | save, save            | Neither for certain: each can follow the delivery     |
 extension Step {
@@ -25,12 +25,14 @@ extension Step {
       found.author == device && found.vector?.follows(earlier, on: device) == true
     }
     let deliveries = saves.filter { !$0.isLocal && $0.id.hash != nil }
-    // After a loss, an earlier version can win again. Then the vector does not show the deliveries in between, and
-    // history can have missed them all.
+    // The laptop's save loses to the tablet's, and that to an earlier version of the phone's, which is then edited
+    // here. The vector has no trace of the tablet, and history can have missed both deliveries. With no delivery
+    // in history, only a new copy of that very version, made here, is a sign: an older one can have the same bytes.
+    let hasLostHere = newCopies.contains { $0.id == last.id && $0.entry?.modifiedBy == device }
     let hasHiddenDelivery =
-      newCopies.contains { $0.id == last.id && $0.entry?.modifiedBy == device }
+      hasLostHere
       || deliveries.contains { delivery in
-        wasMovedToCopy || state[delivery.id].map { !wasPutBack($0, over: last) } == true
+        wasMovedToCopy || state[delivery.id].map { !isBackup($0, of: last) } == true
       }
     let hasNewDelivery = deliveries.contains {
       state[$0.id] == nil && ($0.id != found.id || found.author != device)
@@ -47,13 +49,15 @@ extension Step {
       isHistoryWhole: seen.wasWatched && hasNewDelivery, lastDelivery: lastDelivery)
   }
 
-  /// Whether what looks like a delivery is an ancestor that has been put back here with its old time.
-  private func wasPutBack(_ version: Version, over later: Version) -> Bool {
+  /// Whether what looks like a delivery is an ancestor that has been put back here with its old time. A vector
+  /// shows descent from a version that has not lost.
+  private func isBackup(_ version: Version, of later: Version) -> Bool {
     guard let vector = version.vector, later.vector?.covers(vector) == true else { return false }
     return isTooOldToWin(version.id, over: later.id)
   }
 
-  /// Whether Syncthing cannot have brought an ancestor back in the place of its descendant.
+  /// Whether Syncthing cannot have brought an ancestor back in the place of its descendant, since the later time
+  /// wins. One that has lost a conflict is excepted: it has no sure place in the order of vectors.
   func isTooOldToWin(_ ancestor: Version.ID, over descendant: Version.ID) -> Bool {
     ancestor.modified < descendant.modified && state[ancestor]?.notes.hasLost == false
   }

@@ -14,12 +14,13 @@ extension Step {
     return seen.saves.contains { $0.id == found.id && $0.isOnTop && $0.time > state.seenAt }
   }
 
+  /// Whether the file has an earlier version's content and time again, under a new vector.
   private var isPutBack: Bool {
     seen.disk.id != state.current
       && state[seen.disk.id]?.vector ?? seen.disk.vector != seen.disk.vector
   }
 
-  /// Whether Syncthing has moved the current version to a copy here, so that a delivery has followed it.
+  /// Whether a copy has the current version's content, so that a delivery may have followed that version.
   var wasMovedToCopy: Bool {
     seen.copies.contains { $0.id?.hash == state.current.hash }
   }

@@ -90,10 +90,11 @@ final class SyncedFile {
     }
     if entry.local.describes(stamp) {
       // Another device's change of mode is on disk before its vector is in the index, and no event tells of that.
-      guard stamp != nil, entry.global.describes(stamp), mayBeInDelivery(entry) else {
-        return take(entry.local)
+      if stamp != nil, entry.global.describes(stamp), mayBeInDelivery(entry) {
+        finding = .pending
+      } else {
+        take(entry.local)
       }
-      finding = .pending
       return
     }
     if try pass.isOnPlainDevice(path, entry) { onPlainDevice = entry.local.vector }

@@ -208,6 +208,7 @@ package final class SyncthingAgent: SyncAgent, @unchecked Sendable {
 
   private func retry(_ failures: [BytePath: DocwatchError], of batch: Set<BytePath>) {
     for path in batch where failures[path] == nil { retries[path] = nil }
+    // A further failure before the next try is due does not lengthen the delay.
     for (path, failure) in failures where retries[path] == nil || alarms[path] == nil {
       if retries[path] == nil { Log.warn(failure) }
       setAlarm(for: [path], after: retries[path, default: Self.afterFailure].nextDelay())
