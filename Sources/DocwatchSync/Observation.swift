@@ -136,6 +136,12 @@ package struct FileObservation {
   package init(path: BytePath, device: Device, now: Timestamp, disk: Version) {
     (self.path, self.device, self.now, self.disk) = (path, device, now, disk)
   }
+
+  /// Whether the vector shows that Syncthing has brought a version since the step that left this state.
+  package func showsDelivery(since state: FileState?) -> Bool {
+    guard let last = state?.currentVersion.vector, let vector = disk.vector else { return false }
+    return vector != last && !vector.follows(last, on: device)
+  }
 }
 
 /// What is too large or too costly to hand to every step. Each answer stays the same throughout a step,

@@ -146,6 +146,31 @@ struct PlacingTests {
     #expect(laptop.written == "a b c p")
   }
 
+  /// The laptop has only changed the mode, and has lost to the phone's `p`. The copy could not be read at first.
+  @Test func aCopyThatShowsLateIsNoBackupOverTheWinner() {
+    var laptop = Laptop()
+    let ancestor = laptop.version("a b", at: 1, by: "laptop", ["laptop": 1])
+    laptop.step(at: ancestor)
+    let winner = laptop.version("a b p", at: 10, by: "phone", ["laptop": 1, "phone": 10])
+    laptop.step(at: winner)
+    laptop.findCopy(of: ancestor, madeBy: "laptop", at: 11, lostTo: "phone")
+    laptop.step(at: winner)
+    #expect(laptop.written == nil)
+  }
+
+  /// The phone has deleted `b`. After a loss within seconds, its vector can also stem from a second save with that counter.
+  @Test(arguments: [(60, "a p"), (2, "a b p")])
+  func aSaveThatLosesOnlyItsModeStaysTheWinnersParent(delay: UInt64, result: String) {
+    var laptop = Laptop()
+    let counter = Laptop.counter(at: 10)
+    laptop.step(at: laptop.version("a", at: 1, by: "laptop", ["laptop": 1]))
+    let save = laptop.version("a b", at: 10, by: "laptop", ["laptop": counter])
+    laptop.step(at: save)
+    laptop.findCopy(of: save, madeBy: "laptop", at: counter + delay, lostTo: "phone")
+    laptop.step(at: laptop.version("a p", at: 11, by: "phone", ["laptop": counter, "phone": 11]))
+    #expect(laptop.written ?? "a p" == result)
+  }
+
   /// The laptop adds `x`, and `cp -p` takes that back. The daemon gives the file a new time, and it loses within the second.
   @Test func aBackupThatHasGotANewTimeDescendsFromWhatItReplaced() {
     var laptop = Laptop()

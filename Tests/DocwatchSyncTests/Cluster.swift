@@ -41,8 +41,8 @@ final class Machine {
     try await syncthing.take()?.finish()
   }
 
-  func startDaemon() async throws {
-    daemon = try await sandbox.daemon()
+  func startDaemon(isUnprivileged: Bool = false) async throws {
+    daemon = try await sandbox.daemon(isUnprivileged: isUnprivileged)
   }
 
   /// Returns its log.

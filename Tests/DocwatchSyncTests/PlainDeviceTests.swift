@@ -52,6 +52,44 @@ struct PlainDeviceTests {
     )
   }
 
+  /// Syncthing finds the new mode only when it is about to replace the file, and so makes a copy of the ancestor.
+  @Test func aChangeOfModeTakesNoEditOfThePhoneBack() async throws {
+    let cluster = try await Cluster(enabled: 1)
+    let names = (1...5).map { "n\($0).md" }
+    try await cluster.share(Dictionary(uniqueKeysWithValues: names.map { ($0, note + $0) }))
+    // Counters are seconds, and one that is at most five before a loss proves nothing.
+    try await Task.sleep(for: .seconds(7))
+    try await cluster.connect(1, false)
+    try await cluster[1].edit("sed -i s/milk/cream/ *.md")
+    try await cluster[0].sandbox.run("chmod +x w/*.md")
+    try await cluster.connect(1, true)
+    try await cluster.settle { files in
+      files.count == names.count
+        && names.allSatisfy { files[$0] == (note + $0).replacing("milk", with: "cream") }
+    }
+    #expect(cluster[0].daemon?.errors.contains("Merged") == false)
+  }
+
+  @Test func aCopyIsClearedOnceItCanBeRead() async throws {
+    let cluster = try await Cluster(enabled: 1)
+    let (laptop, sandbox) = (cluster[0], cluster[0].sandbox)
+    try await cluster.share(["n.md": note])
+    try await laptop.killDaemon()
+    try await race(
+      cluster, laptop: ["sed -i s/six/five/ n.md"], phone: "sed -i s/milk/cream/ n.md",
+      phoneWins: true)
+    try await cluster.settle { $0.count == 2 }
+    try await cluster.connect(1, false)
+    try await sandbox.run("chmod 000 w/*conflict*")
+    try await laptop.startDaemon(isUnprivileged: true)
+    let merged = note.replacing("six", with: "five").replacing("milk", with: "cream")
+    try await eventually { sandbox.read("w/n.md") == merged }
+    try await laptop.waitForState(of: "n.md") { $0.isAtRest }
+    try await sandbox.run("chmod 644 w/*conflict*")
+    try await cluster.connect(1, true)
+    try await cluster.settle { $0 == ["n.md": merged] }
+  }
+
   @Test(arguments: [true, false])
   func everydayConflictsAreMerged(phoneWins: Bool) async throws {
     let cluster = try await Cluster(enabled: 1)

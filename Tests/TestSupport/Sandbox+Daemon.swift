@@ -17,8 +17,8 @@ package struct LoggedVersion: Decodable, Sendable {
 
 extension Sandbox {
   /// Starts `docwatchd`, and returns once it is ready. `prefix` is a command that runs it.
-  package func daemon(_ prefix: String = "") async throws -> Child {
-    let daemon = try start("\(prefix) exec docwatchd")
+  package func daemon(_ prefix: String = "", isUnprivileged: Bool = false) async throws -> Child {
+    let daemon = try start("\(prefix) exec \(isUnprivileged ? Self.unprivileged : "") docwatchd")
     try await eventually("the daemon: \(daemon.errors)") { daemon.errors.contains("Ready") }
     return daemon
   }

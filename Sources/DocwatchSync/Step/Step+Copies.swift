@@ -131,8 +131,21 @@ extension Step {
     let isOwnPast =
       node.author == device && maker != device
       && graph().ancestorsInOrder(of: [stored?.current ?? node.id]).dropFirst().contains(node.id)
-    if !isOwnPast { node.notes.hasLost = true }
+    if !isOwnPast, !hasLostOnlyItsMode(node, to: copy) { node.notes.hasLost = true }
     return node
+  }
+
+  /// A save can lose to its own child, if its mode has been changed here meanwhile. The child's vector still leads
+  /// to it, unless the loss came so soon that this device can have used the counter again.
+  private mutating func hasLostOnlyItsMode(_ version: Version, to copy: Copy) -> Bool {
+    guard version.author == device, let vector = version.vector, let counter = vector[device],
+      let entry = copy.entry, !entry.isDeleted, entry.modifiedBy == device,
+      entry.vector[device]?.isClearlyAfter(counter) == true, let winner = copy.winner,
+      winner != device
+    else { return false }
+    return graph().nodes.values.contains {
+      $0.author == winner && $0.vector?.follows(vector, on: winner) == true
+    }
   }
 
   /// If a phone has built on a version, and later moves that very version to a copy, somebody has put it back with its

@@ -53,8 +53,11 @@ extension Step {
 
   /// A backup can be put back here, and lose a conflict before a step has given it a new time. Then its copy
   /// holds an ancestor, which is too old to have won against the current version. So it was put back on top of that.
+  /// With no delivery since the last step, the copy is from before the current version, and has only shown late.
   private mutating func putBackThatHasLost() -> (original: Version.ID, id: Version.ID)? {
-    guard !wasMovedToCopy, seen.copies.allSatisfy({ $0.id != nil }) else { return nil }
+    guard seen.showsDelivery(since: stored), !wasMovedToCopy,
+      seen.copies.allSatisfy({ $0.id != nil })
+    else { return nil }
     for copy in newCopies {
       guard let id = copy.id, let entry = copy.entry, !entry.isDeleted, entry.modifiedBy == device,
         id.hash != state.current.hash, isTooOldToWin(id, over: state.current),

@@ -21,6 +21,8 @@ final class SyncPass {
     var renameCandidates: [BytePath: FileObservation.RenameCandidate] = [:]
     /// The files that have refused a merge.
     var readOnly: Set<BytePath> = []
+    /// The files of which a conflict copy could not be read.
+    var withUnreadCopy: Set<BytePath> = []
     var unwritten: [BytePath: UnwrittenMerge] = [:]
     var absentDevice: AbsentDevice?
     /// The device without Docwatch that was last seen to sync the records.

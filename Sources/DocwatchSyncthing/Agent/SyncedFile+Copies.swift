@@ -13,10 +13,12 @@ extension SyncedFile {
     let known = state?.copies ?? []
     seen.makesCopies = pass.syncthing.folder.maxConflicts != 0
     seen.lastCopyNumber = recorded.last?.number ?? state?.lastCopyNumber
-    // A version that is concurrent with the last has left a copy, which the watcher may not have reported yet.
-    let isConflict =
-      state?.currentVersion.vector.map { seen.disk.vector?.covers($0) == false } == true
-    guard isConflict || !recorded.isEmpty || !known.isEmpty || !seen.wasWatched && state != nil
+    let hadUnreadCopy = pass.memory.withUnreadCopy.remove(path) != nil
+    // A delivery can have left a copy that the watcher has not reported yet. That goes for a descendant of the last
+    // version too, which can have won against a save or a change of mode that no step has seen.
+    guard
+      seen.showsDelivery(since: state) || hadUnreadCopy || !recorded.isEmpty || !known.isEmpty
+        || !seen.wasWatched && state != nil
     else { return }
 
     let present = try readCopies()
@@ -90,7 +92,12 @@ extension SyncedFile {
   /// Reads those on disk, and has history keep them.
   private func readCopies() throws -> [Copy] {
     try pass.copies(of: path).compactMap { name in
-      guard let reading = try? pass.editor.readCopy(pass.root.appending(name)) else { return nil }
+      guard let reading = try? pass.editor.readCopy(pass.root.appending(name)) else {
+        // No event tells when its mode lets it be read.
+        pass.memory.withUnreadCopy.insert(path)
+        pass.waiting.insert(path)
+        return nil
+      }
       copies[name] = reading
       let hash = ContentHash(of: reading.content)
       if try pass.store.read({ try $0.newest(at: name) })?.hash != hash {

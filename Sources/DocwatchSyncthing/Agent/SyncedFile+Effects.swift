@@ -48,6 +48,7 @@ extension SyncedFile {
         // The record is still to be published: it does not mention this merge, and other devices wait for it.
         return isDone || target == path
       } catch let error as DocwatchError where [.readOnly, .permissionDenied].contains(error.code) {
+        Log.warn(error)
         pass.memory.readOnly.insert(path)
         return false
       }

@@ -23,8 +23,9 @@ extension SyncedFile {
       try $0.copyVersions(of: path, after: state?.lastCopyNumber ?? 0)
     }
     let renamed = pass.memory.renameCandidates[path]
+    let mayHaveNewCopies = !copyVersions.isEmpty || pass.memory.withUnreadCopy.contains(path)
     if case .unchanged = finding,
-      state?.isAtRest != true || !records.isEmpty || !copyVersions.isEmpty || renamed != nil
+      state?.isAtRest != true || !records.isEmpty || mayHaveNewCopies || renamed != nil
     {
       try identifyAsBefore()
     }
