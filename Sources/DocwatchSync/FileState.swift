@@ -65,7 +65,9 @@ package struct FileState: Equatable, Sendable {
   package internal(set) var nodes: [Version]
   /// The version on disk, when last seen.
   package internal(set) var current: Version.ID
-  /// The digest of that file's stamp, if any later write must change it.
+  /// The version that was on disk before it.
+  var previous: Version.ID?
+  /// The digest of the file's stamp, if any later write must change it.
   package internal(set) var stamp: Int?
   /// The number in history of the last version of a conflict copy that has been looked at.
   package internal(set) var lastCopyNumber: Int?
@@ -146,6 +148,7 @@ extension FileState: Codable {
     /// The first release listed here what had gone into the oldest node.
     case absorbed
     case agreed, lastCopyNumber, hasNews, isUnsent, waits, copies, uncopied, possibleLosses
+    case previous
   }
 
   package init(from decoder: any Decoder) throws {
@@ -156,6 +159,7 @@ extension FileState: Codable {
         forKey: .format, in: fields, debugDescription: "This is no state in format 1.")
     }
     current = try fields.decode(Version.ID.self, forKey: .current)
+    previous = try fields.decodeIfPresent(Version.ID.self, forKey: .previous)
     stamp = try fields.decodeIfPresent(Int.self, forKey: .stamp)
     seenAt = try fields.decode(Timestamp.self, forKey: .seenAt)
     intent = try fields.decodeIfPresent(Intent.self, forKey: .intent)
@@ -180,6 +184,7 @@ extension FileState: Codable {
     try fields.encode(1, forKey: .format)
     try fields.encode(nodes, forKey: .nodes)
     try fields.encode(current, forKey: .current)
+    try fields.encodeIfPresent(previous, forKey: .previous)
     try fields.encodeIfPresent(stamp, forKey: .stamp)
     try fields.encode(seenAt, forKey: .seenAt)
     try fields.encodeIfPresent(intent, forKey: .intent)

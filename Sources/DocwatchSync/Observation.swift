@@ -168,6 +168,8 @@ package struct Archive {
   package var isFetchingCopy: () -> Bool = { false }
   /// Whether it has another device's record on the file yet to fetch.
   package var isFetchingRecord: () -> Bool = { false }
+  /// When Syncthing's log has the file's last delivery, if that is since the last step.
+  package var lastDeliveryTime: () -> Timestamp? = { nil }
   /// When another device's records last changed here; nil if it has none, on any file.
   package var lastRecordTime: (Device) -> Timestamp? = { _ in nil }
   package var syntax: (BytePath) -> FileSyntax

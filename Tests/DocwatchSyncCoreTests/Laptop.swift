@@ -17,6 +17,8 @@ struct Laptop {
   var isFetchingRecord: Bool = false
   /// When another device's records last changed, from the time of a step with no delay.
   var lastRecord: Duration?
+  /// When Syncthing has logged the last delivery.
+  var lastDeliveryTime: Timestamp?
   /// A file beside the note, and the version that it holds.
   var otherFile: (path: BytePath, id: Version.ID)?
   var unwritten: UnwrittenMerge?
@@ -120,6 +122,7 @@ struct Laptop {
     }
     archive.isFetchingCopy = { [isFetchingCopy] in isFetchingCopy }
     archive.isFetchingRecord = { [isFetchingRecord] in isFetchingRecord }
+    archive.lastDeliveryTime = { [lastDeliveryTime] in lastDeliveryTime }
     archive.lastRecordTime = { [lastRecord] _ in lastRecord.map { Self.firstStep + $0 } }
     effects = Step.effects(from: state, on: seen, archive)
     for case .store(let stored) in effects { state = stored }

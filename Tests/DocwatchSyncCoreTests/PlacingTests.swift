@@ -60,25 +60,6 @@ struct PlacingTests {
     #expect(laptop.written == "p a l b s")
   }
 
-  /// The phone's `p` is merged at second 20. Then a save lacks it: an editor's that has crossed the merge, one
-  /// that has had time to read it, or an app's.
-  @Test(arguments: [(20.005, false, "p a b l e"), (20.02, false, nil), (20.005, true, nil)])
-  func aSaveThatCrossesAMergeDoesNotUndoIt(second: Double, isInApp: Bool, result: String?) {
-    var laptop = Laptop()
-    laptop.step(at: laptop.version("a b", at: 1, by: "laptop", ["laptop": 1]))
-    laptop.findCopy(of: laptop.version("p a b", at: 5, by: ""), madeBy: "phone", at: 11)
-    laptop.step(at: laptop.version("a b l", at: 10, by: "laptop", ["laptop": 10]))
-    #expect(laptop.written == "p a b l")
-    let merge = laptop.version("p a b l", at: 20, by: "laptop")
-    let save = laptop.version("a b l e", at: second, by: "laptop", ["laptop": 21])
-    laptop.step(at: save) {
-      $0.saves = [(merge.id, true), (save.id, isInApp)].map { id, isOnTop in
-        .init(id, time: id.modified, isOnTop: isOnTop, isLocal: true)
-      }
-    }
-    #expect(laptop.written == result)
-  }
-
   /// The desktop's record comes before its version. Before the next step, two saves here add `x` and reword it.
   @Test func savesOnAKnownDeliveryFollowEachOther() {
     var laptop = Laptop()

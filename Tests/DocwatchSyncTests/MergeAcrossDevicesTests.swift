@@ -6,6 +6,45 @@ import Testing
 struct MergeAcrossDevicesTests {
   private let note: String = "one\ntwo\nthree\nfour\nfive\n"
 
+  /// The daemon is held up, so that it misses the deliveries as it does those that last a millisecond. Each wins a conflict.
+  /// One save gets the time of its delivery. The other is a person's, who prefers the version that has lost.
+  @Test func aSaveThatCrossesADeliveryLosesNoEditOfTheOtherDevice() async throws {
+    let cluster = try await Cluster()
+    let (laptop, desktop, names) = (cluster[0], cluster[1], ["a.md", "b.md"])
+    try await cluster.share(["a.md": note, "b.md": note])
+    try await cluster.connect(1, false)
+    for (machine, edit) in [(laptop, "s/three/THREE/"), (desktop, "s/five/FIVE/")] {
+      try await machine.edit("sed -i \(edit) *.md")
+      for name in names { try await machine.waitForStep(on: name) }
+    }
+    try await laptop.sandbox.run("cd w; for name in *.md; do sed s/one/ONE/ $name > ../$name; done")
+    laptop.daemon?.signal(SIGSTOP)
+    try await cluster.connect(1, true)
+    try await eventually { names.allSatisfy { laptop.files[$0]?.contains("FIVE") == true } }
+    // A scan waits until Syncthing has logged its deliveries.
+    try await laptop.edit("true")
+    try await laptop.edit(
+      #"touch -d "$(stat -c %z a.md)" ../a.md; mv ../a.md .; sleep 0.6; cat ../b.md > b.md"#)
+    laptop.daemon?.signal(SIGCONT)
+    try await cluster.settle {
+      $0 == ["a.md": "ONE\ntwo\nTHREE\nfour\nFIVE\n", "b.md": "ONE\ntwo\nTHREE\nfour\nfive\n"]
+    }
+  }
+
+  /// Syncthing sets a delivery's time after the rename, and so can set it on a save that has followed.
+  @Test func aSaveWithTheSizeAndTimeOfADeliveryReachesTheOtherDevice() async throws {
+    let cluster = try await Cluster()
+    let laptop = cluster[0]
+    try await cluster.share(["n.md": note])
+    laptop.daemon?.signal(SIGSTOP)
+    try await cluster[1].edit("sed -i s/five/FIVE/ n.md")
+    try await eventually { laptop.files["n.md"]?.contains("FIVE") == true }
+    try await laptop.edit("true")
+    try await laptop.edit("sed s/one/ONE/ n.md > ../new; touch -r n.md ../new; cp -p ../new n.md")
+    laptop.daemon?.signal(SIGCONT)
+    try await cluster.settle { $0 == ["n.md": "ONE\ntwo\nthree\nfour\nFIVE\n"] }
+  }
+
   @Test func disconnectedEditsAreMergedAndThenAllIsSilent() async throws {
     let cluster = try await Cluster(["https", "unix"])
     let name = "a + b & c%20.md"

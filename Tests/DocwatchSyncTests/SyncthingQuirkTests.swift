@@ -34,6 +34,21 @@ struct SyncthingQuirkTests {
     #expect(try await !sandbox.run("docwatch -C w sync status").contains("stopped"))
   }
 
+  /// Nothing shows whether the third device had an edit too, whose copy had the name of the first one's.
+  @Test func aDeviceThatMayHaveLostInTheSameSecondIsNamed() async throws {
+    let cluster = try await Cluster(["http", "http", "http"], enabled: 1)
+    try await cluster.share(["n.md": "one\ntwo\nthree\n"])
+    try await cluster.connect(0, false)
+    try await cluster[0].edit("sed -i s/one/ONE/ n.md")
+    try await cluster[0].waitForStep(on: "n.md")
+    try await cluster[1].edit("sed -i s/three/THREE/ n.md")
+    try await cluster.connect(0, true)
+    try await eventually {
+      try await cluster[0].sandbox.run("docwatch -C w sync status")
+        .contains("may have dropped an edit of n.md that was made on device 2")
+    }
+  }
+
   @Test func aRelativeFolderAndAnAddressOnTheCommandLineAreFound() async throws {
     let machine = try await Cluster(["unix"], enabled: 0)[0]
     let sandbox = machine.sandbox

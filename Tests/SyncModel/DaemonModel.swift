@@ -121,6 +121,7 @@ final class DaemonModel {
     archive.isFetchingRecord = { [folder, peers] in
       peers.contains { folder.needed[Self.recordName($0)] != nil }
     }
+    archive.lastDeliveryTime = { [folder] in folder.lastDeliveryTime }
     archive.lastRecordTime = { [folder] in folder.disk[Self.recordName($0)]?.changed }
     effects = Step.effects(from: state, on: seen, archive)
     (wasWatched, observed) = (true, folder.disk)

@@ -60,6 +60,8 @@ package final class SyncthingModel {
 
   /// When each conflict copy was made here, as its log would tell.
   private(set) var copyTimes: [Timestamp] = []
+  /// When the note was last delivered.
+  private(set) var lastDeliveryTime: Timestamp?
 
   package init(_ id: Device, release: Release) {
     (self.id, self.release) = (id, release)
@@ -127,6 +129,7 @@ package final class SyncthingModel {
       }
     }
     disk[name] = wanted.content.map { File(content: $0, modified: wanted.modified, changed: now) }
+    if name == World.document { lastDeliveryTime = now }
     enter(wanted, for: name)
   }
 

@@ -8,9 +8,9 @@ struct Graph {
   let gaps: VersionSet
   /// The versions whose conflict a person has dealt with.
   let settled: [Version.ID]
+  let counters: CounterIndex
   private let numbering: VersionSet.Numbering
   private let ancestry: Ancestry
-  private let counters: CounterIndex
   private let merges: VersionSet
   /// The versions beside which others stay in copies.
   private let keepers: [Version]

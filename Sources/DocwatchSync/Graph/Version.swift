@@ -59,12 +59,14 @@ package struct Version: Codable, Equatable, Sendable {
     var isMerge: Bool = false
     /// Whether its author has seen that no other version came between its parent and it.
     var isOneSave: Bool = false
-    /// Whether it is known to have lost a conflict on some device.
+    /// Whether it is known to have lost a conflict on some device, or a save has crossed it.
     var hasLost: Bool = false
     /// Whether it can have lines of a conflict copy that was beside it, or of a copy or a version that no daemon has seen.
     var mayBePasted: Bool = false
     /// Whether it was replaced while its daemon was down, and is known not to have lost then. Only that daemon reads this.
     var hasNotLost: Bool?
+    /// Whether it has replaced the winner of a conflict before its daemon could read that. False once a device has decided: see `Step+Crossing.swift`.
+    var mayHaveCrossed: Bool?
     /// The versions that could not be merged into it whole. Their conflict copies stay.
     var keeps: [ID] = []
     /// Those of them of which it has a part.
@@ -100,7 +102,7 @@ package struct Version: Codable, Equatable, Sendable {
   package var vector: Vector?
   /// What its author had before it.
   var after: ID?
-  /// Whether that is certainly what it was made from.
+  /// Whether that counts as what it was made from, whatever its vector says.
   var isExact: Bool = false
   /// The versions that were merged into it, and the nearest ancestors of any parent that has been forgotten.
   var includes: [ID] = []
@@ -131,6 +133,7 @@ package struct Version: Codable, Equatable, Sendable {
     notes.isOneSave = notes.isOneSave || (told.isOneSave && after == other.after)
     notes.hasLost = notes.hasLost || told.hasLost
     notes.mayBePasted = notes.mayBePasted || told.mayBePasted
+    if notes.mayHaveCrossed != false, let flag = told.mayHaveCrossed { notes.mayHaveCrossed = flag }
     notes.keeps.add(told.keeps)
     notes.partly.add(told.partly)
     notes.base = notes.base ?? told.base

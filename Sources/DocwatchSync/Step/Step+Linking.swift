@@ -16,6 +16,7 @@ extension Step {
   }
 
   mutating func linkUnplacedVersions() {
+    linkSavesThatHaveCrossedUnseen()
     linkToLostVersions()
     guard let stored, state.current != stored.current else { return }
     if seen.makesCopies {

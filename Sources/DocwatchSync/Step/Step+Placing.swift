@@ -1,4 +1,3 @@
-import DocwatchFormats
 import DocwatchSystem
 
 /// From what has been on disk since the last step to versions with parents.
@@ -136,18 +135,6 @@ extension Step {
     return copies.contains { $0.map(archive.lines)?.isDisjoint(with: new) != true }
   }
 
-  /// Whether another program has read the file just before a merge here, and has saved its edit just after. Such saves
-  /// come within a few milliseconds. With a longer span, a script that rewords the merge's new line would get it back.
-  private func hasCrossed(_ save: Version.ID, merge: Version) -> Bool {
-    guard merge.notes.isMerge, merge.author == device, let replaced = merge.after,
-      save.hash != replaced.hash, !seen.saves.contains(where: { $0.id == save && $0.isOnTop }),
-      case let written = seen.saves.last(where: { $0.id == merge.id })?.time ?? merge.id.modified,
-      (.zero - Timestamp.coarsestStep ... .milliseconds(10)).contains(save.modified - written),
-      let contents = archive.contents(of: [save, merge.id, replaced])
-    else { return false }
-    return Fork.content(contents[0], hasNothingThatIsNewIn: contents[1], since: [contents[2]])
-  }
-
   private mutating func advance(to found: Version, isExact: Bool) {
     var node = found
     let before = state.currentVersion
@@ -163,10 +150,11 @@ extension Step {
       // A backup that is put back can be of a version that no daemon has seen.
       let isBackup = node.id.modified < state.seenAt
       node.notes.mayBePasted = isBackup || mayHavePasted(into: node.id, after: before.id)
-      if isExact, hasCrossed(node.id, merge: before) {
-        node.after = before.after
-        state[before.id]?.notes.hasLost = true
-        state.hasNews = true
+      if isExact, let parent = parent(ofCrossingSave: node.id) {
+        node.after = parent
+        noteCrossing(of: before.id)
+      } else if !isExact, mayHaveCrossedUnseen(node.id) {
+        node.notes.mayHaveCrossed = true
       }
     }
     if let intent = state.intent, isExact, intent.hash == node.id.hash,
@@ -181,6 +169,6 @@ extension Step {
     if node.author == device, before.author != device || !isExact { state.hasNews = true }
     state.isUnsent = node.author == device
     state.hold(node)
-    state.current = node.id
+    (state.previous, state.current) = (before.id, node.id)
   }
 }

@@ -108,17 +108,20 @@ extension Step {
     }
   }
 
-  /// Syncthing takes two versions with one vector for the same, and would never bring either. That can happen once
-  /// a counter is used again, and only a device with Docwatch would tell of it.
+  /// Syncthing takes two versions with one vector for the same, and would never bring either. Only a device with Docwatch
+  /// would tell of that. It can happen once a counter is used again. And a save in place can get the time of a delivery, which
+  /// Syncthing sets after the rename: with the same size, it then passes for that.
   private mutating func breakVectorTie() {
-    let own = state.currentVersion
-    guard own.author == device, own.id.hash != nil, state.intent == nil,
-      !seen.plainDevices.isEmpty && sharesItsCounter(own)
-        || answers.values.contains(where: { answer in
-          answer.at != own.id
-            && answer.nodes.contains { $0.id == answer.at && $0.vector == own.vector }
-        })
-    else { return }
-    effects.last.append(.touch)
+    let current = state.currentVersion
+    guard current.id.hash != nil, state.intent == nil else { return }
+    let tied = answers.filter { _, answer in
+      answer.at != current.id
+        && answer.nodes.contains { $0.id == answer.at && $0.vector == current.vector }
+    }
+    let needsNewTime =
+      current.author == device
+      ? !tied.isEmpty || !seen.plainDevices.isEmpty && sharesItsCounter(current)
+      : tied[current.author]?.at?.modified == current.id.modified
+    if needsNewTime { effects.last.append(.touch) }
   }
 }

@@ -57,9 +57,11 @@ extension Step {
     }
   }
 
-  /// Whether another copy of that name would have shown itself by now.
+  /// Whether another copy of that name would have shown itself by now. One that other devices need gets as long to reach them.
   mutating func hasWaitedForSameNameCopy(_ copy: Copy, age: Duration) -> Bool {
-    guard copy.isBackdated else { return hasPassed(RemovalDelay.usual, since: seen.now - age) }
+    guard copy.isBackdated || isEvidenceOfCrossing(copy) else {
+      return hasPassed(RemovalDelay.usual, since: seen.now - age)
+    }
     return hasPassed(RemovalDelay.ifBackdated, since: seen.now - age) && !archive.isFetchingCopy()
       && (copy.isShared || hasPassed(RemovalDelay.ifUnsent, since: seen.now - age))
   }

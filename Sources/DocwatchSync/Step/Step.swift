@@ -6,7 +6,7 @@ import FoundationEssentials
 /// no clock. The one rule is that every version that has been here ends up in the file, or in a copy for
 /// a person to settle. A step
 ///
-/// 1. places the versions that have been on disk (`Step+Placing.swift`, `Step+OwnSaves.swift`),
+/// 1. places the versions that have been on disk (`Step+Placing.swift`, `Step+OwnSaves.swift`, `Step+Crossing.swift`),
 /// 2. takes in the conflict copies that have come and gone (`Step+Copies.swift`), and places their versions (`Step+Linking.swift`),
 /// 3. merges what the file lacks (`Step+Merging.swift`, `Step+Resuming.swift`, `Step+Renames.swift`),
 /// 4. clears the copies that are done with, and tells the other devices (`Step+Records.swift`).

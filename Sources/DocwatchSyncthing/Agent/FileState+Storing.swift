@@ -39,7 +39,7 @@ extension FileState.PossibleLoss {
     SyncStatus.Problem(
       "Syncthing may have dropped an edit of \(file) that was made on \(try history.device(device)): it keeps only one of two conflict copies of the same second.",
       fix:
-        "If you edited it there, check that the edit is in it. A different pullerDelayS on each device makes this rare."
+        "If you edited it there, check that the edit is in it. On Syncthing 2, a different pullerDelayS on each device makes this rare."
     )
   }
 }

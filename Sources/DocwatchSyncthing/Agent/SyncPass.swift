@@ -167,14 +167,10 @@ final class SyncPass {
     return found
   }
 
-  /// The devices without Docwatch that have only just connected. Syncthing 2 waits a second before it fetches, so
-  /// those that come back together lose in the same second. A single other device has either won or made the copy.
+  /// The devices without Docwatch that have only just connected. Those that come back together often lose
+  /// in the same second. A single other device has either won or made the copy.
   func newlyConnected() throws -> [Device] {
-    guard syncthing.folder.pullerDelayS != nil, syncthing.folder.devices.count > 2,
-      !plainDevices.isEmpty
-    else {
-      return []
-    }
+    guard syncthing.folder.devices.count > 2, !plainDevices.isEmpty else { return [] }
     let connections = try connections()
     return plainDevices.filter { connections[$0].map { .now - $0 < .seconds(60) } == true }
   }

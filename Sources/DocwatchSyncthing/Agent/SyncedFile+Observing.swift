@@ -107,6 +107,9 @@ extension SyncedFile {
     archive.isFetchingRecord = { [pass, path] in
       attempt { try pass.isFetchingRecord(on: path) } == true
     }
+    archive.lastDeliveryTime = { [self] in
+      attempt { try events(since: state?.seenAt ?? .now).last(where: \.isDelivery)?.time.timestamp }
+    }
     archive.lastRecordTime = { [pass] in pass.lastRecordTimes[$0] }
     return archive
   }

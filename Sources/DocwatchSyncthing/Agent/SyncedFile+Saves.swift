@@ -56,7 +56,7 @@ extension SyncedFile {
     return events.prefix { !$0.isDelivery }.contains { $0.time.timestamp > save.timestamp }
   }
 
-  private func events(since time: Timestamp) throws -> [DiskEvent] {
+  func events(since time: Timestamp) throws -> [DiskEvent] {
     try pass.events(of: path, since: time).filter { $0.path == path }.map(\.event)
   }
 }
