@@ -82,13 +82,22 @@ struct PlacingTests {
 
   /// The laptop has added `x` and deleted it, and that loses. The desktop can be merging a version with `x`, so the
   /// deletion has to be in a version of its own.
-  @Test func aDeletionThatChangesNothingHereIsWrittenAllTheSame() {
+  @Test(arguments: [false, true])
+  func aDeletionThatChangesNothingHereIsWrittenAllTheSame(isInAMerge: Bool) {
     var laptop = Laptop()
     for (second, lines) in [(1, "a b"), (2, "a b x"), (3, "a b")] {
       laptop.step(
         at: laptop.version(lines, at: Double(second), by: "laptop", ["laptop": UInt64(second)]))
     }
-    let winner = laptop.version("w a b", at: 9, by: "work", ["laptop": 1, "work": 9])
+    if isInAMerge {
+      let other = laptop.version("w a b", at: 4, by: "work", ["laptop": 1, "work": 4])
+      var merge = laptop.version("w a b", at: 5, by: "laptop", ["laptop": 5])
+      var record = Record(path: "n.md")
+      (merge.includes, merge.notes.isMerge) = ([other.id], true)
+      record.nodes = [other, merge]
+      laptop.step(at: merge) { ($0.peers, $0.records) = (["work"], ["work": record]) }
+    }
+    let winner = laptop.version("v w a b", at: 9, by: "work", ["laptop": 1, "work": 9])
     laptop.step(at: winner) {
       ($0.peers, $0.records) = (["desktop"], ["desktop": Record(path: "n.md")])
     }

@@ -89,14 +89,16 @@ extension Step {
   ///
   /// - The version descends from the current one, as a person's decision does. No version can include its descendant.
   /// - The phone adds a line (1) and deletes it (2), and another device is merging 1. If the current version only claimed
-  ///   to include 2, so would that merge, though it has the line.
+  ///   to include 2, so would that merge, though it has the line. The same goes for a merge that has 2 in it.
   private mutating func needsNewVersion(toInclude version: Version.ID) -> Bool {
     let graph = graph()
     let ancestors = graph.ancestors(of: [version])
     if ancestors.contains(state.current) { return true }
     let unmerged = ancestors.subtracting(graph.ancestors(of: [state.current]))
-    return !seen.peers.isEmpty && graph.nodes[version]?.notes.isMerge == false
-      && unmerged.contains { $0.hash != version.hash }
+    return !seen.peers.isEmpty
+      && graph.edits(in: [version]).intersection(unmerged).contains { edit in
+        graph.ancestors(of: [edit]).intersection(unmerged).contains { $0.hash != edit.hash }
+      }
   }
 
   /// Whether to take Syncthing's word that the file descends from a version, though it lacks that one's edit.
