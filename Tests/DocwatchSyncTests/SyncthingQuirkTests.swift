@@ -42,6 +42,9 @@ struct SyncthingQuirkTests {
     try await cluster[0].edit("sed -i s/one/ONE/ n.md")
     try await cluster[0].waitForStep(on: "n.md")
     try await cluster[1].edit("sed -i s/three/THREE/ n.md")
+    // The winner has to come by way of the third, or that could connect only after the conflict.
+    try await eventually { cluster[2].files == cluster[1].files }
+    try await cluster[1].stopSyncthing()
     try await cluster.connect(0, true)
     try await eventually {
       try await cluster[0].sandbox.run("docwatch -C w sync status")
