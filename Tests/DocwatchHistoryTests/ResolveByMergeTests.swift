@@ -46,6 +46,23 @@ struct ResolveByMergeTests {
     #expect(sandbox.read("w/clean.md") == own)
   }
 
+  /// The file's own side is then no longer its latest version, and is still no ancestor of the copy.
+  @Test(arguments: [false, true])
+  func aPartlyMergedCopyKeepsItsAncestor(isEditedBetween: Bool) async throws {
+    let sandbox = try Sandbox()
+    try await sandbox.run("docwatch add w")
+    try sandbox.write(#"{"name": "x", "size": 1, "a": 1}"#, to: "w/s.json")
+    try sandbox.write(#"{"name": "x", "size": 2, "b": 1}"#, to: "w/s\(mark).json")
+    #expect(try await sandbox.attempt("docwatch -C w resolve s.json --merge").status == 1)
+    if isEditedBetween {
+      try await sandbox.run("cd w; docwatch set s.json a 5; docwatch set s\(mark).json c 1")
+    }
+    #expect(try await sandbox.attempt("docwatch -C w resolve s.json --merge").status == 1)
+    let keys = isEditedBetween ? #""a":5,"b":1,"c":1"# : #""a":1,"b":1"#
+    #expect(try await sandbox.run("jq -cjS . w/s.json") == #"{\#(keys),"name":"x","size":1}"#)
+    #expect(sandbox.names() == ["s.json", "s\(mark).json"])
+  }
+
   @Test func aCopyOfAnEarlierVersionDoesNotBringADeletedFileBack() async throws {
     let sandbox = try Sandbox()
     try sandbox.write(note, to: "w/a.md")

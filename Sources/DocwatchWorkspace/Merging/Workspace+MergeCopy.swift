@@ -22,7 +22,8 @@ extension Workspace {
       // An edit stands against a deletion, but an earlier version does not.
       let hash = ContentHash(of: seen.content)
       let isEarlier =
-        try origins(of: conflict) == nil && timeline(of: conflict).contains { $0.hash == hash }
+        try origins(of: conflict) == nil
+        && timeline(of: conflict.document).contains { $0.hash == hash }
       let result = try editor.resolve(
         conflict, seen: seen, as: isEarlier ? .mine : .theirs, undo: undo)
       return CopyMerge(result: result, isComplete: true, isInferred: false)
@@ -78,18 +79,26 @@ extension Workspace {
     try origins(of: conflict)?.base.flatMap { hash in try store.read { try $0.content(hash) } }
   }
 
-  private func timeline(of conflict: Conflict) throws -> [DocumentVersion] {
+  private func timeline(of file: BytePath) throws -> [DocumentVersion] {
     guard store.exists else { return [] }
-    return try store.read {
-      try $0.timeline(of: historyPath(of: conflict.document), from: .distantPast)
-    }
+    return try store.read { try $0.timeline(of: historyPath(of: file), from: .distantPast) }
+  }
+
+  /// The document's versions up to the one that the copy conflicts with. A merge since the copy came, as of a
+  /// part of it, would make that one look like an earlier version, from which the copy has deleted things.
+  private func versionsBeforeMerging(_ conflict: Conflict) throws -> [DocumentVersion] {
+    let versions = try timeline(of: conflict.document).filter(\.hasContent)
+    guard let arrival = try timeline(of: conflict.copy).last(where: { $0.event != .modified }),
+      arrival.hasContent
+    else { return versions }
+    return Array(versions.prefix { $0.origin != .merge || $0.number < arrival.number })
   }
 
   private func infer(_ fork: Fork, of conflict: Conflict, seen: JudgedReading) throws
     -> Fork.Outcome
   {
     let (hash, time) = (ContentHash(of: seen.content), seen.stamp.modified)
-    let recorded = try timeline(of: conflict).filter(\.hasContent)
+    let recorded = try versionsBeforeMerging(conflict)
     let all = PastVersion.all(in: recorded)
     // If the copy's version has been in the file here, what follows it in history is the other side.
     let own = all.lastIndex { $0.hash == hash && $0.modified == time }
