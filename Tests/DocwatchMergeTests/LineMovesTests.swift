@@ -38,6 +38,20 @@ struct LineMovesTests {
     #expect(merged.conflicts == 1 && merged.bytes == text("FabcdE"))
   }
 
+  /// Each new row has a word of the row that both sides have rewritten.
+  @Test(arguments: [["pear,green\n"], ["pear,green\n", "plum,sour\n"]], [false, true])
+  func aLineThatBothHaveAddedIsNoMoveOfAnother(rows: [String], isSwapped: Bool) {
+    func text(_ apple: String, _ rest: String) -> [UInt8] {
+      Array("apple,\(apple)\nbread,white\nmilk,fresh\n\(rest)".utf8)
+    }
+    let sides = [("two big red ones", "tea,black\n" + rows.joined()), ("ripe", rows.joined())]
+    let (mine, theirs) = (sides[isSwapped ? 1 : 0], sides[isSwapped ? 0 : 1])
+    let merged = TextMerge().merge(
+      base: text("small green and rather sour", ""), mine: text(mine.0, mine.1),
+      theirs: text(theirs.0, theirs.1))
+    #expect(merged.conflicts == 1 && merged.bytes == text(mine.0, sides[0].1))
+  }
+
   @Test func noShuffleLosesOrDoublesALine() throws {
     var random = SeededRandom()
     func edited(_ text: String, adding letters: String) -> String {

@@ -24,8 +24,8 @@ struct LineAlignment {
   /// For each of the side's lines that differs and has a past, its line in the base.
   private var origins: [Int: Int] = [:]
 
-  /// The lines in `merged` have been put into the side by the merge, and so are not its edits of other lines.
-  init(of text: Range<Int>, in lines: Tokens, changes: [Change], merged: Set<Line> = []) {
+  /// The lines in `knownAsNew`, such as those that the merge has put into the side, are not its edits of other lines.
+  init(of text: Range<Int>, in lines: Tokens, changes: [Change], knownAsNew: Set<Line> = []) {
     self.lines = lines
     self.text = text
     self.changes = changes
@@ -39,7 +39,7 @@ struct LineAlignment {
     }
     targets += (next..<text.upperBound).map(Optional.some)
     pairEqualLines()
-    pairEditedLines(besides: merged)
+    pairEditedLines(besides: knownAsNew)
     findBlocks()
   }
 
@@ -53,6 +53,14 @@ struct LineAlignment {
 
   /// Where a line of the base is in the side, unless it was moved or deleted.
   func place(of line: Int) -> Int? { isMoved[line] ? nil : targets[line] }
+
+  var newLines: [Line] { changes.flatMap(\.new).filter(isNew).map { lines[$0].dropLast() } }
+
+  /// The side's lines that have been both moved and edited.
+  var editedMoves: [Line] {
+    origins.filter { isMoved[$1] && lines.symbols[$0] != lines.symbols[$1] }
+      .map { lines[$0.key].dropLast() }
+  }
 
   private mutating func pair(_ old: Int, _ new: Int, moved: Bool) {
     targets[old] = new
@@ -77,10 +85,10 @@ struct LineAlignment {
   }
 
   /// Pairs lines that are alike, and share a word that no other changed line has.
-  private mutating func pairEditedLines(besides merged: Set<Line>) {
+  private mutating func pairEditedLines(besides knownAsNew: Set<Line>) {
     let removed = changes.flatMap(\.old).filter { targets[$0] == nil }
     let added = changes.flatMap(\.new).filter {
-      isNew($0) && !merged.contains(lines[$0].dropLast())
+      isNew($0) && !knownAsNew.contains(lines[$0].dropLast())
     }
     guard (removed + added).reduce(0, { $0 + lines[$1].count }) <= Self.largestComparison
     else { return }

@@ -40,8 +40,22 @@ struct LineMoves {
     self.lines = lines
     self.rules = rules
     self.isOrderLoose = isOrderLoose
-    sides = [regions.flatMap(\.myEdits), regions.flatMap(\.theirEdits)].enumerated().map {
-      LineAlignment(of: lines.texts[$0 + 1], in: lines, changes: $1.map(\.change), merged: merged)
+    let changes = [regions.flatMap(\.myEdits), regions.flatMap(\.theirEdits)].map {
+      $0.map(\.change)
+    }
+    func align(_ side: Int, knownAsNew: Set<Line>) -> LineAlignment {
+      LineAlignment(
+        of: lines.texts[side + 1], in: lines, changes: changes[side], knownAsNew: knownAsNew)
+    }
+    let apart = changes.indices.map { align($0, knownAsNew: merged) }
+    // A line that looks moved and edited is new if the other side has just that as a new line, as
+    // when a part of that side has been merged in before.
+    sides = apart.indices.map { side in
+      let moved = apart[side].editedMoves
+      guard !moved.isEmpty, case let new = Set(apart[1 - side].newLines),
+        moved.contains(where: new.contains)
+      else { return apart[side] }
+      return align(side, knownAsNew: merged.union(new))
     }
     let hasMoves = sides.contains { !$0.blocks.isEmpty }
     outlines = lines.texts.map { Outline(hasMoves && rules.hasBlocks ? lines.each($0) : []) }
