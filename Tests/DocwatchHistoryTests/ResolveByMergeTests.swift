@@ -47,20 +47,36 @@ struct ResolveByMergeTests {
   }
 
   /// The file's own side is then no longer its latest version, and is still no ancestor of the copy.
-  @Test(arguments: [false, true])
-  func aPartlyMergedCopyKeepsItsAncestor(isEditedBetween: Bool) async throws {
+  @Test(arguments: ["true", "sed -i s/2/3/ w/*conflict*"])
+  func aPartlyMergedCopyKeepsItsAncestor(between script: String) async throws {
     let sandbox = try Sandbox()
     try await sandbox.run("docwatch add w")
     try sandbox.write(#"{"name": "x", "size": 1, "a": 1}"#, to: "w/s.json")
     try sandbox.write(#"{"name": "x", "size": 2, "b": 1}"#, to: "w/s\(mark).json")
     #expect(try await sandbox.attempt("docwatch -C w resolve s.json --merge").status == 1)
-    if isEditedBetween {
-      try await sandbox.run("cd w; docwatch set s.json a 5; docwatch set s\(mark).json c 1")
-    }
+    try await sandbox.run(script)
     #expect(try await sandbox.attempt("docwatch -C w resolve s.json --merge").status == 1)
-    let keys = isEditedBetween ? #""a":5,"b":1,"c":1"# : #""a":1,"b":1"#
-    #expect(try await sandbox.run("jq -cjS . w/s.json") == #"{\#(keys),"name":"x","size":1}"#)
+    #expect(try await sandbox.run("jq -cjS . w/s.json") == #"{"a":1,"b":1,"name":"x","size":1}"#)
     #expect(sandbox.names() == ["s.json", "s\(mark).json"])
+  }
+
+  /// The copy's new paragraph is so much like the one that both have rewritten that it counts as a part of the overlap.
+  @Test func mergingACopyAgainChangesNothing() async throws {
+    let sandbox = try Sandbox()
+    func text(_ first: String, shed: String) -> String {
+      "\(first)The door is red.\n\nThe shed is \(shed).\n\nThe roof is flat.\n"
+    }
+    try sandbox.write(text("", shed: "behind an old stone wall"), to: "w/a.txt")
+    try await sandbox.run("docwatch add w")
+    try sandbox.write(text("Call Ann.\n\n", shed: "locked"), to: "w/a.txt")
+    try sandbox.write(
+      text("The path is stone wall high.\n\n", shed: "full of rakes, pots and tins") + "\nGo.\n",
+      to: "w/a\(mark).txt")
+    #expect(try await sandbox.attempt("docwatch -C w resolve a.txt --merge").status == 1)
+    let merged = try #require(sandbox.read("w/a.txt"))
+    #expect(merged.hasPrefix("Call Ann.\n") && merged.hasSuffix("flat.\n\nGo.\n"))
+    #expect(try await sandbox.attempt("docwatch -C w resolve a.txt --merge").status == 1)
+    #expect(sandbox.read("w/a.txt") == merged)
   }
 
   @Test func aCopyOfAnEarlierVersionDoesNotBringADeletedFileBack() async throws {

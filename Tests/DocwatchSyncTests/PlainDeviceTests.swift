@@ -35,6 +35,22 @@ struct PlainDeviceTests {
       try await sandbox.run("jq -cS . w/s.json") == #"{"a":1,"b":1,"name":"x","size":2}"# + "\n")
   }
 
+  @Test func theDaemonGoesOnFromAPartThatAPersonHasMerged() async throws {
+    let cluster = try await Cluster(enabled: 1)
+    let (laptop, sandbox) = (cluster[0], cluster[0].sandbox)
+    try await laptop.killDaemon()
+    try await race(
+      cluster, laptop: [#"echo '{"name": "x", "size": 1, "a": 1}' > s.json"#],
+      phone: #"echo '{"name": "x", "size": 2, "b": 1}' > s.json"#, phoneWins: false)
+    try await cluster.settle { $0.count == 2 }
+    #expect(try await sandbox.attempt("docwatch -C w resolve s.json --merge").status == 1)
+    try await laptop.startDaemon()
+    try await laptop.waitForStep(on: "s.json")
+    try await sandbox.run("docwatch -C w resolve s.json --device 'device 1'")
+    try await cluster.settle { $0.count == 1 }
+    #expect(try await sandbox.run("jq -cjS . w/s.json") == #"{"a":1,"b":1,"name":"x","size":2}"#)
+  }
+
   @Test func withoutTheDaemonEachSideIsNamedAndCanBeChosen() async throws {
     let cluster = try await Cluster(enabled: 1)
     try await cluster.share(["n.md": note])

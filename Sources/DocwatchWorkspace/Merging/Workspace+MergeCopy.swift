@@ -28,11 +28,15 @@ extension Workspace {
         conflict, seen: seen, as: isEarlier ? .mine : .theirs, undo: undo)
       return CopyMerge(result: result, isComplete: true, isInferred: false)
     }
-    let fork = Fork(document, against: seen.content, syntax: editor.syntax(of: conflict.document))
     let base = try base(of: conflict)
-    let outcome =
-      try document == seen.content
-      ? fork.unmerged() : base.map(fork.merge(from:)) ?? infer(fork, of: conflict, seen: seen)
+    func merge(into side: Data) throws -> Fork.Outcome {
+      let fork = Fork(side, against: seen.content, syntax: editor.syntax(of: conflict.document))
+      return try side == seen.content
+        ? fork.unmerged() : base.map(fork.merge(from:)) ?? infer(fork, of: conflict, seen: seen)
+    }
+    // If the document is this very merge already, merging into it again could double a part of the copy.
+    let earlier = try contentBeforeLatestMerge(of: conflict.document).map(merge(into:))
+    let outcome = try earlier.flatMap { $0.content == document ? $0 : nil } ?? merge(into: document)
     let isChanged = outcome.content != document
     let resolution =
       isChanged ? FileEditor.Resolution.combined(outcome.content, from: document) : .mine
@@ -82,6 +86,15 @@ extension Workspace {
   private func timeline(of file: BytePath) throws -> [DocumentVersion] {
     guard store.exists else { return [] }
     return try store.read { try $0.timeline(of: historyPath(of: file), from: .distantPast) }
+  }
+
+  /// Nil unless the file's latest version is a merge.
+  private func contentBeforeLatestMerge(of file: BytePath) throws -> Data? {
+    let versions = try timeline(of: file)
+    guard versions.last?.origin == .merge, let hash = versions.dropLast().last?.hash else {
+      return nil
+    }
+    return try store.read { try $0.content(hash) }
   }
 
   /// The document's versions up to the one that the copy conflicts with. A merge since the copy came, as of a
