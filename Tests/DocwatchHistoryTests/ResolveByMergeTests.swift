@@ -46,7 +46,7 @@ struct ResolveByMergeTests {
     #expect(sandbox.read("w/clean.md") == own)
   }
 
-  /// The file's own side is then no longer its latest version, and is still no ancestor of the copy.
+  /// After the first merge, the file's own side is not its latest version. It is still no ancestor of the copy.
   @Test(arguments: ["true", "sed -i s/2/3/ w/*conflict*"])
   func aPartlyMergedCopyKeepsItsAncestor(between script: String) async throws {
     let sandbox = try Sandbox()
@@ -77,6 +77,89 @@ struct ResolveByMergeTests {
     #expect(merged.hasPrefix("Call Ann.\n") && merged.hasSuffix("flat.\n\nGo.\n"))
     #expect(try await sandbox.attempt("docwatch -C w resolve a.txt --merge").status == 1)
     #expect(sandbox.read("w/a.txt") == merged)
+  }
+
+  @Test func whatAPersonDeletesOfPartlyMergedCopiesStaysDeleted() async throws {
+    let sandbox = try Sandbox()
+    try sandbox.write(note, to: "w/a.md")
+    try await sandbox.run("cd w; docwatch add; sed -i s/train/bus/ a.md")
+    try sandbox.write(note.replacing("train", with: "ferry") + "Lock up.\n", to: "w/a\(mark).md")
+    try sandbox.write(
+      note.replacing("train", with: "plane").replacing("bags", with: "maps"),
+      to: "w/a\(mark.replacing("G", with: "H")).md")
+    #expect(try await sandbox.attempt("docwatch -C w resolve a.md --merge").status == 1)
+    let own = note.replacing("train", with: "bus")
+    #expect(sandbox.read("w/a.md") == own.replacing("bags", with: "maps") + "Lock up.\n")
+
+    try sandbox.write(own.replacing("bags", with: "coats"), to: "w/a.md")
+    #expect(try await sandbox.attempt("docwatch -C w resolve a.md --merge").status == 1)
+    #expect(sandbox.read("w/a.md") == own.replacing("bags", with: "coats"))
+    #expect(sandbox.names().count == 3)
+  }
+
+  @Test(arguments: [
+    ("s/. . book/[x] book/", "- [ ] pack\n- [x] book a room\n"), ("/book/d", "- [ ] pack\n"),
+    ("/pack/i - [ ] shop", "- [ ] shop\n- [ ] pack\n- [ ] book a room\n"),
+  ])
+  func anEditOfTheMergedPartStandsOnceTheOverlapIsSettled(edit: String, tasks: String) async throws
+  {
+    let sandbox = try Sandbox()
+    try sandbox.write(note + "Budget 10\n\n- [ ] shop\n- [ ] pack\n", to: "w/a.md")
+    try await sandbox.run("cd w; docwatch add; sed -i s/10/20/ a.md")
+    try sandbox.write(note + "Budget 30\n\n- [ ] pack\n- [ ] book a room\n", to: "w/a\(mark).md")
+    #expect(try await sandbox.attempt("docwatch -C w resolve a.md --merge").status == 1)
+    try await sandbox.run(
+      "cd w; sed -i -e s/20/30/ -e '\(edit)' a.md; docwatch resolve a.md --merge")
+    #expect(sandbox.names() == ["a.md"] && sandbox.read("w/a.md") == note + "Budget 30\n\n" + tasks)
+  }
+
+  @Test(arguments: ["docwatch resolve a.csv --merge || true", "docwatch status; sleep 2.1"])
+  func aVersionThatHasStoodBesideTheCopyIsNotItsAncestor(between script: String) async throws {
+    let sandbox = try Sandbox()
+    try await sandbox.run("docwatch add w")
+    let own = "id,name,n\n1,milk,20\n2,tea,5\n3,jam,6\n5,ham,8\n"
+    try sandbox.write(own, to: "w/a.csv")
+    try sandbox.write("id,name,n\n1,milk,30\n2,tea,5\n4,eggs,7\n3,jam,6\n", to: "w/a\(mark).csv")
+    try await sandbox.run("cd w; \(script); sed -i s/tea,5/tea,9/ a.csv")
+    #expect(try await sandbox.attempt("docwatch -C w resolve a.csv --merge").status == 1)
+    #expect(sandbox.read("w/a.csv") == own.replacing("tea,5", with: "tea,9"))
+  }
+
+  @Test func anEditOfAPartlyMergedCopyIsCarriedOver() async throws {
+    let sandbox = try Sandbox()
+    let rows = "id,name,n\n1,milk,10\n2,tea,5\n3,jam,6\n"
+    try sandbox.write(rows, to: "w/a.csv")
+    try await sandbox.run("cd w; docwatch add; sed -i s/10/20/ a.csv")
+    try sandbox.write(rows.replacing("10", with: "30") + "4,eggs,7\n", to: "w/a\(mark).csv")
+    for (edit, row, status) in [("", "eggs", 1), ("s/eggs/ham/", "ham", 1), ("s/30/20/", "ham", 0)]
+    {
+      let script = "cd w; sed -i '\(edit)' *conflict*; docwatch resolve a.csv --merge"
+      #expect(try await sandbox.attempt(script).status == status)
+      #expect(sandbox.read("w/a.csv") == rows.replacing("10", with: "20") + "4,\(row),7\n")
+    }
+  }
+
+  @Test func aLineOfTwoNewFilesIsNotDoubledByALaterEdit() async throws {
+    let sandbox = try Sandbox()
+    try await sandbox.run("docwatch add w")
+    try sandbox.write(note + "Call Ann.\n", to: "w/a.md")
+    try sandbox.write("Monday\n" + note, to: "w/a\(mark).md")
+    try await sandbox.run(
+      "cd w; docwatch status; sleep 2.1; sed -i s/train/bus/ a.md; docwatch resolve a.md --merge")
+    #expect(
+      sandbox.read("w/a.md") == "Monday\n" + note.replacing("train", with: "bus") + "Call Ann.\n")
+  }
+
+  @Test func aPartialMergeThatWasUndoneIsMadeAgain() async throws {
+    let sandbox = try Sandbox()
+    try sandbox.write(note, to: "w/a.md")
+    try await sandbox.run("cd w; docwatch add; sed -i s/train/bus/ a.md")
+    try sandbox.write(note.replacing("train", with: "ferry") + "Lock up.\n", to: "w/a\(mark).md")
+    #expect(try await sandbox.attempt("docwatch -C w resolve a.md --merge").status == 1)
+    try await sandbox.run("cd w; docwatch undo $(docwatch log a.md -n 1 --json | jq -r .version)")
+    #expect(sandbox.read("w/a.md") == note.replacing("train", with: "bus"))
+    #expect(try await sandbox.attempt("docwatch -C w resolve a.md --merge").status == 1)
+    #expect(sandbox.read("w/a.md") == note.replacing("train", with: "bus") + "Lock up.\n")
   }
 
   @Test func aCopyOfAnEarlierVersionDoesNotBringADeletedFileBack() async throws {

@@ -51,6 +51,21 @@ struct PlainDeviceTests {
     #expect(try await sandbox.run("jq -cjS . w/s.json") == #"{"a":1,"b":1,"name":"x","size":2}"#)
   }
 
+  @Test(arguments: [("device 0", "five"), ("device 1", "ten")])
+  func choosingADeviceLeavesAnEditOfTheMergedPart(device: String, hour: String) async throws {
+    let cluster = try await Cluster(enabled: 1)
+    let sandbox = cluster[0].sandbox
+    try await cluster.share(["n.md": note])
+    try await race(
+      cluster, laptop: ["sed -i s/six/five/ n.md"],
+      phone: "sed -i 's/six/ten/; /eggs/a - brown rice' n.md", phoneWins: false)
+    try await eventually { cluster[0].daemon?.errors.contains("Kept both") == true }
+    try await sandbox.run(
+      "cd w; sed -i s/brown/wild/ n.md; docwatch resolve n.md --device '\(device)'")
+    let expected = note.replacing("six", with: hour).replacing("eggs", with: "eggs\n- wild rice")
+    try await cluster.settle { $0 == ["n.md": expected] }
+  }
+
   @Test func withoutTheDaemonEachSideIsNamedAndCanBeChosen() async throws {
     let cluster = try await Cluster(enabled: 1)
     try await cluster.share(["n.md": note])

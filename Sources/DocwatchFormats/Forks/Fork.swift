@@ -11,6 +11,10 @@ package struct Fork {
     package let base: Data?
     /// Whether all of the loser's edits are in `content`. If not, the loser has to be kept beside it.
     package let isComplete: Bool
+
+    package init(content: Data, base: Data?, isComplete: Bool) {
+      (self.content, self.base, self.isComplete) = (content, base, isComplete)
+    }
   }
 
   let syntax: FileSyntax

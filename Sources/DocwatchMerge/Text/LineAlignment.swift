@@ -54,13 +54,14 @@ struct LineAlignment {
   /// Where a line of the base is in the side, unless it was moved or deleted.
   func place(of line: Int) -> Int? { isMoved[line] ? nil : targets[line] }
 
-  var newLines: [Line] { changes.flatMap(\.new).filter(isNew).map { lines[$0].dropLast() } }
+  var newLines: [Line] { changes.flatMap(\.new).filter(isNew).map(withoutLineEnd) }
 
-  /// The side's lines that have been both moved and edited.
-  var editedMoves: [Line] {
-    origins.filter { isMoved[$1] && lines.symbols[$0] != lines.symbols[$1] }
-      .map { lines[$0.key].dropLast() }
+  var movedAndEditedLines: [Line] {
+    origins.filter { new, old in isMoved[old] && lines.symbols[new] != lines.symbols[old] }
+      .keys.map(withoutLineEnd)
   }
+
+  private func withoutLineEnd(_ line: Int) -> Line { lines[line].dropLast() }
 
   private mutating func pair(_ old: Int, _ new: Int, moved: Bool) {
     targets[old] = new
@@ -88,7 +89,7 @@ struct LineAlignment {
   private mutating func pairEditedLines(besides knownAsNew: Set<Line>) {
     let removed = changes.flatMap(\.old).filter { targets[$0] == nil }
     let added = changes.flatMap(\.new).filter {
-      isNew($0) && !knownAsNew.contains(lines[$0].dropLast())
+      isNew($0) && !knownAsNew.contains(withoutLineEnd($0))
     }
     guard (removed + added).reduce(0, { $0 + lines[$1].count }) <= Self.largestComparison
     else { return }

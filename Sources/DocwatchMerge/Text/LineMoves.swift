@@ -47,15 +47,14 @@ struct LineMoves {
       LineAlignment(
         of: lines.texts[side + 1], in: lines, changes: changes[side], knownAsNew: knownAsNew)
     }
-    let apart = changes.indices.map { align($0, knownAsNew: merged) }
-    // A line that looks moved and edited is new if the other side has just that as a new line, as
-    // when a part of that side has been merged in before.
-    sides = apart.indices.map { side in
-      let moved = apart[side].editedMoves
-      guard !moved.isEmpty, case let new = Set(apart[1 - side].newLines),
-        moved.contains(where: new.contains)
-      else { return apart[side] }
-      return align(side, knownAsNew: merged.union(new))
+    let firstPass = changes.indices.map { align($0, knownAsNew: merged) }
+    // A line that looks moved and edited is new if the other side has the same as a new line, as when a part
+    // of that side has been merged in before. So are all such lines, or the next similar one would take its place.
+    sides = firstPass.indices.map { side in
+      let moved = firstPass[side].movedAndEditedLines
+      let new = Set(moved.isEmpty ? [] : firstPass[1 - side].newLines)
+      return moved.contains(where: new.contains)
+        ? align(side, knownAsNew: merged.union(new)) : firstPass[side]
     }
     let hasMoves = sides.contains { !$0.blocks.isEmpty }
     outlines = lines.texts.map { Outline(hasMoves && rules.hasBlocks ? lines.each($0) : []) }

@@ -28,15 +28,14 @@ extension Workspace {
         conflict, seen: seen, as: isEarlier ? .mine : .theirs, undo: undo)
       return CopyMerge(result: result, isComplete: true, isInferred: false)
     }
+    let fork = Fork(document, against: seen.content, syntax: editor.syntax(of: conflict.document))
     let base = try base(of: conflict)
-    func merge(into side: Data) throws -> Fork.Outcome {
-      let fork = Fork(side, against: seen.content, syntax: editor.syntax(of: conflict.document))
-      return try side == seen.content
-        ? fork.unmerged() : base.map(fork.merge(from:)) ?? infer(fork, of: conflict, seen: seen)
-    }
-    // If the document is this very merge already, merging into it again could double a part of the copy.
-    let earlier = try contentBeforeLatestMerge(of: conflict.document).map(merge(into:))
-    let outcome = try earlier.flatMap { $0.content == document ? $0 : nil } ?? merge(into: document)
+    let outcome =
+      try document == seen.content
+      ? fork.unmerged()
+      : remainder(of: conflict, seen: seen, in: document)?.merged
+        ?? base.map(fork.merge(from:)) ?? mergeByInference(conflict, seen: seen, document: document)
+    let sides = try sides(of: conflict)
     let isChanged = outcome.content != document
     let resolution =
       isChanged ? FileEditor.Resolution.combined(outcome.content, from: document) : .mine
@@ -46,7 +45,11 @@ extension Workspace {
       let (path, hash) = (historyPath(of: conflict.document), ContentHash(of: outcome.content))
       try editor.writeHistory(.ifRecorded) { try $0.noteInferredMerge(at: path, of: hash) }
     }
-    if outcome.isComplete { try editor.removeCopy(of: conflict, seen: seen, undo: undo) }
+    if outcome.isComplete {
+      try editor.removeCopy(of: conflict, seen: seen, undo: undo)
+    } else if editor.keepsHistory(of: conflict.document, undo), try origins(of: conflict) == nil {
+      try remember(conflict, seen: seen, document: document, outcome: outcome, known: sides)
+    }
     return CopyMerge(result: result, isComplete: outcome.isComplete, isInferred: isInferred)
   }
 
@@ -62,6 +65,9 @@ extension Workspace {
     guard isMine != isTheirs else { return nil }
     let whole: FileEditor.Resolution = isMine ? .mine : .theirs
     guard let document = try editor.files.read(conflict.document)?.content else { return whole }
+    if let remainder = try remainder(of: conflict, seen: seen, in: document) {
+      return .combined(isMine ? remainder.withOwnSide : remainder.withCopysSide, from: document)
+    }
     let syntax = editor.syntax(of: conflict.document)
     guard let base = try ancestor(of: conflict, seen: seen, document: document) else {
       return whole
@@ -73,59 +79,42 @@ extension Workspace {
     return .combined(chosen.merge(from: base).content, from: document)
   }
 
-  /// What both sides started from: as history has recorded it, or else as the contents show.
-  func ancestor(of conflict: Conflict, seen: JudgedReading, document: Data) throws -> Data? {
-    let fork = Fork(document, against: seen.content, syntax: editor.syntax(of: conflict.document))
-    return try base(of: conflict) ?? infer(fork, of: conflict, seen: seen).base
-  }
-
-  private func base(of conflict: Conflict) throws -> Data? {
-    try origins(of: conflict)?.base.flatMap { hash in try store.read { try $0.content(hash) } }
-  }
-
-  private func timeline(of file: BytePath) throws -> [DocumentVersion] {
-    guard store.exists else { return [] }
-    return try store.read { try $0.timeline(of: historyPath(of: file), from: .distantPast) }
-  }
-
-  /// Nil unless the file's latest version is a merge.
-  private func contentBeforeLatestMerge(of file: BytePath) throws -> Data? {
-    let versions = try timeline(of: file)
-    guard versions.last?.origin == .merge, let hash = versions.dropLast().last?.hash else {
-      return nil
-    }
-    return try store.read { try $0.content(hash) }
-  }
-
-  /// The document's versions up to the one that the copy conflicts with. A merge since the copy came, as of a
-  /// part of it, would make that one look like an earlier version, from which the copy has deleted things.
-  private func versionsBeforeMerging(_ conflict: Conflict) throws -> [DocumentVersion] {
-    let versions = try timeline(of: conflict.document).filter(\.hasContent)
-    guard let arrival = try timeline(of: conflict.copy).last(where: { $0.event != .modified }),
-      arrival.hasContent
-    else { return versions }
-    return Array(versions.prefix { $0.origin != .merge || $0.number < arrival.number })
-  }
-
-  private func infer(_ fork: Fork, of conflict: Conflict, seen: JudgedReading) throws
-    -> Fork.Outcome
+  /// Nil unless history knows what has become of the two sides. Also nil if the document is its own side again, as
+  /// after an `undo`: then nothing of the copy counts as merged.
+  private func remainder(of conflict: Conflict, seen: JudgedReading, in document: Data) throws
+    -> CopyRemainder?
   {
-    let (hash, time) = (ContentHash(of: seen.content), seen.stamp.modified)
-    let recorded = try versionsBeforeMerging(conflict)
-    let all = PastVersion.all(in: recorded)
-    // If the copy's version has been in the file here, what follows it in history is the other side.
-    let own = all.lastIndex { $0.hash == hash && $0.modified == time }
-    // It is no ancestor of the file if a delivery has taken its place.
-    let hasLost =
-      try origins(of: conflict) != nil
-      || own.flatMap { recorded.dropFirst($0 + 1).first }?.isOwn == false
-    let earlier = all.prefix(own.map { $0 + (hasLost ? 0 : 1) } ?? max(all.count - 1, 0))
-    let versions = earlier.filter { $0.modified <= time + Timestamp.coarsestStep }
-    if versions.isEmpty {
-      return fork.mergeWithoutAncestor(areBothNew: all.first?.wasSeenCreated == true)
+    guard let origins = try origins(of: conflict), origins.mine.hash != ContentHash(of: document),
+      let ancestry = try store.read({ try $0.ancestry(ofCopy: historyPath(of: conflict.copy)) })
+    else { return nil }
+    let hasMergedPart = origins.mine.hash != ContentHash(of: ancestry.merged)
+    let mergedCopy = try origins.theirs.hash.flatMap { hash in
+      try store.read { try $0.content(hash) }
+        ?? (hash == ContentHash(of: seen.content) ? seen.content : nil)
     }
-    let candidates = try store.read { try PastVersion.candidates(versions, content: $0.content) }
-    return own == nil
-      ? fork.merge(inferringFrom: candidates) : fork.merge(inferringFrom: [], candidates)
+    return CopyRemainder(
+      document: document, copy: seen.content,
+      mergedCopy: (hasMergedPart ? mergedCopy : nil) ?? ancestry.base, ancestry: ancestry,
+      syntax: editor.syntax(of: conflict.document))
+  }
+
+  /// Has history keep the sides, their base and their merge, for whatever settles the rest.
+  private func remember(
+    _ conflict: Conflict, seen: JudgedReading, document: Data, outcome: Fork.Outcome,
+    known: (mine: ConflictSide?, theirs: ConflictSide?)
+  ) throws {
+    func side(_ content: Data, at file: BytePath, known: ConflictSide?) throws -> ConflictSide {
+      let hash = ContentHash(of: content)
+      let version = try timeline(of: file).last { $0.hash == hash }
+      return ConflictSide(
+        hash: hash, origin: known?.origin ?? .external, app: known?.app, device: known?.device,
+        time: version?.writtenAt ?? .now)
+    }
+    var record = try ConflictRecord(
+      document: conflict.document, copy: conflict.copy, base: outcome.base,
+      mine: side(document, at: conflict.document, known: known.mine),
+      theirs: side(seen.content, at: conflict.copy, known: known.theirs))
+    record.merged = outcome.content
+    editor.note(record)
   }
 }
