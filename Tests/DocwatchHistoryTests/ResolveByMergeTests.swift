@@ -125,18 +125,44 @@ struct ResolveByMergeTests {
     #expect(sandbox.read("w/a.csv") == own.replacing("tea,5", with: "tea,9"))
   }
 
-  @Test func anEditOfAPartlyMergedCopyIsCarriedOver() async throws {
+  /// The train has become a bus here and a ferry in the copy, whose `Lock up.` is merged.
+  private func partlyMerged() async throws -> Sandbox {
     let sandbox = try Sandbox()
-    let rows = "id,name,n\n1,milk,10\n2,tea,5\n3,jam,6\n"
-    try sandbox.write(rows, to: "w/a.csv")
-    try await sandbox.run("cd w; docwatch add; sed -i s/10/20/ a.csv")
-    try sandbox.write(rows.replacing("10", with: "30") + "4,eggs,7\n", to: "w/a\(mark).csv")
-    for (edit, row, status) in [("", "eggs", 1), ("s/eggs/ham/", "ham", 1), ("s/30/20/", "ham", 0)]
-    {
-      let script = "cd w; sed -i '\(edit)' *conflict*; docwatch resolve a.csv --merge"
-      #expect(try await sandbox.attempt(script).status == status)
-      #expect(sandbox.read("w/a.csv") == rows.replacing("10", with: "20") + "4,\(row),7\n")
-    }
+    try sandbox.write(note, to: "w/a.md")
+    try await sandbox.run("cd w; docwatch add; sed -i s/train/bus/ a.md")
+    try sandbox.write(note.replacing("train", with: "ferry") + "Lock up.\n", to: "w/a\(mark).md")
+    #expect(try await sandbox.attempt("docwatch -C w resolve a.md --merge").status == 1)
+    return sandbox
+  }
+
+  @Test func whatIsAddedToAPartlyMergedCopyIsMergedOnce() async throws {
+    let sandbox = try await partlyMerged()
+    let script = "cd w; sed -i '/Pack/a Feed the cat.' *conflict*; docwatch resolve a.md --merge"
+    #expect(try await sandbox.attempt(script).status == 1)
+    try await sandbox.run(
+      "cd w; sed -i s/cat/dog/ a.md; sed -i s/ferry/bus/ *conflict*; docwatch resolve a.md --merge")
+    let expected = note.replacing("train", with: "bus").replacing(
+      "bags.", with: "bags.\nFeed the dog.")
+    #expect(sandbox.names() == ["a.md"] && sandbox.read("w/a.md") == expected + "Lock up.\n")
+  }
+
+  @Test(arguments: ["rm w/*conflict*; docwatch -C w status", "true"])
+  func anotherCopyOfTheSameNameDeletesNothingOfTheFirst(between script: String) async throws {
+    let sandbox = try await partlyMerged()
+    try await sandbox.run(script)
+    try sandbox.write(note.replacing("bags", with: "maps"), to: "w/a\(mark).md")
+    try await sandbox.run("docwatch -C w resolve a.md --merge")
+    let expected = note.replacing("train", with: "bus").replacing("bags", with: "maps")
+    #expect(sandbox.read("w/a.md") == expected + "Lock up.\n")
+  }
+
+  @Test func aConflictIsForgottenWithItsCopy() async throws {
+    let sandbox = try await partlyMerged()
+    let hasBase = #"docwatch -C w conflicts --json | jq -j 'has("base")'"#
+    #expect(try await sandbox.attempt(hasBase).output == "true")
+    try await sandbox.run("cd w; mv *conflict* ../copy; docwatch status; cp ../copy a\(mark).md")
+    try await sandbox.run("docwatch -C w status")
+    #expect(try await sandbox.attempt(hasBase).output == "false")
   }
 
   @Test func aLineOfTwoNewFilesIsNotDoubledByALaterEdit() async throws {
@@ -151,15 +177,11 @@ struct ResolveByMergeTests {
   }
 
   @Test func aPartialMergeThatWasUndoneIsMadeAgain() async throws {
-    let sandbox = try Sandbox()
-    try sandbox.write(note, to: "w/a.md")
-    try await sandbox.run("cd w; docwatch add; sed -i s/train/bus/ a.md")
-    try sandbox.write(note.replacing("train", with: "ferry") + "Lock up.\n", to: "w/a\(mark).md")
-    #expect(try await sandbox.attempt("docwatch -C w resolve a.md --merge").status == 1)
+    let sandbox = try await partlyMerged()
     try await sandbox.run("cd w; docwatch undo $(docwatch log a.md -n 1 --json | jq -r .version)")
     #expect(sandbox.read("w/a.md") == note.replacing("train", with: "bus"))
-    #expect(try await sandbox.attempt("docwatch -C w resolve a.md --merge").status == 1)
-    #expect(sandbox.read("w/a.md") == note.replacing("train", with: "bus") + "Lock up.\n")
+    try await sandbox.run("cd w; sed -i s/bus/ferry/ a.md; docwatch resolve a.md --merge")
+    #expect(sandbox.read("w/a.md") == note.replacing("train", with: "ferry") + "Lock up.\n")
   }
 
   @Test func aCopyOfAnEarlierVersionDoesNotBringADeletedFileBack() async throws {

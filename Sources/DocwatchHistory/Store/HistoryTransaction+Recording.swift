@@ -69,6 +69,8 @@ extension HistoryTransaction {
     let id = try add(
       observation, .deleted, at: try time(of: observation, after: head.timestamp), content: nil)
     try setHead(id, for: observation, isBirth: false)
+    // If it was a conflict copy, a later one of its name is another conflict.
+    try forgetConflict(observation.path)
   }
 
   /// What a checkpoint did not know of came after it, whatever the file's coarse times say.

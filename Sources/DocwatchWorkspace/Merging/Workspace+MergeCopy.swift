@@ -30,11 +30,12 @@ extension Workspace {
     }
     let fork = Fork(document, against: seen.content, syntax: editor.syntax(of: conflict.document))
     let base = try base(of: conflict)
+    let remainder = try remainder(of: conflict, seen: seen, in: document)
     let outcome =
       try document == seen.content
       ? fork.unmerged()
-      : remainder(of: conflict, seen: seen, in: document)?.merged
-        ?? base.map(fork.merge(from:)) ?? mergeByInference(conflict, seen: seen, document: document)
+      : remainder?.outcome ?? base.map(fork.merge(from:))
+        ?? mergeByInference(conflict, seen: seen, document: document)
     let sides = try sides(of: conflict)
     let isChanged = outcome.content != document
     let resolution =
@@ -47,8 +48,16 @@ extension Workspace {
     }
     if outcome.isComplete {
       try editor.removeCopy(of: conflict, seen: seen, undo: undo)
-    } else if editor.keepsHistory(of: conflict.document, undo), try origins(of: conflict) == nil {
-      try remember(conflict, seen: seen, document: document, outcome: outcome, known: sides)
+    } else if editor.keepsHistory(of: conflict.document, undo),
+      try isChanged || origins(of: conflict) == nil
+    {
+      var record = try ConflictRecord(
+        document: conflict.document, copy: conflict.copy, base: base ?? outcome.base,
+        mine: (remainder == nil ? nil : sides.mine)
+          ?? side(document, at: conflict.document, known: sides.mine),
+        theirs: side(seen.content, at: conflict.copy, known: sides.theirs))
+      record.merged = remainder?.bareMerge ?? outcome.content
+      editor.note(record)
     }
     return CopyMerge(result: result, isComplete: outcome.isComplete, isInferred: isInferred)
   }
@@ -79,42 +88,30 @@ extension Workspace {
     return .combined(chosen.merge(from: base).content, from: document)
   }
 
-  /// Nil unless history knows what has become of the two sides. Also nil if the document is its own side again, as
-  /// after an `undo`: then nothing of the copy counts as merged.
+  /// Nil unless history knows of a merge of a part of the copy, and that has not been undone.
   private func remainder(of conflict: Conflict, seen: JudgedReading, in document: Data) throws
     -> CopyRemainder?
   {
-    guard let origins = try origins(of: conflict), origins.mine.hash != ContentHash(of: document),
-      let ancestry = try store.read({ try $0.ancestry(ofCopy: historyPath(of: conflict.copy)) })
+    guard let origins = try origins(of: conflict),
+      let ancestry = try store.read({ try $0.ancestry(ofCopy: historyPath(of: conflict.copy)) }),
+      origins.mine.hash != ContentHash(of: ancestry.merged)
     else { return nil }
-    let hasMergedPart = origins.mine.hash != ContentHash(of: ancestry.merged)
-    let mergedCopy = try origins.theirs.hash.flatMap { hash in
-      try store.read { try $0.content(hash) }
-        ?? (hash == ContentHash(of: seen.content) ? seen.content : nil)
+    let later = try timeline(of: conflict.document).reversed().prefix { $0.origin != .merge }
+    if later.contains(where: { $0.origin == .restore || $0.hash == origins.mine.hash }) {
+      return nil
     }
     return CopyRemainder(
       document: document, copy: seen.content,
-      mergedCopy: (hasMergedPart ? mergedCopy : nil) ?? ancestry.base, ancestry: ancestry,
+      hasCopyChanged: origins.theirs.hash != ContentHash(of: seen.content), ancestry: ancestry,
       syntax: editor.syntax(of: conflict.document))
   }
 
-  /// Has history keep the sides, their base and their merge, for whatever settles the rest.
-  private func remember(
-    _ conflict: Conflict, seen: JudgedReading, document: Data, outcome: Fork.Outcome,
-    known: (mine: ConflictSide?, theirs: ConflictSide?)
-  ) throws {
-    func side(_ content: Data, at file: BytePath, known: ConflictSide?) throws -> ConflictSide {
-      let hash = ContentHash(of: content)
-      let version = try timeline(of: file).last { $0.hash == hash }
-      return ConflictSide(
-        hash: hash, origin: known?.origin ?? .external, app: known?.app, device: known?.device,
-        time: version?.writtenAt ?? .now)
-    }
-    var record = try ConflictRecord(
-      document: conflict.document, copy: conflict.copy, base: outcome.base,
-      mine: side(document, at: conflict.document, known: known.mine),
-      theirs: side(seen.content, at: conflict.copy, known: known.theirs))
-    record.merged = outcome.content
-    editor.note(record)
+  /// A content as one side of a conflict, with as much as is known of its author.
+  private func side(_ content: Data, at file: BytePath, known: ConflictSide?) throws -> ConflictSide
+  {
+    let hash = ContentHash(of: content)
+    return try ConflictSide(
+      hash: hash, origin: known?.origin ?? .external, app: known?.app, device: known?.device,
+      time: known?.time ?? timeline(of: file).last { $0.hash == hash }?.writtenAt ?? .now)
   }
 }
