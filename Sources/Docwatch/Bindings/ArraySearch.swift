@@ -4,37 +4,22 @@
 /// optionals and dictionaries. `Mirror` gives no way to write to what it finds, so this takes key paths from
 /// the standard library's reflection, on which `Mirror` is built.
 struct ArraySearch<Element> {
-  private var found: [(path: AnyKeyPath?, elements: [Element])] = []
+  private var found: [(path: FoundPath?, elements: [Element])] = []
   /// The properties of each type that could lead to an array.
   private var properties: [ObjectIdentifier: [AnyKeyPath]] = [:]
 
   /// Each path is good for this value only: it can hold an index or a key.
-  static func arrays(in whole: Any) -> [(path: AnyKeyPath?, elements: [Element])] {
+  static func arrays(in whole: Any) -> [(path: FoundPath?, elements: [Element])] {
     var search = ArraySearch()
-    func start<Whole>(_ whole: Whole) { search.visit(whole) { \Whole.self } }
+    func start<Whole>(_ whole: Whole) { search.visit(whole) { FoundPath() } }
     _openExistential(whole, do: start)
     return search.found
   }
 
-  /// Returns false if the path goes through a constant.
-  static func write(_ elements: [Element], at path: AnyKeyPath, in whole: inout Any) -> Bool {
-    func writing<Whole>(_ whole: Whole) -> Any? {
-      guard let path = path as? WritableKeyPath<Whole, [Element]> else { return nil }
-      var whole = whole
-      whole[keyPath: path] = elements
-      return whole
-    }
-    guard let written = _openExistential(whole, do: writing) else { return false }
-    whole = written
-    return true
-  }
-
   /// Making a key path costs far more than a visit, so `path` is asked only for what is found.
-  fileprivate mutating func visit<Value>(_ value: Value, at path: () -> AnyKeyPath?) {
-    if Value.self == [Element].self, let elements = value as? [Element], !elements.isEmpty,
-      let path = path()
-    {
-      found.append((path, elements))
+  fileprivate mutating func visit<Value>(_ value: Value, at path: () -> FoundPath) {
+    if Value.self == [Element].self, let elements = value as? [Element], !elements.isEmpty {
+      found.append((path(), elements))
     }
     if Value.self is any Container.Type, let container = value as? any Container {
       return container.visitContents(with: &self, at: path)
@@ -42,7 +27,7 @@ struct ArraySearch<Element> {
     for property in properties(of: value) {
       func visitPart<Part>(_ type: Part.Type) {
         guard let typed = property as? KeyPath<Value, Part> else { return }
-        visit(value[keyPath: typed]) { path()?.appending(path: property) }
+        visit(value[keyPath: typed]) { path().appending(property) }
       }
       _openExistential(type(of: property).valueType, do: visitPart)
     }
@@ -74,22 +59,22 @@ struct ArraySearch<Element> {
 }
 
 private protocol Container {
-  func visitContents<Found>(with search: inout ArraySearch<Found>, at path: () -> AnyKeyPath?)
+  func visitContents<Found>(with search: inout ArraySearch<Found>, at path: () -> FoundPath)
 }
 
 extension Array: Container {
   fileprivate func visitContents<Found>(
-    with search: inout ArraySearch<Found>, at path: () -> AnyKeyPath?
+    with search: inout ArraySearch<Found>, at path: () -> FoundPath
   ) {
-    for index in indices { search.visit(self[index]) { path()?.appending(path: \Self[index]) } }
+    for index in indices { search.visit(self[index]) { path().appending(\Self[index]) } }
   }
 }
 
 extension Optional: Container {
   fileprivate func visitContents<Found>(
-    with search: inout ArraySearch<Found>, at path: () -> AnyKeyPath?
+    with search: inout ArraySearch<Found>, at path: () -> FoundPath
   ) {
-    if let self { search.visit(self) { path()?.appending(path: \Self[orElse: Fallback(self)]) } }
+    if let self { search.visit(self) { path().appending(\Self[orElse: Fallback(self)]) } }
   }
 
   fileprivate subscript(orElse fallback: Fallback<Wrapped>) -> Wrapped {
@@ -100,11 +85,11 @@ extension Optional: Container {
 
 extension Dictionary: Container {
   fileprivate func visitContents<Found>(
-    with search: inout ArraySearch<Found>, at path: () -> AnyKeyPath?
+    with search: inout ArraySearch<Found>, at path: () -> FoundPath
   ) {
     // The order must be the same in each value of the document.
     for key in keys.sorted(by: { $0.hashValue < $1.hashValue }) {
-      search.visit(self[key]) { path()?.appending(path: \Self[key]) }
+      search.visit(self[key]) { path().appending(\Self[key]) }
     }
   }
 }

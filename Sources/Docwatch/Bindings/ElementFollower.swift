@@ -13,7 +13,7 @@ final class ElementFollower<Element: Sendable>: @unchecked Sendable {
   /// Where an element is in one value.
   private struct Place: Equatable {
     /// Nil for the array that the binding was made for.
-    let array: AnyKeyPath?
+    let array: FoundPath?
     let index: Int
   }
 
@@ -55,11 +55,14 @@ final class ElementFollower<Element: Sendable>: @unchecked Sendable {
       var elements = array(at: place.array, in: whole)
     else { return false }
     elements[place.index] = element
-    let isWritten =
-      place.array.map { ArraySearch.write(elements, at: $0, in: &whole) }
-      ?? home.write(&whole, elements)
-    if isWritten { last.withLock { $0 = Match(element: element, place: place, whole: whole) } }
-    return isWritten
+    if let path = place.array {
+      guard let written = path.writing(elements, in: whole) else { return false }
+      whole = written
+    } else if !home.write(&whole, elements) {
+      return false
+    }
+    last.withLock { $0 = Match(element: element, place: place, whole: whole) }
+    return true
   }
 
   /// Saves a read the search: if an equal element is in or near the old place, it does not matter whose it is.
@@ -150,7 +153,7 @@ final class ElementFollower<Element: Sendable>: @unchecked Sendable {
   /// In the order of the document.
   private func twins(of id: AnyHashable, in whole: Any) -> [Match] {
     let own = home.find(whole) ?? []
-    var arrays: [(path: AnyKeyPath?, elements: [Element])] = ArraySearch.arrays(in: whole)
+    var arrays: [(path: FoundPath?, elements: [Element])] = ArraySearch.arrays(in: whole)
     // The search finds the binding's own array as one that shares its storage. It finds none behind a computed
     // property, and several after `todo = template`, which it then cannot tell apart.
     let candidates = arrays.indices.filter { areCopies(arrays[$0].elements, own) }
@@ -166,9 +169,9 @@ final class ElementFollower<Element: Sendable>: @unchecked Sendable {
     }
   }
 
-  private func array(at path: AnyKeyPath?, in whole: Any) -> [Element]? {
+  private func array(at path: FoundPath?, in whole: Any) -> [Element]? {
     guard let path else { return home.find(whole) }
-    return whole[keyPath: path] as? [Element]
+    return path.read(in: whole) as? [Element]
   }
 
   private static func indices(of id: AnyHashable, in elements: [Element]) -> [Int] {
