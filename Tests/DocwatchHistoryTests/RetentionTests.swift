@@ -56,10 +56,23 @@ struct RetentionTests {
 
   @Test func oneCommandWithTheClockFarAheadDropsNothing() async throws {
     _ = try await sandbox.register("echo 1 > f")
+    // Not libfaketime, with which a program hangs under ThreadSanitizer.
+    let ahead = try await sandbox.preloading(
+      """
+      #include <sys/syscall.h>
+      #include <time.h>
+      #include <unistd.h>
+      int clock_gettime(clockid_t clock, struct timespec *time) {
+        int result = syscall(SYS_clock_gettime, clock, time);
+        if (clock == CLOCK_REALTIME || clock == CLOCK_REALTIME_COARSE) time->tv_sec += 60 * 86400;
+        return result;
+      }
+      """)
+    try await sandbox.run("[ $(\(ahead) date +%s) -gt $(date -d '59 days' +%s) ]")
     try await sandbox.inFolder(
       """
       for n in 2 3; do echo $n > f; sync; done; docwatch checkpoint here
-      for command in status add; do NO_FAKE_STAT=1 faketime -f +60d docwatch $command; done; sync
+      for command in status add; do \(ahead) docwatch $command; done; sync
       """)
     #expect(try await sandbox.contents(of: "f") == ["1\n", "2\n", "3\n"])
     #expect(try await sandbox.inFolder("docwatch checkpoints").hasPrefix("here"))

@@ -1,4 +1,5 @@
 import Docwatch
+import Glibc
 
 package struct TestFailure: Error, CustomStringConvertible {
   package let description: String
@@ -8,13 +9,16 @@ package struct TestFailure: Error, CustomStringConvertible {
   }
 }
 
+/// ThreadSanitizer makes a program about ten times slower.
+private let longestWait: Duration = .seconds(dlsym(nil, "__tsan_init") == nil ? 60 : 300)
+
 /// Waits for a condition that the kernel or another process brings about. The deadline only keeps
 /// a failing test from hanging.
 package func eventually(
   _ what: @autoclosure () -> String = "the condition", file: String = #fileID, line: Int = #line,
   _ condition: () async throws -> Bool
 ) async throws {
-  let deadline = ContinuousClock.now + .seconds(60)
+  let deadline = ContinuousClock.now + longestWait
   while try await !condition() {
     guard .now < deadline else { throw TestFailure("\(file):\(line): timed out on \(what())") }
     try await Task.sleep(for: .milliseconds(2))

@@ -1,8 +1,6 @@
-import TestSupport
-
 extension Sandbox {
   /// Compiles C into a shared library. Returns what to put before a command to have it loaded.
-  func preloading(_ source: String) async throws -> String {
+  package func preloading(_ source: String) async throws -> String {
     try write(source, to: "shim.c")
     try await run("clang -shared -fPIC -o shim.so shim.c -ldl")
     return "env LD_PRELOAD=\(path("shim.so"))"
