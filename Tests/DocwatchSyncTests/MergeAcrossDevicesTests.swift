@@ -18,14 +18,15 @@ struct MergeAcrossDevicesTests {
       for name in names { try await machine.waitForStep(on: name) }
     }
     try await laptop.sandbox.run("cd w; for name in *.md; do sed s/one/ONE/ $name > ../$name; done")
-    laptop.daemon?.signal(SIGSTOP)
+    // On a slow machine, the desktop's daemon would otherwise merge in the meantime.
+    for machine in cluster.machines { machine.daemon?.signal(SIGSTOP) }
     try await cluster.connect(1, true)
     try await eventually { names.allSatisfy { laptop.files[$0]?.contains("FIVE") == true } }
     // A scan waits until Syncthing has logged its deliveries.
     try await laptop.edit("true")
     try await laptop.edit(
       #"touch -d "$(stat -c %z a.md)" ../a.md; mv ../a.md .; sleep 0.6; cat ../b.md > b.md"#)
-    laptop.daemon?.signal(SIGCONT)
+    for machine in cluster.machines { machine.daemon?.signal(SIGCONT) }
     try await cluster.settle {
       $0 == ["a.md": "ONE\ntwo\nTHREE\nfour\nFIVE\n", "b.md": "ONE\ntwo\nTHREE\nfour\nfive\n"]
     }
